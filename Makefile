@@ -3,51 +3,65 @@
 VERSION := 0.1.0
 BUILD ?= build
 PREFIX ?= /usr/local
+BENCH_CFLAGS ?= -O2 -g
 
-# These are the user's text: make does not expand them, and recipes take them from the environment.
-override ARGS := $(value ARGS)
-override CPU := $(if $(filter command line,$(origin CPU)),$(value CPU))
+# These are the user's text: make does not expand them, and scripts take them from the environment.
+$(foreach name,ARGS BENCH BENCH_CFLAGS EVENTS SIGN_KEY SIGN_CERT,$(eval override $(name) := $$(value $(name))))
+export ARGS BENCH BENCH_CFLAGS EVENTS SIGN_KEY SIGN_CERT
+# So are these, but other projects leave such names in the environment, so only the command line counts.
+$(foreach name,CPU KERNEL TIMEOUT, \
+    $(eval override $(name) := $$(if $$(filter command line,$$(origin $(name))),$$(value $(name)))))
+
+# The longest first, so that the cores finish together.
+COMMAND_TESTS := suite witness sample views reports firmware gate qemu install classify check events harness
+BENCHMARKS := witness suite classifier sample reports
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+# A -j on the command line wins over this one.
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
+
+# $(call quoted,TEXT) is one word to the shell.
+quoted = '$(subst ','\'',$1)'
+
+include tools/build/packages.mk
+
+# With setup among the goals, the others are left to a second make, which finds the packages in place.
+ifeq ($(filter setup,$(MAKECMDGOALS)),)
 
 .DEFAULT_GOAL := all
-include tools/build/common.mk tools/build/packages.mk
-include $(wildcard lib/build.mk kernel/build.mk kernel/workloads/build.mk boot/build.mk qemu/build.mk tools/build.mk \
-                   arch/events/build.mk tests/*/build.mk tests/unit/*/build.mk)
-include tools/build/lint.mk
+# A fragment may use the variables of those before it.
+include tools/build/common.mk lib/build.mk kernel/build.mk kernel/workloads/build.mk boot/build.mk qemu/build.mk \
+        tools/build.mk tools/score-linux/build.mk arch/events/build.mk tests/build.mk tools/build/lint.mk
 
 PRODUCTS := $(BUILD)/lbrlab.efi $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu $(BUILD)/liblbrlab.a \
             $(BUILD)/lbrlab-witness $(BUILTIN_BENCH_FILES)
-# The longest first, so that the cores finish together.
-COMMAND_TESTS := test-suite test-witness test-sample test-views test-reports test-firmware test-gate test-qemu test-install test-classify test-check test-events
-BENCHMARKS := bench-witness bench-suite bench-classifier bench-sample bench-reports
 
-.PHONY: all qemu-run test test-unit bench install dist clean help
+.PHONY: all qemu-run install uninstall dist clean help
 all: $(PRODUCTS)
 
 qemu-run: export CPU_NAMES := $(CPU)
+qemu-run: export TIME_LIMIT := $(TIMEOUT)
 qemu-run: $(BUILD)/lbrlab.efi $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu $(if $(BENCH),$(BUILD)/bench-inspect)
 	$(Q)tools/build/qemu-run.sh $(BUILD)
 
-test: all test-unit
-	$(Q)$(MAKE) --keep-going $(COMMAND_TESTS)
-	@echo "All tests passed."
-
-# One at a time, so that none disturbs another's timing.
-bench:
-	$(Q)status=0; for goal in $(BENCHMARKS); do $(MAKE) $$goal || status=1; done; exit $$status
-
-install: export INSTALL_PREFIX = $(PREFIX)
-install: export INSTALL_ROOT = $(DESTDIR)
+install uninstall: export INSTALL_PREFIX = $(PREFIX)
+install uninstall: export INSTALL_ROOT = $(DESTDIR)
+install uninstall: export INSTALL_LIBDIR = $(LIBDIR)
+install uninstall: export INSTALL_MANDIR = $(MANDIR)
 install: $(PRODUCTS)
-	$(Q)tools/build/install.sh $(BUILD) $(VERSION)
+install uninstall:
+	$(Q)tools/build/install.sh $@ $(BUILD) $(VERSION) $(BUILTIN_BENCHES)
 
-dist:
+dist: | $(BUILD_MARK)
 	$(Q)tools/build/dist.sh $(BUILD) $(VERSION)
 
 clean:
-	rm -rf $(BUILD)
+	$(Q)tools/build/folder.sh remove $(BUILD)
 
 define HELP
-make setup GOAL...  install the Debian packages that the goals need, then make them
+make setup GOAL...  install the packages that the goals need, then make them
 
 make                $(BUILD)/lbrlab.efi, lbrlab, lbrlab-qemu, lbrlab-witness and liblbrlab.a
 make qemu-run       run the suite on the virtual LBR; logs go to $(BUILD)/logs/CPU.log
@@ -55,25 +69,33 @@ make qemu-run       run the suite on the virtual LBR; logs go to $(BUILD)/logs/C
                       ARGS='only=branch/', ARGS=info, ARGS=list ...
                       BENCH=my.c or my.asm samples it instead (default CPU skylake)
                       ACCEL=kvm uses this host's own LBR, with no model
+                      TIMEOUT=seconds limits each run; otherwise only a stalled one is stopped
 make linux-witness  run the ring-3 cases under Linux on the virtual LBR; takes CPU= (knl),
-                      ARGS= and KERNEL=bzImage (Debian's, fetched into $(BUILD))
+                      ARGS=, TIMEOUT= and KERNEL=bzImage (Debian's, fetched into $(BUILD))
 make image          $(BUILD)/lbrlab.efi alone
 make bench-elf      $(BUILD)/bench/my.elf from BENCH=my.c or my.asm; takes BENCH_CFLAGS= (-O2 -g)
 make usb            $(BUILD)/lbrlab.img, for a USB stick; takes ARGS=, SIGN_KEY=, SIGN_CERT=
 make iso            $(BUILD)/lbrlab.iso, for virtual media; takes the same
-make install        takes PREFIX= (now $(PREFIX)) and DESTDIR=
+make install        takes PREFIX= (now $(PREFIX)), DESTDIR=, LIBDIR= and MANDIR=
+make uninstall      takes the same
 make dist           $(BUILD)/lbrlab-$(VERSION).tar.gz
 
 make test           test-unit, which takes seconds, and then
-                      $(COMMAND_TESTS)
+                      $(COMMAND_TESTS:%=test-%)
 make lint           formatting, static analysis and strict warnings
-make bench          $(BENCHMARKS)
+make bench          $(BENCHMARKS:%=bench-%)
 make score-linux    score the branch classifier of the kernel tree at LINUX=
-make clean
+make clean          remove $(BUILD), if lbrlab made it
 
 EVENTS=folder adds event tables to the image; after editing arch/events/, run make update-events.
 BUILD=folder moves the output. V=1 shows commands. Every core is used unless -j says otherwise.
+docs/building.md has the variables for compilers and flags.
 endef
 
 help:
 	@:$(info $(HELP))
+
+# Last, since any fragment may have named a setting.
+$(eval $(setting_rules))
+
+endif

@@ -1,38 +1,35 @@
 # The UEFI application, and the media that carry it.
 
-# Where efi/efi.h lies.
-EFI_INCLUDE ?= /usr/include
-
+# The user's CFLAGS do not reach the image: no setting of theirs should change what runs on the machine under test.
 IMAGE_FLAGS := -std=c11 -I. -idirafter $(EFI_INCLUDE) -DLBRLAB_VERSION='"$(VERSION)"' $(WARNINGS) -O2 -g \
                -ffreestanding -fpie -fvisibility=hidden -mno-red-zone -mgeneral-regs-only -fno-stack-protector \
                -fno-stack-clash-protection -fcf-protection=none -fno-asynchronous-unwind-tables -U_FORTIFY_SOURCE \
-               -ffile-prefix-map='$(CURDIR)'=.
+               -ffile-prefix-map="$$PWD"=.
+image_objects = $(patsubst %.c,$(BUILD)/image/%.o,$1)
+
+$(BUILD)/image/%.o: %.c $(TOOLCHAIN_SETTING)
+	$(call compile,$(IMAGE_CC) $(IMAGE_FLAGS))
+
+# $(call application,NAME,OBJECTS) makes $(BUILD)/NAME.efi, by way of NAME.elf.
+define application_rules
+$$(BUILD)/$1.elf: $2 boot/image.lds $$(SOURCES_SETTING)
+	$$(call produce,$$(LD) -pie --no-dynamic-linker --no-undefined --hash-style=gnu --build-id=none -z text \
+	    -z noexecstack -z norelro -z max-page-size=4096 -T boot/image.lds $$(filter %.o,$$^) -o $$(NEW))
+$$(BUILD)/$1.efi: $$(BUILD)/$1.elf tools/build/image-pack.sh
+	$$(call produce,tools/build/image-pack.sh $$< $$(NEW))
+endef
+application = $(eval $(call application_rules,$1,$2))
+
 IMAGE_SOURCES := $(filter-out %.constants.c,$(call sources_in,lib arch kernel boot))
-IMAGE_OBJECTS := $(patsubst %.c,$(BUILD)/image/%.o,$(IMAGE_SOURCES))
-IMAGE_LINK := $(LD) -pie --no-dynamic-linker --no-undefined --hash-style=gnu --build-id=none -z text -z noexecstack \
-              -z norelro -z max-page-size=4096 -T boot/image.lds
-
-$(BUILD)/image/%.o: %.c
-	@mkdir -p $(@D)
-	$(Q)$(CC) $(IMAGE_FLAGS) -MMD -MP -c $< -o $@
-
-$(BUILD)/lbrlab.elf: $(IMAGE_OBJECTS) $(IMAGE_ASM_OBJECTS) boot/image.lds
-	$(Q)$(IMAGE_LINK) $(filter %.o,$^) -o $@
-
-$(BUILD)/%.efi: $(BUILD)/%.elf tools/build/image-pack.sh
-	$(Q)tools/build/image-pack.sh $< $@
+$(call application,lbrlab,$(call image_objects,$(IMAGE_SOURCES)) $(IMAGE_ASM_OBJECTS))
 
 .PHONY: image
 image: $(BUILD)/lbrlab.efi
 
 OPTIONS_SOURCES := $(call sources_in,lib/options) lib/lbr/layout.c lib/text.c lib/verdict.c
+$(call program,media-options,$(call host_objects,tools/build/media-options.c $(OPTIONS_SOURCES)))
 
-$(BUILD)/media-options: $(call host_objects,tools/build/media-options.c $(OPTIONS_SOURCES))
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
-
-# Always made afresh, since they depend on variables. Those go by the environment, where no shell reads them.
-export ARGS SIGN_KEY SIGN_CERT
-
+# Always made afresh, since they depend on variables.
 .PHONY: usb iso
 usb: $(BUILD)/lbrlab.efi $(BUILD)/media-options | $(BUILD)/bench-inspect
 	$(Q)tools/build/media.sh usb $^ $(BUILD)/lbrlab.img

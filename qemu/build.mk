@@ -1,12 +1,11 @@
-MODEL_SOURCES := $(call sources_in,qemu/model)
-QEMU_SOURCES := $(call sources_in,qemu)
+# lbrlab-qemu.
 
-$(BUILD)/qemu/launcher.efi: qemu/host/launcher.asm qemu/host/pe.inc
-	@mkdir -p $(@D)
-	$(Q)nasm -f bin -w+error -I. $< -o $@
+MODEL_SOURCES := $(call sources_in,qemu/model)
+
+$(BUILD)/qemu/launcher.efi: qemu/host/launcher.asm $(NASM_INPUTS)
+	$(call assemble,-f bin)
 
 $(BUILD)/qemu/launcher_image.o: qemu/host/launcher_image.asm $(BUILD)/qemu/launcher.efi
-	$(Q)nasm -f elf64 -w+error -I$(@D)/ $< -o $@
+	$(call assemble,-f elf64 -I$(@D)/)
 
-$(BUILD)/lbrlab-qemu: $(call host_objects,$(QEMU_SOURCES)) $(BUILD)/qemu/launcher_image.o
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -lZydis -pthread -o $@
+$(call program,lbrlab-qemu,$(call host_objects,$(call sources_in,qemu)) $(BUILD)/qemu/launcher_image.o,-lZydis -pthread)

@@ -2,14 +2,13 @@
 
 # All but main, for tests to link.
 TOOL_SOURCES := $(filter-out tools/main.c tools/build/% tools/score-linux/%,$(call sources_in,lib tools))
-# libstdc++ demangles names. Its run-time library comes with the C compiler; its development files do not.
-TOOL_LIBRARIES := -lZydis -ljansson -lelf -ldw -lzstd -lm -l:libstdc++.so.6
+# libstdc++ demangles names. Neither it nor Zydis has a file for pkg-config.
+TOOL_MODULES := jansson libelf libdw libzstd
+TOOL_LIBRARIES := $(shell $(PKG_CONFIG) --libs $(TOOL_MODULES) 2>/dev/null) -lZydis -lstdc++ -lm
+HOST_FLAGS += $(patsubst -I%,-isystem%,$(shell $(PKG_CONFIG) --cflags $(TOOL_MODULES) 2>/dev/null))
 
-$(BUILD)/lbrlab: $(call host_objects,tools/main.c $(TOOL_SOURCES))
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ $(TOOL_LIBRARIES) -o $@
-
-$(BUILD)/sanitized/lbrlab: $(call sanitized_objects,tools/main.c $(TOOL_SOURCES))
-	$(Q)$(CC) $(SANITIZE) $^ $(TOOL_LIBRARIES) -o $@
+$(call program,lbrlab,$(call host_objects,tools/main.c $(TOOL_SOURCES)),$(TOOL_LIBRARIES))
+$(call sanitized_program,sanitized/lbrlab,$(call sanitized_objects,tools/main.c $(TOOL_SOURCES)),$(TOOL_LIBRARIES))
 
 # The compiler does not see what the assembler includes.
 $(call host_objects,tools/html/page.c) $(call sanitized_objects,tools/html/page.c): tools/html/page.css

@@ -1,24 +1,19 @@
 # The event tables of the image and of `lbrlab events list`: the shipped ones, and before them those of EVENTS=.
 
-# The user's text: make does not expand it, and the script takes it from the environment.
-override EVENTS := $(value EVENTS)
-export EVENTS
-
 EVENT_TABLES := $(BUILD)/events/tables.inc
 EVENT_READERS := $(addprefix tools/events/,compile.c entries.c mapfile.c rules.c tree.c) lib/events/select.c
 EVENT_TABLE_USERS := $(BUILD)/image/arch/events/events.o $(call host_objects,tools/events/list.c) \
                      $(call sanitized_objects,tools/events/list.c)
-EVENTS_TO_COMPILE := $(or $(if $(EVENTS),own),$(shell tools/build/events-tables.sh is-current || echo shipped))
+EVENTS_TO_COMPILE := $(or $(EVENTS),$(shell tools/build/events-tables.sh is-current || echo shipped))
 
-$(BUILD)/events-table: $(call host_objects,tools/build/events-table.c $(EVENT_READERS) lib/text.c \
-                                           lib/verdict.c $(addprefix tools/common/,memory.c messages.c strings.c))
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -ljansson -o $@
+$(call program,events-table,$(call host_objects,tools/build/events-table.c $(EVENT_READERS) lib/text.c lib/verdict.c \
+                              $(addprefix tools/common/,memory.c messages.c strings.c)), \
+               $(shell $(PKG_CONFIG) --libs jansson 2>/dev/null))
 
-# Rewritten only when its contents change, so that any change to EVENTS or its files is noticed.
-.PHONY: check-event-files
-$(EVENT_TABLES): check-event-files $(if $(EVENTS_TO_COMPILE),$(BUILD)/events-table)
-	@mkdir -p $(@D)
-	$(Q)tools/build/events-tables.sh all $(BUILD)/events-table $@
+# Files that have to be compiled are compiled every time, so that any change to them is noticed.
+$(EVENT_TABLES): arch/events/shipped.inc $(call setting,EVENTS_TO_COMPILE) \
+                 $(if $(EVENTS_TO_COMPILE),$(BUILD)/events-table always)
+	$(call produce,tools/build/events-tables.sh all $(BUILD)/events-table >$(NEW))
 
 $(EVENT_TABLE_USERS): $(EVENT_TABLES)
 $(EVENT_TABLE_USERS): private IMAGE_FLAGS += -DEVENT_TABLES='"$(EVENT_TABLES)"'

@@ -3,37 +3,29 @@
 # The first is the default.
 BUILTIN_BENCHES := biased random jump-table virtual recursion sort
 BUILTIN_BENCH_FILES := $(BUILTIN_BENCHES:%=$(BUILD)/bench/%.elf)
-BENCH_BUILDER := tools/build/bench-elf.sh tools/build/bench-runtime.c
-COMMA := ,
+BENCH_BUILDER := tools/build/bench-elf.sh tools/build/bench-runtime.c $(TOOLCHAIN_SETTING)
 
-# These are the user's text: make does not expand them, and scripts take them from the environment.
-BENCH_CFLAGS ?= -O2 -g
-override BENCH := $(value BENCH)
-override BENCH_CFLAGS := $(value BENCH_CFLAGS)
-export BENCH BENCH_CFLAGS CC NASM
+# $(call build_benchmark,FLAGS) builds one of our own, whatever the user has set for theirs.
+build_benchmark = $(Q)BENCH_INSPECT= BENCH_CFLAGS='-O2 -g' tools/build/bench-elf.sh $< $@ $1 >/dev/null
 
 IMAGE_ASM_OBJECTS += $(BUILD)/image/kernel/workloads/builtin.o
 
 # The image takes its copy from here, since a user's sort.c may replace bench/sort.elf.
-$(BUILD)/image/bench/%.elf: kernel/workloads/programs/%.c kernel/workloads/programs/bench.h $(BENCH_BUILDER)
-	$(Q)BENCH_INSPECT= BENCH_CFLAGS="-O2 -g '-ffile-prefix-map=$(CURDIR)=.'" PWD='$(CURDIR)' \
-	    tools/build/bench-elf.sh $< $@ >/dev/null
+$(BUILTIN_BENCHES:%=$(BUILD)/image/bench/%.elf): $(BUILD)/image/bench/%.elf: kernel/workloads/programs/%.c \
+                                                 kernel/workloads/programs/bench.h $(BENCH_BUILDER)
+	$(call build_benchmark,-ffile-prefix-map="$$PWD"=.)
 
 $(BUILD)/image/stripped/%.elf: $(BUILD)/image/bench/%.elf
-	@mkdir -p $(@D)
-	$(Q)objcopy --strip-all --remove-section=.comment $< $@
+	$(call produce,$(OBJCOPY) --strip-all --remove-section=.comment $< $(NEW))
 
 $(BUILTIN_BENCH_FILES): $(BUILD)/bench/%: $(BUILD)/image/bench/%
-	@mkdir -p $(@D)
-	$(Q)cp $< $@
+	$(call produce,cp $< $(NEW))
 
-$(BUILD)/image/kernel/workloads/builtin.o: kernel/workloads/builtin.asm kernel/workloads/build.mk \
+$(BUILD)/image/kernel/workloads/builtin.o: kernel/workloads/builtin.asm $(NASM_INPUTS) $(IMAGE_CONSTANTS) \
                                            $(BUILTIN_BENCHES:%=$(BUILD)/image/stripped/%.elf) | $(BUILTIN_BENCH_FILES)
-	@mkdir -p $(@D)
-	$(Q)$(NASM) $(NASM_FLAGS) -DBUILTIN_BENCHES='$(subst " ","$(COMMA)",$(BUILTIN_BENCHES:%="%"))' $< -o $@
+	$(call assemble,$(IMAGE_NASM_FLAGS) -DBUILTIN_BENCHES='$(subst " ","$(COMMA)",$(BUILTIN_BENCHES:%="%"))')
 
-$(BUILD)/bench-inspect: $(call host_objects,tools/build/bench-inspect.c $(call sources_in,lib/elf) lib/text.c)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+$(call program,bench-inspect,$(call host_objects,tools/build/bench-inspect.c $(call sources_in,lib/elf) lib/text.c))
 
 .PHONY: bench-elf
 bench-elf: $(BUILD)/bench-inspect

@@ -2,9 +2,7 @@
 
 LINT_AS_IMAGE += tests/bench/empty.c
 
-$(BUILD)/tests/bench/empty.elf: $(BUILD)/image/tests/bench/empty.o boot/image.lds
-	@mkdir -p $(@D)
-	$(Q)$(IMAGE_LINK) $< -o $@
+$(call application,tests/bench/empty,$(call image_objects,tests/bench/empty.c))
 
 .PHONY: bench-suite
 bench-suite: $(BUILD)/lbrlab.efi $(BUILD)/lbrlab-qemu $(BUILD)/tests/bench/empty.efi

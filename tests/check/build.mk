@@ -2,12 +2,11 @@
 
 CHECK_TESTS := $(addprefix test-check-,verdicts captures formats)
 
-$(BUILD)/tests/check/reseal: $(call host_objects,tests/check/reseal.c tests/unit/log/reseal.c lib/log/line.c lib/text.c)
-	@mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+$(call program,tests/check/reseal, \
+       $(call host_objects,tests/check/reseal.c tests/unit/log/reseal.c lib/log/line.c lib/text.c))
 
 .PHONY: test-check $(CHECK_TESTS)
 test-check: $(CHECK_TESTS)
 
 $(CHECK_TESTS): test-check-%: $(BUILD)/sanitized/lbrlab $(BUILD)/tests/check/reseal
-	$(Q)BUILD=$(BUILD) tests/check/$*.sh
+	$(Q)tests/check/$*.sh

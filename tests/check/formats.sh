@@ -5,15 +5,7 @@ source tests/check/sample.sh
 
 run prove --exec cat "$sample"
 expect "a stock TAP parser reads the log" 0 "Tests=$cases," '^Result: PASS'
-check_equal "data lines fit 79 columns of ASCII" "$(grep -E '^# [0-9]+[:+] ' "$sample" | grep -cvE '^[ -~]{1,79}$')" 0
-
-# json FILTER, xpath EXPRESSION: of the last output.
-json() {
-    jq -r "$1" "$stdout"
-}
-xpath() {
-    xmllint --xpath "$1" "$stdout"
-}
+check_equal "data lines fit 79 columns of ASCII" "$(grep -E '^# [0-9]+[:+] ' "$sample" | matching -cvE '^[ -~]{1,79}$')" 0
 
 skipped=$(grep -c '^ok .* # SKIP' "$sample")
 judge --json <"$sample"

@@ -5,9 +5,6 @@
 # shellcheck source=tests/support/checks.sh
 source tests/support/checks.sh
 
-# A sanitizer's finding must not look like a FAIL.
-export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
-
 lbrlab=$BUILD/sanitized/lbrlab
 sample=$scratch/sample.log
 tr -d '\r' <tests/logs/haswell.log >"$sample"

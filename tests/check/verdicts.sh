@@ -41,6 +41,15 @@ expect "a case taken out is noticed" 3 "ends after $((cases - 1)) cases, but $ca
 judge < <(forged "$(line_of ' depth=16')s/depth=16/depth=99/")
 expect "a value out of range is named" 3 "line $(line_of ': case '): the case record has a bad value for depth"
 
+# The model does not imitate these two hypervisors, since what they answer is not known.
+signed() {
+    judge --brief < <(without_cases -e 's/probe=records/probe=silent/' -e "s/(40000000=[0-9a-f]+),[0-9a-f,]+/\\1,$1/")
+}
+signed 7263694d,666f736f,76482074
+expect "Hyper-V" 4 'SKIP .*\(Microsoft Hv\): .*Set-VMProcessor NAME -Perfmon'
+signed 61774d56,4d566572,65726177
+expect "VMware" 4 'SKIP .*\(VMwareVMware\): no setting is known'
+
 judge < <(forged 's/format=1/format=2/')
 expect "a newer format is refused" 2 'has format 2, and this lbrlab reads format 1' '!^# lbrlab: '
 judge < <(forged -e 's/: plan (cases=[0-9]+)/: plan \1 mood=fine/' -e '/: plan /i # 1: novelty a=1 *000000000000')

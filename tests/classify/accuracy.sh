@@ -10,11 +10,6 @@ logs=("$@")
 dataset=$scratch/dataset.tsv
 answers=$scratch/answers.tsv
 
-# field FILTER: of the last run's JSON.
-field() {
-    jq -r "$1" "$stdout"
-}
-
 # rows CONDITION: how many of the dataset's meet it.
 rows() {
     awk -F '\t' "NR > 1 && ($1) { n++ } END { print n + 0 }" "$dataset"
@@ -26,7 +21,7 @@ total=$(rows 1)
 check_equal "the dataset holds what the image scored" "$total" \
     "$(grep -aohE 'exact:? [0-9]+ of [0-9]+' "${logs[@]}" | awk '{ n += $NF } END { print n }')"
 check "it has both rings" test "$(rows '$10 == 0')" -gt 0 -a "$(rows '$10 == 3')" -gt 0
-check_equal "it is all that exact needs" "$(awk -F '\t' 'NR > 1 && $NF != $(NF - 1)' "$answers")" ""
+check_empty "it is all that exact needs" awk -F '\t' 'NR > 1 && $NF != $(NF - 1)' "$answers"
 
 run "$lbrlab" accuracy "${logs[@]}"
 expect "the report" 0 "^exact: $total of $total right \(100.0%\)" '^hardware: ([0-9]+) of \1 right' \
@@ -36,10 +31,10 @@ run "$lbrlab" accuracy "$1"
 expect "a legacy LBR has no types" 0 '^hardware: no types to score'
 
 run "$lbrlab" accuracy --json --classifier "'$lbrlab' classify --policy perf" "${logs[@]}"
-check_equal "a command's score" "$(field '.classifiers | "\(.outside.right) \(.outside.agrees_with.perf)"')" \
-    "$(field .classifiers.perf.right) $total"
-check_equal "every miss is listed" "$(field '.classifiers.perf | .right + (.misses | length)')" "$total"
-check_equal "perf names no INT" "$(field '.classifiers.perf.classes.int | "\(.recall) \(.precision) \(.records)"')" \
+check_equal "a command's score" "$(json '.classifiers | "\(.outside.right) \(.outside.agrees_with.perf)"')" \
+    "$(json .classifiers.perf.right) $total"
+check_equal "every miss is listed" "$(json '.classifiers.perf | .right + (.misses | length)')" "$total"
+check_equal "perf names no INT" "$(json '.classifiers.perf.classes.int | "\(.recall) \(.precision) \(.records)"')" \
     "0 null $(rows '$NF == "int"')"
 
 # Each of these classifiers mistakes one class for the one before it.
@@ -50,14 +45,14 @@ for class in cond uncond ind call ind_call ret syscall sysret eret irq int abort
     lost=$(rows "\$NF == \"$class\"")
     check "the suite has $class" test "$lost" -gt 0
     check_equal "a classifier wrong about $class scores lower" \
-        "$(field ".classifiers.outside | [.right, .classes.$class.recall, .classes.$class.answers.$wrong] | @sh")" \
+        "$(json ".classifiers.outside | [.right, .classes.$class.recall, .classes.$class.answers.$wrong] | @sh")" \
         "$((total - lost)) 0 $lost"
     wrong=$class
 done
 
 run "$lbrlab" accuracy --json --classifier "echo class; sed '1d; s/.*/PERF_BR_RET/'" "${logs[@]}"
 check_equal "one answer for all has full recall and low precision" \
-    "$(field ".classifiers.outside.classes.ret | [.recall, (.precision * $total | round)] | @sh")" "1 $(rows '$NF == "ret"')"
+    "$(json ".classifiers.outside.classes.ret | [.recall, (.precision * $total | round)] | @sh")" "1 $(rows '$NF == "ret"')"
 run "$lbrlab" accuracy --answers - --name mine "${logs[@]}" < <(head -n 1 "$answers" && tail -n +2 "$answers" | tac)
 expect "answers in any order" 0 "^mine: $total of $total right"
 run "$lbrlab" accuracy --classifier "tee '$scratch/seen' | '$lbrlab' classify" "$1"

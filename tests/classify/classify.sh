@@ -115,9 +115,9 @@ disagreements='NR > 1 {
     if ($NF != truth) print
 }
 END { if (NR < 2) print "no rows" }'
-for sites in ../shared/recordings/*.sites.tsv; do
+for sites in "$RECORDINGS"/*.sites.tsv; do
     if [[ ! -f $sites ]]; then
-        skip "records from real CPUs" "../shared/recordings is absent"
+        skip "records from real CPUs" "$no_recordings"
         continue
     fi
     for policy in exact perf; do

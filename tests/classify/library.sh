@@ -7,11 +7,10 @@ library=$BUILD/liblbrlab.a
 prefix=$scratch/prefix
 read -ra compiler <<<"${CC:-cc}"
 
-check_equal "it needs no symbol" "$(nm --undefined-only --format=just-symbols "$library")" ""
-check_equal "it exports only its own names" \
-    "$(nm --extern-only --format=just-symbols "$library" | grep -v '^lbrlab_')" ""
+check_empty "it needs no symbol" nm --undefined-only --format=just-symbols "$library"
+check_empty "it exports only its own names" matching -v '^lbrlab_' <(nm --extern-only --format=just-symbols "$library")
 check_equal "it has no writable data" "$(size "$library" | awk 'NR > 1 { print $2 + $3 }')" 0
-check_equal "it uses no vector register" "$(objdump -d "$library" | grep -cE '%[xyz]?mm[0-9]')" 0
+check_equal "it uses no vector register" "$(objdump -d "$library" | matching -cE '%[xyz]?mm[0-9]')" 0
 check "it links into a shared object without libc" \
     "${compiler[@]}" -shared -nostdlib -Wl,-z,defs,-z,text,--whole-archive "$library" -o "$scratch/shared.so"
 

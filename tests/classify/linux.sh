@@ -4,9 +4,6 @@
 # shellcheck source=tests/support/checks.sh
 source tests/support/checks.sh
 
-archive=/usr/src/linux-source-6.1.tar.xz
-linux=${LINUX:-$BUILD/linux-source-6.1}
-
 make_quietly() {
     run make --no-print-directory -s BUILD="$BUILD" "$@"
 }
@@ -14,13 +11,16 @@ make_quietly() {
 make_quietly score-linux LINUX="$scratch" LOGS="$*"
 expect "a folder that is no kernel tree is named" 2 'arch/x86/events/utils.c is missing'
 
-if [[ -z ${LINUX:-} && ! -d $linux && -f $archive ]]; then
-    tar -xf "$archive" -C "$scratch" --wildcards '*/arch/x86/'{events,include,lib,tools} '*/include/uapi/linux/perf_event.h' &&
-        mv "$scratch/linux-source-6.1" "$linux"
-fi
+linux=${LINUX:-$BUILD/downloads/linux-source-6.1}
 if [[ -z ${LINUX:-} && ! -d $linux ]]; then
-    skip "perf against Linux" "no kernel source; install linux-source-6.1, or give LINUX=dir"
-    finish
+    if ! download "$scratch/linux.tar.xz" '*/linux-source-6.1.tar.xz' linux-source-6.1={6.1.195-1,6.1.176-1}; then
+        skip "perf against Linux" "give LINUX= a tree of Linux 6.1; $(<"$stderr")"
+        finish
+    fi
+    tar -xf "$scratch/linux.tar.xz" -C "$scratch" --wildcards '*/arch/x86/'{events,include,lib,tools} \
+        '*/include/uapi/linux/perf_event.h'
+    mkdir -p "${linux%/*}"
+    mv "$scratch/linux-source-6.1" "$linux"
 fi
 
 make_quietly score-linux LINUX="$linux" LOGS="$*"

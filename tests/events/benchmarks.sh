@@ -53,7 +53,7 @@ table:  dq bench_main.next
 turns:  dd 5'
 expect "nasm builds, with a table of addresses" 0
 check_equal "and runs its five turns" "$("$runner" --trace <"$elf" | wc -l)" 12
-check_equal "its local labels do not split the function" "$(address_of bench_main.loop "$elf")" ""
+check_empty "its local labels do not split the function" address_of bench_main.loop "$elf"
 
 cp "$elf" "$scratch/before.elf"
 build libc.c $'#include <stdio.h>\n#include <stdlib.h>\nvoid bench_main(void) { printf("%p", malloc(1)); }'

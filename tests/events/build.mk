@@ -2,9 +2,8 @@
 
 EVENT_TESTS := $(addprefix test-events-,benchmarks check tables)
 
-$(BUILD)/tests/events/run-bench: $(call host_objects,tests/events/run-bench.c $(call sources_in,lib/elf) lib/text.c)
-	@mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+$(call program,tests/events/run-bench, \
+       $(call host_objects,tests/events/run-bench.c $(call sources_in,lib/elf) lib/text.c))
 
 .PHONY: test-events $(EVENT_TESTS)
 test-events: $(EVENT_TESTS)
@@ -14,4 +13,4 @@ test-events-check: $(BUILD)/sanitized/lbrlab
 test-events-tables: $(BUILD)/sanitized/lbrlab $(BUILD)/events-table $(BUILD)/lbrlab-qemu $(BUILD)/lbrlab.efi
 
 $(EVENT_TESTS): test-events-%:
-	$(Q)BUILD=$(BUILD) tests/events/$*.sh
+	$(Q)tests/events/$*.sh

@@ -93,7 +93,8 @@ if [[ -n $linux_events ]]; then
         events_command list --cpu "$id" "$linux_events"
         awk -v core="$core" '/^[^ ]/ { wanted = index($0, core ")") } wanted { print $1, $2 }' "$stdout" |
             sort >"$scratch/theirs"
-        check_equal "$cpu has the codes of Linux's tables" "$(comm -23 "$scratch/ours" "$scratch/theirs")" ""
+        check "$cpu has events" test -s "$scratch/ours"
+        check_empty "$cpu has the codes of Linux's tables" comm -23 "$scratch/ours" "$scratch/theirs"
     done
 else
     skip "the shipped codes against Linux's" "set PMU_EVENTS to a kernel's tools/perf/pmu-events/arch/x86"

@@ -21,7 +21,7 @@ machine=
     virtio_disk=(-drive "if=none,id=disk,format=raw,file=$disk" -device "virtio-blk-pci,drive=disk,bootindex=0")
 }
 
-trap 'stop_machine; rm -rf "$scratch"' EXIT
+at_exit stop_machine
 
 # Counting instructions skips the wait before its automatic boot, and a crash must not loop until the time-out.
 use_u_boot() {

@@ -36,8 +36,9 @@ expect "a medium carries its benchmarks" 4 'sample with .*bench="threshold.elf,s
 
 mkdir "$scratch/tftp"
 cp "$image" "$scratch/tftp"
+# Newer OVMF has no network without a source of random numbers.
 start_machine "${com1[@]}" -netdev "user,id=net,restrict=on,tftp=$scratch/tftp,bootfile=lbrlab.efi" \
-    -device virtio-net-pci,netdev=net,romfile=,bootindex=0
+    -device virtio-net-pci,netdev=net,romfile=,bootindex=0 -device virtio-rng-pci
 await_line '^# lbrlab: '
 expect "it boots from the network" 0 '^# lbrlab: SKIP' 'warning: .*not loaded from a file system'
 

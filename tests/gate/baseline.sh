@@ -122,14 +122,14 @@ check_equal "also in JSON" "$(json '.differences | [(.machines | length),
 # lab LOG: the manual's recipe for a lab, where node1's console shows LOG and node2's shows an old failure.
 lab() {
     cp "$1" "$scratch/lab/node1-bmc"
-    run env -C "$scratch/lab" PATH="$scratch/lab:$PATH" bash -e -o pipefail recipe
+    run env -C "$scratch/lab" PATH="$scratch/lab:$PATH" "$PWD/docs/examples/lab.sh" node1 node2
 }
 mkdir -p "$scratch"/lab/{build,good}
 ln -s "$(realpath "$lbrlab")" "$scratch/lab/build/lbrlab"
 cp "$good" "$scratch/lab/good/node1.log"
 cp "$bad" "$scratch/lab/good/node2.log"
 cp "$bad" "$scratch/lab/node2-bmc"
-sed -n '/^hosts=/,/^exit /{s/sleep 600/true/; p}' docs/ci.md >"$scratch/lab/recipe"
+ln -s /bin/true "$scratch/lab/sleep"
 cat >"$scratch/lab/ipmitool" <<'END'
 #!/bin/sh
 case "$*" in *'sol activate') cat "$4" ;; esac

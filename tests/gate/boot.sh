@@ -11,11 +11,3 @@ boot() {
     read -ra options <<<"$2"
     run "$BUILD/lbrlab-qemu" --timeout 120 --log "$scratch/$1.log" "${options[@]}" "$BUILD/lbrlab.efi" "${@:3}"
 }
-
-# json FILTER, xpath EXPRESSION: of the last output.
-json() {
-    jq -r "$1" "$stdout"
-}
-xpath() {
-    xmllint --xpath "$1" "$stdout"
-}

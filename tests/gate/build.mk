@@ -1,10 +1,10 @@
-# lbrlab as a regression gate: the known hypervisors, --accel kvm, and check's baselines, consoles and tables.
+# lbrlab as a regression gate: --accel kvm, and check's baselines, consoles and tables.
 
-GATE_TESTS := $(addprefix test-gate-,hypervisors baseline console kvm)
+GATE_TESTS := $(addprefix test-gate-,baseline console kvm)
 
 .PHONY: test-gate $(GATE_TESTS)
 test-gate: $(GATE_TESTS)
 
 $(GATE_TESTS): test-gate-%: $(BUILD)/lbrlab.efi $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu $(BUILD)/sanitized/lbrlab \
                             $(BUILD)/tests/check/reseal
-	$(Q)BUILD=$(BUILD) tests/gate/$*.sh
+	$(Q)tests/gate/$*.sh

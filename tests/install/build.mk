@@ -7,7 +7,7 @@ test-install-setup:
 	$(Q)tests/install/setup.sh
 
 test-install-run: $(BUILD)/lbrlab.efi $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu
-	$(Q)BUILD=$(BUILD) tests/install/qemu-run.sh
+	$(Q)tests/install/qemu-run.sh
 
 test-install-tarball: $(BUILD)/lbrlab.efi
-	$(Q)BUILD=$(BUILD) tests/install/tarball.sh
+	$(Q)tests/install/tarball.sh

@@ -49,20 +49,21 @@ expect "and runs" 0 'exact says irq'
 for page in man1/lbrlab.1 man1/lbrlab-qemu.1 man7/lbrlab.efi.7; do
     run groff -t -man -ww -Tascii -P-cbou "$prefix/share/man/$page"
     expect "$page is sound" 0 "^lbrlab $version"
-    check_equal "groff has nothing to say of $page" "$(cat "$stderr")" ''
+    check_empty "groff has nothing to say of $page" cat "$stderr"
 done
 
 # undocumented PAGE COMMAND...: prints the options in the command's help that its man page lacks.
 undocumented() {
-    local option
+    local option options
 
-    for option in $("${@:2}" --help | grep -oE -- '--[a-z-]+' | sort -u); do
+    options=$("${@:2}" --help | grep -oE -- '--[a-z-]+' | sort -u) || return
+    for option in $options; do
         grep -qF -- "${option//-/\\-}" "$prefix/share/man/man1/$1.1" || echo "$option"
     done
 }
-check_equal "lbrlab-qemu(1) has every option" "$(undocumented lbrlab-qemu lbrlab-qemu)" ""
+check_empty "lbrlab-qemu(1) has every option" undocumented lbrlab-qemu lbrlab-qemu
 for command in $(lbrlab --help | sed -n 's/^  \([a-z]\+\) .*/\1/p'); do
-    check_equal "lbrlab(1) has every option of $command" "$(undocumented lbrlab lbrlab "$command")" ""
+    check_empty "lbrlab(1) has every option of $command" undocumented lbrlab lbrlab "$command"
 done
 
 finish

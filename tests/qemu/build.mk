@@ -2,15 +2,14 @@
 
 QEMU_TEST_GUESTS := $(patsubst %.asm,$(BUILD)/%.efi,$(wildcard tests/qemu/*.asm))
 
-$(BUILD)/tests/qemu/%.efi: tests/qemu/%.asm tests/qemu/guest.inc qemu/host/pe.inc
-	@mkdir -p $(@D)
-	$(Q)nasm -f bin -w+error -I. $< -o $@
+$(BUILD)/tests/qemu/%.efi: tests/qemu/%.asm $(NASM_INPUTS)
+	$(call assemble,-f bin)
 
-$(BUILD)/tests/qemu/multiboot.elf: tests/qemu/multiboot/guest.asm
-	@mkdir -p $(@D)
-	$(Q)nasm -f bin -w+error $< -o $@
+$(BUILD)/tests/qemu/multiboot.elf: tests/qemu/multiboot/guest.asm $(NASM_INPUTS)
+	$(call assemble,-f bin)
 
-.PHONY: test-qemu
-test-qemu: $(BUILD)/lbrlab-qemu $(QEMU_TEST_GUESTS) $(BUILD)/tests/qemu/multiboot.elf
-	$(Q)BUILD=$(BUILD) tests/qemu/tool.sh
-	$(Q)BUILD=$(BUILD) tests/qemu/kernels.sh
+.PHONY: test-qemu test-qemu-tool test-qemu-kernels
+test-qemu: test-qemu-tool test-qemu-kernels
+
+test-qemu-tool test-qemu-kernels: test-qemu-%: $(BUILD)/lbrlab-qemu $(QEMU_TEST_GUESTS) $(BUILD)/tests/qemu/multiboot.elf
+	$(Q)tests/qemu/$*.sh

@@ -1,14 +1,15 @@
 # report, script and diff, beside the real perf.
 
-$(BUILD)/tests/reports/compose: $(call host_objects,tests/reports/compose.c tests/reports/walk.c)
-	@mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -lZydis -o $@
+$(call program,tests/reports/compose,$(call host_objects,tests/reports/compose.c tests/reports/walk.c),-lZydis)
 
-.PHONY: test-reports bench-reports
-test-reports: $(BUILD)/tests/reports/compose $(BUILD)/sanitized/lbrlab $(BUILD)/lbrlab $(BUILD)/lbrlab.efi \
-              $(BUILD)/lbrlab-qemu $(BUILTIN_BENCH_FILES) $(BUILD)/tests/unit/perfdata/seeds/perf.data
-	$(Q)status=0; for name in inputs symbols numbers logs mutants; do \
-	    BUILD=$(BUILD) CC='$(CC)' tests/reports/$$name.sh || status=1; done; exit $$status
+REPORT_TESTS := $(addprefix test-reports-,inputs symbols numbers logs mutants)
+
+.PHONY: test-reports $(REPORT_TESTS) bench-reports
+test-reports: $(REPORT_TESTS)
+
+$(REPORT_TESTS): test-reports-%: $(BUILTIN_BENCH_FILES) $(addprefix $(BUILD)/,tests/reports/compose sanitized/lbrlab \
+                                 lbrlab lbrlab.efi lbrlab-qemu tests/unit/perfdata/seeds/perf.data)
+	$(Q)tests/reports/$*.sh
 
 bench-reports: $(BUILD)/tests/reports/compose $(BUILD)/lbrlab
-	$(Q)BUILD=$(BUILD) CC='$(CC)' tests/reports/bench.sh
+	$(Q)tests/reports/bench.sh

@@ -11,7 +11,7 @@ export HOME=$scratch PERF_PAGER=cat LC_ALL=C
 
 # query FILTER ARGUMENT...: applies jq to the JSON of a view.
 query() {
-    "$lbrlab" "${@:2}" --json 2>"$stderr" | jq -rc "$1"
+    "$lbrlab" "${@:2}" --json 2>"$stderr" | json "$1" -
 }
 
 # same_text NAME ACTUAL EXPECTED: for long texts, which must not be empty.

@@ -4,7 +4,6 @@
 # shellcheck source=tests/reports/common.sh
 source tests/reports/common.sh
 
-recordings=../shared/recordings
 maze=$scratch/maze
 build_maze "$maze" 6 4 -static -no-pie
 # No process can have this id. perf would look for the files in the mount namespace of one that did.
@@ -38,17 +37,17 @@ else
     skip "cycles by branch" "NEWER_PERF does not name a perf from 6.3 on"
 fi
 
-if [[ ! -d $recordings ]]; then
-    skip "real recordings" "there is no $recordings"
+if [[ ! -d $RECORDINGS ]]; then
+    skip "real recordings" "$no_recordings"
     finish
 fi
 
-for file in "$recordings"/*.perf.data; do
+for file in "$RECORDINGS"/*.perf.data; do
     name=$(basename "$file" .perf.data) reference=$file
     run "$lbrlab" report "$file"
     expect "$name opens" 0 '^Totals' '!cut off|damaged|malformed'
     # perf 6.1 refuses these two. The first has a twin that it reads.
-    [[ $name != haswell-interrupt ]] || reference=$recordings/derived-haswell-attr128.perf.data
+    [[ $name != haswell-interrupt ]] || reference=$RECORDINGS/derived-haswell-attr128.perf.data
     [[ $name != simpleperf-user ]] || continue
     perf_script "$reference" >"$scratch/script"
     check "$name: script" cmp <("$lbrlab" script --raw "$file") "$scratch/script"
@@ -56,18 +55,18 @@ for file in "$recordings"/*.perf.data; do
         "$(query '.totals | "\(.count) \(.mispredicted) \(.cycles)"' report --raw --top 1 "$file")" \
         "$(tr ' ' '\n' <"$scratch/script" | awk -F / 'NF > 5 { n++; m += $3 == "M"; c += $6 } END { print n, m + 0, c + 0 }')"
 done
-check_equal "simpleperf" "$(query '.totals | [.samples, .count]' report --raw "$recordings/simpleperf-user.perf.data")" '[19,386]'
-check "pipe mode on standard input" cmp <("$lbrlab" script --raw - < <(cat "$recordings/derived-skylake-pipe.perf.data")) \
-    <(perf_script "$recordings/skylake-client-kernel.perf.data")
+check_equal "simpleperf" "$(query '.totals | [.samples, .count]' report --raw "$RECORDINGS/simpleperf-user.perf.data")" '[19,386]'
+check "pipe mode on standard input" cmp <("$lbrlab" script --raw - < <(cat "$RECORDINGS/derived-skylake-pipe.perf.data")) \
+    <(perf_script "$RECORDINGS/skylake-client-kernel.perf.data")
 check_equal "Skylake's doubled records" \
-    "$(query .input.left_out.doubled_records report --top 1 "$recordings/skylake-server-user-pie.perf.data")" 966
-check_equal "a true tight loop is kept" "$(query '[.input.left_out.doubled_records, .totals.count]' report --top 1 "$recordings/westmere-gzip.perf.data")" '[0,147712]'
+    "$(query .input.left_out.doubled_records report --top 1 "$RECORDINGS/skylake-server-user-pie.perf.data")" 966
+check_equal "a true tight loop is kept" "$(query '[.input.left_out.doubled_records, .totals.count]' report --top 1 "$RECORDINGS/westmere-gzip.perf.data")" '[0,147712]'
 
 # perf lets the kernel's mapping in old files claim addresses that are no kernel's, so only users' files are compared.
 for name in sandybridge-system sandybridge-celeron-system skylake-server-user-pie; do
     same_text "$name: records by file" \
         "$(query '.branches | group_by(.from.object // "" | split("/")[-1])[] | select(.[0].from.object // "" | test("^/") and (test("ko$") | not))
-                  | "\([.[].count] | add) \(.[0].from.object | split("/")[-1])"' report --raw "$recordings/$name.perf.data" | sort)" \
-        "$(perf_files "$recordings/$name.perf.data" | grep -v '\[')"
+                  | "\([.[].count] | add) \(.[0].from.object | split("/")[-1])"' report --raw "$RECORDINGS/$name.perf.data" | sort)" \
+        "$(perf_files "$RECORDINGS/$name.perf.data" | grep -v '\[')"
 done
 finish

@@ -5,25 +5,20 @@ SAMPLE_PROGRAMS := $(patsubst tests/sample/programs/%,$(BUILD)/tests/sample/%.el
                               $(basename $(wildcard tests/sample/programs/*)))
 SAMPLE_TOOLS := $(addprefix $(BUILD)/,lbrlab.efi lbrlab-qemu lbrlab tests/sample/relog)
 
-define build_sample_program
-$(Q)BENCH_INSPECT= BENCH_CFLAGS='-O2 -g' tools/build/bench-elf.sh $< $@ >/dev/null
-endef
-
 $(BUILD)/tests/sample/%.elf: tests/sample/programs/%.c $(BENCH_BUILDER)
-	$(build_sample_program)
+	$(call build_benchmark)
 
 $(BUILD)/tests/sample/%.elf: tests/sample/programs/%.asm $(BENCH_BUILDER)
-	$(build_sample_program)
+	$(call build_benchmark)
 
-$(BUILD)/tests/sample/relog: $(call host_objects,tests/sample/relog.c tools/common/memory.c $(call sources_in,lib))
-	@mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+$(call program,tests/sample/relog, \
+       $(call host_objects,tests/sample/relog.c tools/common/memory.c $(call sources_in,lib)))
 
 .PHONY: test-sample $(SAMPLE_TESTS) bench-sample
 test-sample: $(SAMPLE_TESTS)
 
 $(SAMPLE_TESTS): test-sample-%: $(SAMPLE_TOOLS) $(SAMPLE_PROGRAMS) $(BUILD)/sanitized/lbrlab $(BUILD)/bench-inspect
-	$(Q)BUILD=$(BUILD) tests/sample/$*.sh
+	$(Q)tests/sample/$*.sh
 
 bench-sample: $(SAMPLE_TOOLS)
 	$(Q)tests/sample/costs.sh $(BUILD)

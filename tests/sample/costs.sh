@@ -4,7 +4,7 @@
 set -eu -o pipefail
 
 build=$1
-recording=../shared/recordings/skylake-server-user-pie.perf.data
+recording=$RECORDINGS/skylake-server-user-pie.perf.data
 row_format='%-24s %5s  %8s %5s %5s  %12s %5s %6s  %12s %5s %9s  %s\n'
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
@@ -49,7 +49,7 @@ if [[ -r $recording ]]; then
         row "a real Skylake recording" $depth - - - - - - "$(bytes_per_record)"
     done
 else
-    echo "Real cycle counts are skipped: ../shared/recordings is absent."
+    echo "Real cycle counts are skipped: $recording is absent."
 fi
 echo "Linux 6.1's figures and perf.data's are quoted, and were not measured in this run."
 exit $status

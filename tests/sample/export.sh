@@ -44,8 +44,8 @@ percent=$((100 * above / 1024))
 list_records --elf "$elf"
 check_equal "perf script has every record" "$(count 1)" "$(query .records)"
 objdump -d --no-show-raw-insn "$elf" | awk '$2 ~ /^j/ { sub(":", ""); print "0x" $1, "0x" $3 }' >"$scratch/jumps"
-check_equal "each conditional one is a jump in the disassembly, at its link-time address" \
-    "$(awk '$6 == "COND" && length($2) <= 6 { print $2, $3 }' "$records" | sort -u | grep -vxFf "$scratch/jumps")" ""
+check_empty "each conditional one is a jump in the disassembly, at its link-time address" \
+    matching -vxFf "$scratch/jumps" <(awk '$6 == "COND" && length($2) <= 6 { print $2, $3 }' "$records")
 
 run perf report -i "$data" -b --stdio -n --sort mispredict
 check_between "some records are mispredicted" "$(count '$4 == "M"')" 100 5000
@@ -84,7 +84,7 @@ expect "and a log without samples" 2 "it is a log of 'check'"
 run bash -c 'ulimit -f 8; "$@"' - "$lbrlab" export "$log" -o "$data"
 expect "a failed write is reported" 3 'cannot write .*perf.data: File too large'
 check "after all these the old file is whole" cmp "$data" "$scratch/good.data"
-check_equal "and no temporary one is left" "$(compgen -G "$data.??????")" ""
+check_empty "and no temporary one is left" find "$scratch" -name "${data##*/}.??????"
 run "$lbrlab" export "$log" -o "$log"
 expect "the log is never overwritten" 2 'is an input'
 run "$lbrlab" export "$log" -o "$scratch"
@@ -127,10 +127,15 @@ expect "two are kept apart, though their addresses overlap" 0 ' 10 +threshold.el
 qemu_run BENCH="$scratch/absent.c"
 expect "a missing source stops qemu-run" 2 "absent.c' is not a file" '!^== '
 
+# perf_branches FILE: the six fields of each record that every version of perf prints.
+perf_branches() {
+    perf script -f -i "$1" -F ip,brstack | sed -E 's#((/[^/ ]*){6})/[^/ ]*#\1#g'
+}
+
 # check_round_trip NAME TEXT: perf prints the export of the text's samples as it was.
 check_round_trip() {
     "$programs/relog" 32 <"$2" | "$lbrlab" export - -o "$data" >/dev/null 2>&1
-    check "$1" diff -wq "$2" <(perf script -i "$data" -F ip,brstack)
+    check "$1" diff -wq "$2" <(perf_branches "$data")
 }
 
 cat >"$scratch/fields" <<END
@@ -141,16 +146,16 @@ cat >"$scratch/fields" <<END
 END
 check_round_trip "every flag and type reaches perf" "$scratch/fields"
 
-recording=../shared/recordings/skylake-server-user-pie.perf.data
+recording=$RECORDINGS/skylake-server-user-pie.perf.data
 if [[ -r $recording ]]; then
-    perf script -f -i "$recording" -F ip,brstack >"$scratch/recording" 2>/dev/null
+    perf_branches "$recording" >"$scratch/recording" 2>/dev/null
     check_round_trip "a real Skylake's samples come back unchanged" "$scratch/recording"
     for depth in 8 16 32; do
         "$programs/relog" $depth <"$scratch/recording" >"$log"
         check_between "at depth $depth they cost at most 4 bytes a record" "$(query "$(wc -c <"$log") / .records")" 0.1 4
     done
 else
-    skip "samples from a real CPU" "../shared/recordings is absent"
+    skip "samples from a real CPU" "$no_recordings"
 fi
 
 finish

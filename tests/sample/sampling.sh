@@ -27,7 +27,7 @@ sample() {
 
 # query FILTER: applies a jq filter to the log's sampling run.
 query() {
-    "$lbrlab" check --json "$log" | jq -cr ".runs[0].sampling | $1"
+    "$lbrlab" check --json "$log" | json ".runs[0].sampling | $1" -
 }
 
 # Exports the log, and has perf fill $records with lines SAMPLE FROM TO PREDICTION CYCLES TYPE, oldest first.

@@ -20,7 +20,7 @@ while read -r cpu depth format skips; do
     boot "--cpu $cpu --seed $seed" "seed=$seed" "random=$programs"
     expect "$cpu passes" 0 '^# lbrlab: PASS' "LBR: .*, depth $depth, $format" 'accuracy: exact .*\(100\.0%\)' \
         '!trying again' '!perf missed .*for no reason'
-    check_equal "$cpu skips nothing else" "$(grep -a '^ok .* # SKIP' "$stdout" | grep -aEv "^ok [0-9]+ ($skips)")" ''
+    check_empty "$cpu skips nothing else" matching -aEv "^ok [0-9]+ ($skips)" <(matching -a '^ok .* # SKIP' "$stdout")
     expect_same_offline "$cpu"
     random_records=$((random_records + $("$BUILD/lbrlab" accuracy --dataset "$log" | grep -ac 'random/')))
     seed=$((seed + programs))

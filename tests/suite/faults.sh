@@ -68,5 +68,5 @@ accepts-reserved-debugctl only=virt/reserved                  a reserved value o
 accepts-any-depth         only=virt/reserved                  a reserved value of LBR_DEPTH raises #GP: no
 TABLE
 
-check_equal "every fault is in the table" "${!cpu_of[*]}" ''
+check_empty "every fault is in the table" printf %s "${!cpu_of[*]}"
 finish

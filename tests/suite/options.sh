@@ -24,7 +24,7 @@ expect "options need no image before them" 0 '^# lbrlab: PASS 1 passed'
 boot '--cpu none' list
 expect "list needs no LBR" 0 '^# lbrlab: DONE [0-9]+ cases'
 check "the first five groups have at least 50 cases" test "$(grep -cE '^# (branch|int|fault|ring|stack)/' "$stdout")" -ge 50
-check_equal "no name comes twice" "$(grep -E '^# [a-z]+/' "$stdout" | sort | uniq -d)" ''
+check_empty "no name comes twice" uniq -d <(grep -E '^# [a-z]+/' "$stdout" | sort)
 
 boot '--cpu knl' only=branch/,brnach
 expect "a prefix that selects nothing is named" 2 '^# lbrlab: USAGE only=brnach' '!^ok'

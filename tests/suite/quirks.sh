@@ -81,9 +81,34 @@ expect "registers that ignore writes" 4 '^# lbrlab: SKIP the LBR records nothing
 with haswell 'no-lbr-format-0'
 expect "no format" 4 '^# lbrlab: SKIP no LBR is offered'
 
-# tests/gate has those that stand for a particular hypervisor.
-for quirk in "${!untried[@]}"; do
-    ! grep -qE -- "(^|[^a-z-])$quirk([^a-z-]|$)" tests/gate/*.sh || unset "untried[$quirk]"
-done
-check_equal "every quirk was tried" "${!untried[*]}" ''
+# Each hypervisor that the model imitates gives a PASS, or a SKIP with the cause and the setting to change.
+with skylake kvm
+expect "KVM with its LBR passes, with the old freeze" 0 '^ok [0-9]+ pmi/frozen/nmi$' '^ok [0-9]+ virt/exit/halt$' \
+    'perfmon 2' 'posing as KVMKVMKVM'
+run "$BUILD/lbrlab" check --json "$log"
+check_equal "and its log still comes from the model" "$status $(json '.runs[0].cores[0].origin')" '0 virtual-lbr'
+
+with haswell xen
+expect "Xen passes, with filters but no freeze" 0 '^ok [0-9]+ filter/[^ ]+$' '!filter/.*SKIP' 'pmi/frozen/nmi # SKIP'
+
+# skips QUIRK CPU PATTERN
+skips() {
+    with "$2" "$1"
+    expect "$1 on $2 is a SKIP that says what to do" 4 "^# lbrlab: SKIP $3"
+}
+
+skips no-lbr-tcg haswell 'no LBR is offered: there is no IA32_PERF_CAP.*TCGTCGTCGTCG: .*-accel kvm'
+skips no-lbr-kvm skylake 'no LBR is offered: IA32_PERF_CAPABILITIES is 0x2000.*-cpu host,migratable=no.*enable_pmu on'
+skips no-lbr-kvm-ignore-msrs skylake 'no LBR is offered: .*-cpu host,migratable=no'
+skips no-lbr-kvm-host-perf skylake 'the LBR records nothing: .*stop any perf record'
+skips kvm sapphire-rapids 'unknown model: .*KVMKVMKVM: .*no architectural LBR$'
+skips no-lbr-xen-hidden-format haswell 'no LBR is offered: .*XenVMMXenVMM: .*run with layout=haswell'
+skips no-lbr-xen-unknown-model knl 'no LBR is offered: .*XenVMMXenVMM: .*run with layout=knl'
+
+with haswell no-lbr-xen-hidden-format layout=haswell only=branch/ret,filter/
+expect "under Xen that advice finds the LBR" 0 '^# lbrlab: PASS' '!SKIP'
+with knl no-lbr-xen-unknown-model layout=knl
+expect "or shows that there is none" 4 '^# lbrlab: SKIP the LBR records nothing: .*raised #GP.*models that it lists'
+
+check_empty "every quirk was tried" printf %s "${!untried[*]}"
 finish

@@ -2,13 +2,11 @@
 
 VIEW_TESTS := $(addprefix test-views-,pages annotate history)
 
-$(BUILD)/tests/views/compose: $(call host_objects,tests/views/compose.c)
-	@mkdir -p $(@D)
-	$(Q)$(CC) $(CFLAGS) $(LDFLAGS) $^ -o $@
+$(call program,tests/views/compose,$(call host_objects,tests/views/compose.c))
 
 .PHONY: test-views $(VIEW_TESTS)
 test-views: $(VIEW_TESTS)
 
 $(VIEW_TESTS): test-views-%: $(BUILTIN_BENCH_FILES) $(addprefix $(BUILD)/,lbrlab.efi lbrlab-qemu lbrlab \
                              sanitized/lbrlab tests/views/compose tests/check/reseal)
-	$(Q)BUILD=$(BUILD) tests/views/$*.sh
+	$(Q)tests/views/$*.sh

@@ -24,8 +24,8 @@ real_perf report --branch-history --no-children --stdio -i "$scratch/fixed.data"
 check_equal "perf shows two places and seven branches" "$(wc -l <"$scratch/theirs")" 9
 for program in fixed pie; do
     "$lbrlab" history --json --elf "$scratch/$program" "$scratch/$program.data" |
-        jq -r '.places[] | "place \(.percent * 100 | round / 100)",
-               (.branches[] | "\(.from.line) \(.predicted_percent) \(.cycles | floor)")' >"$scratch/ours"
+        json '.places[] | "place \(.percent * 100 | round / 100)",
+               (.branches[] | "\(.from.line) \(.predicted_percent) \(.cycles | floor)")' - >"$scratch/ours"
     check "$program: the paths and their figures are perf's" diff "$scratch/theirs" "$scratch/ours"
 done
 

@@ -36,9 +36,9 @@ expect_json "a profile is readable in light" "[.dark, $readable]" '[false,true]'
 expect_json "names and source stay text" \
     "[.headings[], .sources[] | select(contains($(jq -R . <<<"$hostile")) or contains(\"<b>counts & \"))] | length" 3
 expect_json "every branch is listed, hottest first" .branchCounts \
-    "$(jq -c "$branches | map(.records) | sort | reverse" "$scratch/annotate.json")"
+    "$(json "$branches | map(.records) | sort | reverse" "$scratch/annotate.json")"
 expect_json "every branch has an arc from its row" '[.arcs[].from] | sort' \
-    "$(jq -c '[.functions[].instructions[] | select(.branch) | .address] | sort' "$scratch/annotate.json")"
+    "$(json '[.functions[].instructions[] | select(.branch) | .address] | sort' "$scratch/annotate.json")"
 arc_from() {
     echo "(.arcs[] | select(.from == \"$(address_of fixed "$1")\"))"
 }
@@ -84,7 +84,7 @@ expect "a missing log" 2 'No such file'
 run bash -c 'ulimit -f 4 && exec "$@"' - "$lbrlab" annotate --html "$scratch/check.html" "$data"
 expect "a page that does not fit" 3 'cannot write .*check.html: File too large'
 check "the older page outlives both" cmp "$scratch/check.html" "$scratch/report.html"
-check_equal "no temporary file is left" "$(find "$scratch" -maxdepth 1 -name '*.html.*')" ''
+check_empty "no temporary file is left" find "$scratch" -maxdepth 1 -name '*.html.*'
 run "$lbrlab" check --html "$scratch/absent/page.html" "$good"
 expect "a missing folder" 3 'cannot write .*No such file'
 run "$lbrlab" check --html - "$good"

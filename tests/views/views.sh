@@ -4,9 +4,6 @@
 # shellcheck source=tests/support/checks.sh
 source tests/support/checks.sh
 
-# A sanitizer's finding must not look like a FAIL.
-export ASAN_OPTIONS=exitcode=99 UBSAN_OPTIONS=exitcode=99
-
 lbrlab=$BUILD/sanitized/lbrlab
 any_branch=0x9
 calls_only=0x11
@@ -68,7 +65,7 @@ walk() {
 
 # expect_json NAME FILTER EXPECTED: the last `run` succeeded, and jq finds this in its output.
 expect_json() {
-    check_equal "$1" "$status $(jq -c "$2" "$stdout" 2>&1)" "0 $3"
+    check_equal "$1" "$status $(json "$2 | tojson")" "0 $3"
 }
 
 # Keeps perf away from the user's settings and build-id cache.

@@ -1,5 +1,5 @@
 #!/bin/bash
-# lbrlab-witness on this machine, and under Debian's kernel on the virtual LBR.
+# lbrlab-witness on this machine, and under a kernel of Debian's on the virtual LBR.
 
 # shellcheck source=tests/support/checks.sh
 source tests/support/checks.sh
@@ -16,7 +16,7 @@ boot() {
         options+=("$1")
     done
     run "$BUILD/lbrlab-qemu" "${options[@]}" --strict --timeout 600 --log "$log" --initrd "$BUILD/witness/initrd.cpio" \
-        "$BUILD/witness/vmlinuz" "${kernel_arguments[@]}" types=strict "${@:2}"
+        "$kernel" "${kernel_arguments[@]}" types=strict "${@:2}"
 }
 
 # judged_again NAME STATUS
@@ -42,6 +42,14 @@ else
     expect "without an Intel CPU it is a SKIP" 4 '^# lbrlab: SKIP no LBR: not an Intel CPU.*make linux-witness' '!^ok'
 fi
 judged_again here "$status"
+
+# These are known to agree with the model and with the `perf` policy.
+kernel=$BUILD/downloads/vmlinuz
+if ! download "$kernel" '*/vmlinuz*' linux-image-6.1.0-59-cloud-amd64=6.1.195-1 linux-image-6.1.0-50-cloud-amd64=6.1.176-1 \
+    linux-image-6.12.117+deb13-cloud-amd64=6.12.117-1 linux-image-6.12.107+deb13-cloud-amd64=6.12.107-1; then
+    skip "Linux on the virtual LBR" "$(<"$stderr")"
+    finish
+fi
 
 boot knl --cpu knl --
 expect "Linux drives the model" 0 '^# lbrlab: PASS' 'Linux said: .* 8-deep LBR' '^ok [0-9]+ linux/depth\s*$' \

@@ -1,8 +1,9 @@
 #!/bin/bash
-# Usage: bench-elf.sh SOURCE OUTPUT
+# Usage: bench-elf.sh SOURCE OUTPUT [FLAG...]
 # Builds a benchmark from a .c, .asm (nasm), .s or .S file; an .elf file is copied. An OUTPUT that ends in / is a
 # folder, and the file in it is named after SOURCE. Prints the path of the result. On failure the old file stays, and
-# the status is 2. Reads CC, NASM and BENCH_CFLAGS; BENCH_INSPECT names a bench-inspect program to judge the result.
+# the status is 2. Reads IMAGE_CC, NASM, OBJCOPY and BENCH_CFLAGS; BENCH_INSPECT names a bench-inspect program to judge
+# the result.
 set -eu -o pipefail
 export LC_ALL=C
 
@@ -11,7 +12,7 @@ fail() {
     exit 2
 }
 
-(($# == 2)) || fail "usage: bench-elf.sh SOURCE OUTPUT"
+(($# >= 2)) || fail "usage: bench-elf.sh SOURCE OUTPUT [FLAG...]"
 # Not every shell expands the ~ of BENCH=~/my.c.
 source=${1/#\~\//$HOME/}
 output=$2
@@ -21,13 +22,13 @@ output=$2
 name=${source##*/}
 [[ $output != */ ]] || output+=${name%.*}.elf
 
-read -ra compiler <<<"${CC:-cc}"
+read -ra compiler <<<"${IMAGE_CC:-cc}"
 # Quotes group words, as in -DNAME='"a b"', but nothing is expanded or run.
 words=$(xargs --no-run-if-empty printf '%s\n' <<<"${BENCH_CFLAGS--O2 -g}" 2>/dev/null) ||
     fail "BENCH_CFLAGS has an unmatched quote"
 mapfile -t user_flags < <(printf '%s' "$words")
 # Nothing sets up the thread pointer, behind which the stack protector's canary and errno would lie.
-flags=(-fPIE -fno-stack-protector -U_FORTIFY_SOURCE -fno-math-errno)
+flags=(-fPIE -fno-stack-protector -U_FORTIFY_SOURCE -fno-math-errno "${@:3}")
 
 mkdir -p -- "$(dirname -- "$output")"
 scratch=$(mktemp -d)
@@ -37,7 +38,7 @@ assemble() {
     "${NASM:-nasm}" -f elf64 -g -F dwarf --before 'default rel' -I "$(dirname -- "$source")/" "$source" \
         -o "$scratch/bench.o" || return
     # perf would take each local label, such as bench_main.loop, for the start of another function.
-    objcopy --wildcard --strip-symbol='[!.]*.*' "$scratch/bench.o"
+    "${OBJCOPY:-objcopy}" --wildcard --strip-symbol='[!.]*.*' "$scratch/bench.o"
 }
 
 explain_link_failure() {

@@ -1,9 +1,9 @@
 #!/bin/bash
-# Usage: events-tables.sh is-current | shipped GENERATOR | all GENERATOR OUTPUT
+# Usage: events-tables.sh is-current | shipped GENERATOR | all GENERATOR
 # arch/events/shipped.inc is kept in the tree, so that the image needs no JSON library until someone changes a table.
 #   is-current  succeeds if it was made from the JSON files as they are now
 #   shipped     prints what it should hold
-#   all         writes that and the tables of $EVENTS to OUTPUT, unless OUTPUT has them already
+#   all         prints that, and the tables of $EVENTS
 set -eu -o pipefail
 export LC_ALL=C
 
@@ -27,11 +27,8 @@ case $1 in
 is-current) is_current ;;
 shipped) shipped "$2" ;;
 all)
-    new=$3.$$
-    trap 'rm -f "$new"' EXIT
-    if is_current; then cat arch/events/shipped.inc; else shipped "$2"; fi >"$new"
+    if is_current; then cat arch/events/shipped.inc; else shipped "$2"; fi
     # Not every shell expands the ~ of EVENTS=~/perfmon.
-    [[ -z ${EVENTS:-} ]] || "$2" own "${EVENTS/#\~\//$HOME/}" >>"$new"
-    cmp -s "$new" "$3" || mv "$new" "$3"
+    [[ -z ${EVENTS:-} ]] || "$2" own "${EVENTS/#\~\//$HOME/}"
     ;;
 esac

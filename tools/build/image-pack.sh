@@ -33,13 +33,11 @@ wrong=$(readelf -rW "$elf" | awk -v data="x$(address_of .data)" \
     '$3 ~ /^R_/ && ($3 != "R_X86_64_RELATIVE" || "x" $1 < data) { print $3, "at", $1; exit }')
 [ -z "$wrong" ] || fail "the image cannot apply $wrong: pointers belong in .data"
 
-trap 'rm -f "$efi.tmp"' EXIT
 set --
 for name in $copied; do
     set -- "$@" -j "$name"
 done
-"${OBJCOPY:-objcopy}" -O binary "$@" "$elf" "$efi.tmp"
+"${OBJCOPY:-objcopy}" -O binary "$@" "$elf" "$efi"
 
-build_id=$(sha256sum <"$efi.tmp" | cut -c1-16)
-printf %s "$build_id" | dd of="$efi.tmp" bs=1 seek=$((0x$(address_of .rodata))) conv=notrunc status=none
-mv "$efi.tmp" "$efi"
+build_id=$(sha256sum <"$efi" | cut -c1-16)
+printf %s "$build_id" | dd of="$efi" bs=1 seek=$((0x$(address_of .rodata))) conv=notrunc status=none

@@ -1,21 +1,36 @@
 #!/bin/bash
-# Usage: install.sh BUILD VERSION
-# Installs under $INSTALL_ROOT$INSTALL_PREFIX, which are make's DESTDIR and PREFIX.
+# Usage: install.sh install|uninstall BUILD VERSION BUILT-IN-BENCHMARK...
+# $INSTALL_ROOT, $INSTALL_PREFIX, $INSTALL_LIBDIR and $INSTALL_MANDIR are make's DESTDIR, PREFIX, LIBDIR and MANDIR.
 set -eu -o pipefail
 umask 022
 
-build=$1
-version=$2
-# Not every shell expands the ~ of PREFIX=~/.local.
-prefix=${INSTALL_PREFIX/#\~\//$HOME/}
-[[ $prefix == /* || -z $prefix ]] || prefix=$PWD/$prefix
-prefix=${prefix%/}
-root=${INSTALL_ROOT/#\~\//$HOME/}$prefix
+action=$1
+build=$2
+version=$3
+
+# absolute PATH BASE. Not every shell expands the ~ of PREFIX=~/.local.
+absolute() {
+    local path=${1/#\~\//$HOME/}
+
+    [[ $path == /* || -z $path ]] || path=$2/$path
+    printf %s "${path%/}"
+}
+
+root=$(absolute "$INSTALL_ROOT" "$PWD")
+prefix=$(absolute "$INSTALL_PREFIX" "$PWD")
+libdir=$(absolute "${INSTALL_LIBDIR:-lib}" "$prefix")
+mandir=$(absolute "${INSTALL_MANDIR:-share/man}" "$prefix")
+data=$prefix/share/lbrlab
+manual=$prefix/share/doc/lbrlab
 
 # place MODE FILE PATH. A program that is running keeps its old file.
 place() {
-    install -D -m "$1" -- "$2" "$root/$3.new"
-    mv -f -- "$root/$3.new" "$root/$3"
+    if [[ $action == uninstall ]]; then
+        rm -f -- "$root$3"
+    else
+        install -D -m "$1" -- "$2" "$root$3.$$"
+        mv -fT -- "$root$3.$$" "$root$3"
+    fi
 }
 
 # place_filled TEMPLATE PATH
@@ -24,30 +39,38 @@ place_filled() {
 
     text=$(<"$1")
     text=${text//@VERSION@/$version}
-    # pkg-config splits at spaces.
-    printf '%s\n' "${text//@PREFIX@/"${prefix// /\\ }"}" | place 644 /dev/stdin "$2"
+    text=${text//@PREFIX@/"$(for_pkg_config "$prefix")"}
+    text=${text//@LIBDIR@/"$(for_pkg_config "$libdir")"}
+    place 644 /dev/stdin "$2" <<<"$text"
 }
 
-place 755 "$build/lbrlab" bin/lbrlab
-place 755 "$build/lbrlab-qemu" bin/lbrlab-qemu
-place 755 "$build/lbrlab-witness" bin/lbrlab-witness
-place 644 "$build/lbrlab.efi" share/lbrlab/lbrlab.efi
+# pkg-config splits its values as a shell would.
+for_pkg_config() {
+    sed 's/[ "#'\''\\]/\\&/g' <<<"$1"
+}
+
+for program in lbrlab lbrlab-qemu lbrlab-witness; do
+    place 755 "$build/$program" "$prefix/bin/$program"
+done
+place 644 "$build/lbrlab.efi" "$data/lbrlab.efi"
 # Reports on the built-in benchmarks need their symbols.
-for bench in "$build"/image/bench/*.elf; do
-    place 644 "$bench" "share/lbrlab/bench/${bench##*/}"
+for bench in "${@:4}"; do
+    place 644 "$build/image/bench/$bench.elf" "$data/bench/$bench.elf"
 done
-place 644 "$build/liblbrlab.a" lib/liblbrlab.a
-place 644 lib/lbrlab.h include/lbrlab.h
-place 644 LICENSE share/doc/lbrlab/LICENSE
-place_filled lib/lbrlab.pc.in lib/pkgconfig/lbrlab.pc
+place 644 "$build/liblbrlab.a" "$libdir/liblbrlab.a"
+place 644 lib/lbrlab.h "$prefix/include/lbrlab.h"
+place_filled lib/lbrlab.pc.in "$libdir/pkgconfig/lbrlab.pc"
 for page in docs/man/*.[1-9]; do
-    place_filled "$page" "share/man/man${page##*.}/${page##*/}"
+    place_filled "$page" "$mandir/man${page##*.}/${page##*/}"
 done
-# The man pages refer to these.
-for page in docs/*.md; do
-    place 644 "$page" "share/doc/lbrlab/${page##*/}"
+for file in LICENSE CHANGELOG.md docs/*.md docs/*.png docs/examples/*; do
+    place 644 "$file" "$manual/${file#docs/}"
 done
-for example in docs/examples/* docs/*.png; do
-    place 644 "$example" "share/doc/lbrlab/${example#docs/}"
-done
-echo "Installed lbrlab $version in ${root:-/}"
+
+if [[ $action == uninstall ]]; then
+    # Whatever else has been put in our folders stays, and they with it.
+    rmdir -- "$root$data"{/bench,} "$root$manual"{/examples,} 2>/dev/null || true
+    echo "Removed lbrlab from ${root}${prefix:-/}"
+else
+    echo "Installed lbrlab $version in ${root}${prefix:-/}"
+fi

@@ -1,88 +1,67 @@
 #!/bin/bash
-# Usage: packages.sh check|show|install GOALS PACKAGE...
-# Finds which Debian packages are missing. It looks for what they hold, so it works on other distributions too.
-# If it fails, standard output has one line that says why; all else goes to standard error.
+# Usage: packages.sh check|show|install GOALS NEED...
+# Finds which needs are not met, by looking for the files themselves, and names this distribution's packages for them.
 set -u
 PATH=$PATH:/usr/sbin:/sbin
 
 action=$1
 goals=$2
-packages=("${@:3}")
-read -ra compiler <<<"${CC:-cc} ${CPPFLAGS:-}"
+needs=("${@:3}")
+read -ra compiler <<<"${CC:-cc} ${CPPFLAGS:-} ${EFI_INCLUDE:+-idirafter $EFI_INCLUDE}"
 
-has_command() {
-    command -v "$1" >/dev/null
-}
-
-has_header() {
-    [[ -e /usr/include/$1 ]] || "${compiler[@]}" -E -include "$1" -x c /dev/null >/dev/null 2>&1
-}
-
-has_file() {
-    local pattern
-
-    for pattern; do
-        compgen -G "$pattern" >/dev/null && return
-    done
-    return 1
-}
-
-is_present() {
-    case $1 in
-    gcc) has_command "${compiler[0]}" ;;
-    binutils) has_command objcopy ;;
-    libc6-dev) has_header stdio.h ;;
-    gnu-efi) has_header efi/efi.h ;;
-    libzydis-dev) has_header Zydis/Zydis.h ;;
-    libjansson-dev) has_header jansson.h ;;
-    libelf-dev) has_header gelf.h ;;
-    libdw-dev) has_header elfutils/libdw.h ;;
-    libzstd-dev) has_header zstd.h ;;
-    time) has_file /usr/bin/time ;;
-    linux-perf) has_command perf ;;
-    libcmocka-dev) has_header cmocka.h ;;
-    libcapstone-dev) has_header capstone/capstone.h ;;
-    libclang-rt-dev) has_file "$("${compiler[0]}" -print-resource-dir 2>/dev/null)/lib/*/libclang_rt.asan*" ;;
-    qemu-system-x86) has_command qemu-system-x86_64 ;;
-    ovmf) has_file '/usr/share/OVMF/*.fd' '/usr/share/edk2*/*/OVMF*.fd' ;;
-    u-boot-qemu) has_file /usr/lib/u-boot/qemu-x86_64/u-boot.rom ;;
-    mtools) has_command mformat ;;
-    gdisk) has_command sgdisk ;;
-    sbsigntool) has_command sbsign ;;
-    libxml2-utils) has_command xmllint ;;
-    perl) has_command prove ;;
-    pkgconf) has_command pkg-config ;;
-    groff-base) has_command groff ;;
-    llvm) has_file /usr/bin/llvm-profgen '/usr/bin/llvm-profgen-*' || has_command llvm-profgen ;;
-    lib*) dpkg-query --show --showformat='${db:Status-Status}\n' "$1" 2>/dev/null | grep -qx installed ;;
-    *) has_command "$1" ;;
-    esac
-}
-
-find_missing() {
-    local package
-
-    missing=()
-    for package in "${packages[@]}"; do
-        is_present "$package" || missing+=("$package")
-    done
-}
-
-fail() {
-    echo "$1"
-    exit 1
-}
+system=other
+# shellcheck disable=SC1090 # the system's own file
+for name in $(source "${OS_RELEASE:-/etc/os-release}" 2>/dev/null && echo "${ID:-} ${ID_LIKE:-}"); do
+    [[ $system != other || ! $name =~ ^(debian|ubuntu|fedora|arch)$ ]] || system=$name
+done
 
 as_root=()
 ((EUID == 0)) || as_root=(sudo)
+
+fail() {
+    echo "$1" >&2
+    exit 1
+}
+
+# exists KIND NAME
+exists() {
+    case $1 in
+    command)
+        [[ ! $2 =~ ^[A-Z_]+$ ]] || set -- "$1" "${!2%% *}"
+        command -v "$2" >/dev/null || { [[ $2 == /* ]] && exists file "$2"; }
+        ;;
+    header) [[ -e /usr/include/$2 ]] || "${compiler[@]}" -E -include "$2" -x c /dev/null >/dev/null 2>&1 ;;
+    library) [[ $("${compiler[@]}" -print-file-name="$2" 2>/dev/null) == /* ]] ;;
+    file) compgen -G "$2" >/dev/null ;;
+    esac
+}
+
+# Fills `missing` with the names of packages.
+find_missing() {
+    local need debian ubuntu fedora arch kind names name packages
+
+    missing=()
+    # shellcheck disable=SC2034 # $system names one of the columns
+    while read -r need debian ubuntu fedora arch kind names; do
+        [[ " ${needs[*]} " == *" $need "* ]] || continue
+        IFS=, read -ra names <<<"$names"
+        for name in "${names[@]}"; do
+            ! exists "$kind" "$name" || continue 2
+        done
+        packages=${!system:-=}
+        for name in ${packages//,/ }; do
+            [[ $name != = ]] || name=$debian
+            [[ $name == - || " ${missing[*]} " == *" $name "* ]] || missing+=("$name")
+        done
+    done <"${BASH_SOURCE[0]%/*}/packages.txt"
+}
 
 apt_get() {
     "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get -q -y -o DPkg::Lock::Timeout=300 "$@" >&2 </dev/null
 }
 
 install_missing() {
-    has_command apt-get || fail "there is no apt-get here; install what Debian calls: ${missing[*]}"
-    ((EUID == 0)) || has_command sudo || fail "there is no sudo here; as root, run: apt-get install ${missing[*]}"
+    ((EUID == 0)) || command -v sudo >/dev/null || fail "there is no sudo here; as root, run: apt-get install ${missing[*]}"
     echo "Installing ${missing[*]}" >&2
     # Package lists may be absent or stale. If one source fails to update, the others may still serve.
     apt_get update
@@ -93,9 +72,12 @@ install_missing() {
 
 find_missing
 ((${#missing[@]} > 0)) || exit 0
-by_hand="${as_root[*]}${as_root:+ }apt-get install ${missing[*]}"
-case $action in
-check) fail "missing: ${missing[*]}. Run 'make setup $goals', or '$by_hand'" ;;
-show) echo "$by_hand" >&2 ;;
-install) install_missing ;;
+sudo=${as_root:+sudo }
+case $system,$action in
+other,*) fail "missing what Debian calls: ${missing[*]}" ;;
+fedora,*) fail "missing: ${missing[*]}. Run '${sudo}dnf install ${missing[*]}'" ;;
+arch,*) fail "missing: ${missing[*]}. Run '${sudo}pacman -S ${missing[*]}'" ;;
+*,check) fail "missing: ${missing[*]}. Run 'make setup $goals', or '${sudo}apt-get install ${missing[*]}'" ;;
+*,show) echo "${sudo}apt-get install ${missing[*]}" ;;
+*,install) install_missing ;;
 esac

@@ -9,20 +9,17 @@ SCORE_LINUX_OBJECTS := $(call host_objects,tools/score-linux/main.c lib/text.c l
 DATASET_LOGS := $(BUILD)/dataset/haswell.log $(BUILD)/dataset/sapphire-rapids.log
 
 $(BUILD)/dataset/%.log: $(BUILD)/lbrlab.efi $(BUILD)/lbrlab-qemu
-	@mkdir -p $(@D)
 	@echo "Recording the suite on $*" >&2
-	$(Q)$(BUILD)/lbrlab-qemu --cpu $* $< >$@.part || { tail -n 1 $@.part >&2; exit 1; }
-	$(Q)mv $@.part $@
+	$(call produce,$(BUILD)/lbrlab-qemu --cpu $* $< >$(NEW) || { tail -n 1 $(NEW) >&2; false; })
 
 # Through the environment, so that the shell never parses the path. The shell leaves the ~ of LINUX=~/linux to us.
 $(SCORE_LINUX)/linux.o: export LINUX_TREE = $(if $(filter ~/%,$(firstword $(LINUX))),$(HOME)$(LINUX:~/%=/%),$(LINUX))
 # Always: another tree may be older than the object.
-$(SCORE_LINUX)/linux.o: score-linux-always
-	$(Q)CC='$(CC)' tools/score-linux/build.sh "$$LINUX_TREE" $@
+$(SCORE_LINUX)/linux.o: always | $(BUILD_MARK)
+	$(call produce,CC=$(call quoted,$(CC)) tools/score-linux/build.sh "$$LINUX_TREE" $(NEW))
 
-$(SCORE_LINUX)/classify: $(SCORE_LINUX)/linux.o $(SCORE_LINUX_OBJECTS) $(SCORE_LINUX_ADAPTER)
-	$(Q)$(CC) $(LDFLAGS) $^ -o $@
+$(call program,score-linux/classify,$(SCORE_LINUX)/linux.o $(SCORE_LINUX_OBJECTS) $(SCORE_LINUX_ADAPTER))
 
-.PHONY: score-linux score-linux-always
+.PHONY: score-linux
 score-linux: $(SCORE_LINUX)/classify $(BUILD)/lbrlab $(if $(LOGS),,$(DATASET_LOGS))
 	$(Q)$(BUILD)/lbrlab accuracy $(if $(JSON),--json) --name Linux --classifier $< $(or $(LOGS),$(DATASET_LOGS))

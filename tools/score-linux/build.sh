@@ -60,5 +60,4 @@ compile() {
 compile events/utils.c -Dinsn_init=redirected_insn_init
 compile lib/insn.c
 compile lib/inat.c
-mkdir -p "$(dirname -- "$output")"
-"${LD:-ld}" -r "$work"/{utils,insn,inat}.o -o "$output"
+"${compiler[@]}" -r -nostdlib "$work"/{utils,insn,inat}.o -o "$output"

@@ -1,4 +1,4 @@
 # The entry, the main function and the memory functions belong to the image alone.
 BOOT_UNITS := $(filter-out boot/entry.c boot/main.c boot/memory.c,$(call sources_in,boot))
 
-$(eval $(call unit_tests,boot,$(BOOT_UNITS) arch/uart.c lib/acpi/spcr.c $(OPTIONS_SOURCES)))
+$(call unit_tests,boot,$(BOOT_UNITS) arch/uart.c lib/acpi/spcr.c $(OPTIONS_SOURCES))

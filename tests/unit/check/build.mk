@@ -1,1 +1,1 @@
-$(eval $(call unit_tests,check,$(call sources_in,lib/check lib/classify lib/lbr) lib/text.c lib/verdict.c))
+$(call unit_tests,check,$(call sources_in,lib/check lib/classify lib/lbr) lib/text.c lib/verdict.c)

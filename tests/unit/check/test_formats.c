@@ -112,13 +112,14 @@ static void every_real_intel_part_is_known(void **state)
     enum {
         COLUMNS = 16
     };
-    FILE *table = fopen("../shared/reference/cpu-identities.tsv", "r");
+    const char *path = getenv("CPU_IDENTITIES");
+    FILE *table = path != NULL ? fopen(path, "r") : NULL;
     char line[1024];
     unsigned parts = 0;
 
     (void)state;
     if (table == NULL) {
-        print_message("the table of real CPUID values is not beside the repository\n");
+        print_message("CPU_IDENTITIES names no table of real CPUID values; docs/testing.md describes it\n");
         skip();
         return;
     }

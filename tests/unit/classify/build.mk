@@ -1,1 +1,1 @@
-$(eval $(call unit_tests,classify,$(call sources_in,lib/classify)))
+$(call unit_tests,classify,$(call sources_in,lib/classify))

@@ -2,5 +2,5 @@ DRIVER_SOURCES := $(addprefix arch/,apic.c cpu.c descriptors.c entry_state.c ide
                   kernel/machine.c kernel/registers.c lib/sample/filter.c lib/sample/raw.c \
                   $(call sources_in,kernel/random)
 
-$(eval $(call unit_tests,driver,$(DRIVER_SOURCES) $(call sources_in,lib/check lib/classify lib/lbr qemu/model) \
-                                lib/text.c,-lZydis))
+$(call unit_tests,driver,$(DRIVER_SOURCES) $(call sources_in,lib/check lib/classify lib/lbr qemu/model) \
+                         lib/text.c,-lZydis)

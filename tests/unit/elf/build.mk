@@ -1,1 +1,1 @@
-$(eval $(call unit_tests,elf,$(call sources_in,lib/elf) lib/text.c))
+$(call unit_tests,elf,$(call sources_in,lib/elf) lib/text.c)

@@ -1,1 +1,1 @@
-$(eval $(call unit_tests,model,$(MODEL_SOURCES)))
+$(call unit_tests,model,$(MODEL_SOURCES))

@@ -1,1 +1,1 @@
-$(eval $(call unit_tests,options,$(OPTIONS_SOURCES)))
+$(call unit_tests,options,$(OPTIONS_SOURCES))

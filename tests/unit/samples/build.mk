@@ -1,2 +1,2 @@
-$(eval $(call unit_tests,samples,$(call sources_in,lib tools/log tools/common) tools/check/report.c \
-                                 tools/check/sampling.c))
+$(call unit_tests,samples,$(call sources_in,lib tools/log tools/common) tools/check/report.c \
+                          tools/check/sampling.c)

@@ -1,1 +1,1 @@
-$(eval $(call unit_tests,views,$(TOOL_SOURCES),$(TOOL_LIBRARIES)))
+$(call unit_tests,views,$(TOOL_SOURCES),$(TOOL_LIBRARIES))
