@@ -2,6 +2,9 @@
 bits 64
 default rel
 
+; Without this, nasm 3 makes a near branch short where it can.
+%idefine near strict near
+
 %include "arch/trap.constants.inc"
 
 section .note.GNU-stack noalloc noexec nowrite progbits

@@ -17,7 +17,8 @@ function trap_stubs
 %if $ - trap_stubs != vector * STUB_SIZE + STUB_STOP_SIZE
 %error STUB_STOP_SIZE is wrong
 %endif
-        push    strict dword vector
+        db      0x68                    ; PUSH imm32, which each version of nasm spells differently
+        dd      vector
         jmp     near trap_common
         align STUB_SIZE, int3
 %assign vector vector + 1

@@ -6,8 +6,11 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Some versions of gnu-efi make CHAR16 a wchar_t, which has 32 bits here. layouts.c checks every type that we use. */
 #define GNU_EFI_USE_MS_ABI
+#define wchar_t uint16_t
 #include <efi/efi.h>
+#undef wchar_t
 
 struct firmware {
     EFI_HANDLE image;

@@ -3,6 +3,8 @@
 ;
 ; A Jcc straight after CMP, TEST, ADD, SUB, AND, INC or DEC may fuse with it, and then FROM is an open question. Only
 ; the case that asks that question has such a pair.
+;
+; A case that is about an encoding spells out its bytes. An assembler is free to choose another, and versions differ.
 
 [section .bss]
 alignb 8
@@ -29,21 +31,15 @@ case %1
 end_case
 %endmacro
 
-; prefixed {BYTES}, INSTRUCTION
-%macro prefixed 2+
-        db      %1
-        %2
-%endmacro
-
-one_branch "branch/cond/short", COND, jz short .target
-one_branch "branch/cond/near", COND, jz near .target
-one_branch "branch/cond/hinted", COND, prefixed 0x3e, jz near .target
+one_branch "branch/cond/short", COND, rel8 {0x74}, .target                              ; jz short
+one_branch "branch/cond/near", COND, rel32 {0x0f, 0x84}, .target                        ; jz near
+one_branch "branch/cond/hinted", COND, rel32 {0x3e, 0x0f, 0x84}, .target                ; ds jz near
 
 case "branch/cond/not-taken"
         xor     edi, edi
         start
-        jnz     short .wrong
-        jnz     near .wrong
+        rel8    {0x75}, .wrong          ; jnz short
+        rel32   {0x0f, 0x85}, .wrong    ; jnz near
 .taken: jz      .done
 .wrong: ud2
 .done:  jnz     .wrong
@@ -65,8 +61,8 @@ case "branch/cond/back"
         start
 .over:  jmp     .near
 .done:  finish
-.short: jz      short .done
-.near:  jz      near .short
+.short: rel8    {0x74}, .done           ; jz short
+.near:  rel32   {0x0f, 0x84}, .short    ; jz near
         ud2
         expect  JUMP, .over, .near
         expect  COND, .near, .short
@@ -151,16 +147,16 @@ case "branch/cond/jrcxz"
         expect  COND, .whole, .done
 end_case
 
-one_branch "branch/jump/short", JUMP, jmp short .target
-one_branch "branch/jump/near", JUMP, jmp near .target
-one_branch "branch/jump/bnd", JUMP, bnd jmp near .target
-one_branch "branch/jump/register", IND_JUMP, jmp rbx
-one_branch "branch/jump/register-rex", IND_JUMP, jmp r9
-one_branch "branch/jump/register-notrack", IND_JUMP, prefixed 0x3e, jmp rbx
-one_branch "branch/jump/memory", IND_JUMP, jmp [rsp]
-one_branch "branch/jump/memory-indexed", IND_JUMP, jmp [r12 + 8 * rdi + 8]
-one_branch "branch/jump/rip-relative", IND_JUMP, jmp [branch_slot]
-one_branch "branch/jump/fifteen-bytes", IND_JUMP, prefixed {13 dup 0x2e}, jmp rbx
+one_branch "branch/jump/short", JUMP, rel8 {0xeb}, .target                              ; jmp short
+one_branch "branch/jump/near", JUMP, rel32 {0xe9}, .target                              ; jmp near
+one_branch "branch/jump/bnd", JUMP, rel32 {0xf2, 0xe9}, .target                         ; bnd jmp near
+one_branch "branch/jump/register", IND_JUMP, db 0xff, 0xe3                              ; jmp rbx
+one_branch "branch/jump/register-rex", IND_JUMP, db 0x41, 0xff, 0xe1                    ; jmp r9
+one_branch "branch/jump/register-notrack", IND_JUMP, db 0x3e, 0xff, 0xe3                ; notrack jmp rbx
+one_branch "branch/jump/memory", IND_JUMP, db 0xff, 0x24, 0x24                          ; jmp [rsp]
+one_branch "branch/jump/memory-indexed", IND_JUMP, db 0x41, 0xff, 0x64, 0xfc, 0x08      ; jmp [r12 + 8 * rdi + 8]
+one_branch "branch/jump/rip-relative", IND_JUMP, rel32 {0xff, 0x25}, branch_slot        ; jmp [branch_slot]
+one_branch "branch/jump/fifteen-bytes", IND_JUMP, db 13 dup 0x2e, 0xff, 0xe3            ; cs cs ... jmp rbx
 
 case "branch/jump/back"
         start
@@ -171,14 +167,14 @@ case "branch/jump/back"
         expect  JUMP, .back, .done
 end_case
 
-one_branch "branch/call/direct", CALL, call .target
-one_branch "branch/call/direct-addr32", CALL, prefixed 0x67, call .target
-one_branch "branch/call/register", IND_CALL, call rbx
-one_branch "branch/call/register-rex", IND_CALL, call r9
-one_branch "branch/call/register-rex-w", IND_CALL, prefixed 0x48, call rbx
-one_branch "branch/call/memory", IND_CALL, call [rsp + 8]
-one_branch "branch/call/memory-segment", IND_CALL, prefixed 0x36, call [r12]
-one_branch "branch/call/rip-relative", IND_CALL, call [branch_slot]
+one_branch "branch/call/direct", CALL, rel32 {0xe8}, .target                            ; call
+one_branch "branch/call/direct-addr32", CALL, rel32 {0x67, 0xe8}, .target               ; addr32 call
+one_branch "branch/call/register", IND_CALL, db 0xff, 0xd3                              ; call rbx
+one_branch "branch/call/register-rex", IND_CALL, db 0x41, 0xff, 0xd1                    ; call r9
+one_branch "branch/call/register-rex-w", IND_CALL, db 0x48, 0xff, 0xd3                  ; rex.w call rbx
+one_branch "branch/call/memory", IND_CALL, db 0xff, 0x54, 0x24, 0x08                    ; call [rsp + 8]
+one_branch "branch/call/memory-segment", IND_CALL, db 0x36, 0x41, 0xff, 0x14, 0x24      ; ss call [r12]
+one_branch "branch/call/rip-relative", IND_CALL, rel32 {0xff, 0x15}, branch_slot        ; call [branch_slot]
 
 ; call_and_return NAME, MARKS, INSTRUCTION
 %macro call_and_return 3+
@@ -195,9 +191,9 @@ case %1
 end_case
 %endmacro
 
-call_and_return "branch/ret/plain", 0, ret
-call_and_return "branch/ret/rep", 0, rep ret
-call_and_return "branch/ret/immediate", MARK_POPS_BYTES, ret 16
+call_and_return "branch/ret/plain", 0, db 0xc3                                          ; ret
+call_and_return "branch/ret/rep", 0, db 0xf3, 0xc3                                      ; rep ret
+call_and_return "branch/ret/immediate", MARK_POPS_BYTES, db 0xc2, 0x10, 0x00            ; ret 16
 one_branch "branch/ret/without-call", RET, ret
 
 case "branch/ret/nested"
@@ -250,10 +246,10 @@ case %1
 end_case
 %endmacro
 
-zero_length "branch/zero-length/call", CALL, call .next
-zero_length "branch/zero-length/jump", JUMP, jmp short .next
-zero_length "branch/zero-length/jump-near", JUMP, jmp near .next
-zero_length "branch/zero-length/cond", COND, jz short .next
+zero_length "branch/zero-length/call", CALL, rel32 {0xe8}, .next                        ; call
+zero_length "branch/zero-length/jump", JUMP, rel8 {0xeb}, .next                         ; jmp short
+zero_length "branch/zero-length/jump-near", JUMP, rel32 {0xe9}, .next                   ; jmp near
+zero_length "branch/zero-length/cond", COND, rel8 {0x74}, .next                         ; jz short
 
 ; The stack holds a far pointer to .target, in another code segment.
 %macro far_branch 3+
@@ -271,10 +267,10 @@ case %1
 end_case
 %endmacro
 
-far_branch "branch/far/jump", FAR_JUMP, jmp far qword [rsp]
-far_branch "branch/far/call", FAR_CALL, call far qword [rsp]
-far_branch "branch/far/return", FAR_RET, o64 retf
-far_branch "branch/far/return-immediate", FAR_RET, o64 retf 8
+far_branch "branch/far/jump", FAR_JUMP, db 0x48, 0xff, 0x2c, 0x24                       ; jmp far qword [rsp]
+far_branch "branch/far/call", FAR_CALL, db 0x48, 0xff, 0x1c, 0x24                       ; call far qword [rsp]
+far_branch "branch/far/return", FAR_RET, db 0x48, 0xcb                                  ; o64 retf
+far_branch "branch/far/return-immediate", FAR_RET, db 0x48, 0xca, 0x08, 0x00            ; o64 retf 8
 
 case "branch/far/call-and-return"
         push    SELECTOR_OTHER_CODE0

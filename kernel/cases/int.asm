@@ -17,7 +17,7 @@ end_case
 
 software_interrupt "int/n", VECTOR_SOFTWARE, int VECTOR_SOFTWARE
 software_interrupt "int/n-of-an-exception", VECTOR_PROTECTION, int VECTOR_PROTECTION
-software_interrupt "int/int3", VECTOR_BREAKPOINT, int3
+software_interrupt "int/int3", VECTOR_BREAKPOINT, db 0xcc
 software_interrupt "int/int3-long", VECTOR_BREAKPOINT, db 0xcd, VECTOR_BREAKPOINT
 
 case "int/n-and-iret"

@@ -14,6 +14,17 @@
 %define VECTOR_KERNEL_ONLY 0x41
 %define VECTOR_SOFTWARE 0x80
 
+; rel8 {BYTES}, LABEL and rel32 {BYTES}, LABEL: an instruction that ends in its distance to the label.
+%macro rel8 2
+        db      %1
+        db      %2 - ($ + 1)
+%endmacro
+
+%macro rel32 2
+        db      %1
+        dd      %2 - ($ + 4)
+%endmacro
+
 ; ring3_address REGISTER, LABEL, in ring-0 code. Changes RDX and the flags.
 %macro ring3_address 2
         lea     %1, [%2]

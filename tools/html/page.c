@@ -11,6 +11,7 @@
 #include "tools/common/replace.h"
 
 __asm__(".pushsection .rodata\n"
+        ".globl page_style\n" /* with LTO, its users may be assembled apart */
         "page_style: .incbin \"tools/html/page.css\"\n"
         ".byte 0\n"
         ".popsection");
