@@ -4,7 +4,9 @@
 #include "qemu/host/kvm.h"
 #include "qemu/host/machine.h"
 
+#include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
 #include <pthread.h>
 #include <signal.h>
@@ -12,12 +14,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 enum {
     POLL_MS = 20,
     /* QEMU writes a byte at a time. Waking for each would cost more than the guest's own work. */
     GATHER_US = 5000,
+    SIGNAL_TIMEOUT = SIGALRM,
+    SIGNAL_IDLE = SIGVTALRM,
 };
 
 struct run {
@@ -28,6 +33,7 @@ struct run {
     struct ending ending;
     struct pmi_cost cost;
     struct access_report accesses;
+    timer_t idle_timer;
     atomic_bool guest_ended;
 };
 
@@ -43,7 +49,7 @@ static void note_signal(int number)
 
 static void catch_signals(void)
 {
-    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGALRM};
+    static const int endings[] = {SIGINT, SIGTERM, SIGHUP, SIGNAL_TIMEOUT, SIGNAL_IDLE};
     const struct sigaction action = {.sa_handler = note_signal};
     struct sigaction old;
 
@@ -106,6 +112,26 @@ static bool pass_on_output(struct run *run, int patience_ms)
     return count > 0;
 }
 
+/* Called at the start and after each piece of output. */
+static void restart_idle_timer(const struct run *run)
+{
+    const uint64_t seconds = run->options.idle + run->console.announced_silence;
+    const struct itimerspec limit = {.it_value.tv_sec = seconds < INT_MAX ? (time_t)seconds : INT_MAX};
+
+    if (run->options.idle != 0)
+        timer_settime(run->idle_timer, 0, &limit, NULL);
+}
+
+static void start_timers(struct run *run)
+{
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGNAL_IDLE};
+
+    if (timer_create(CLOCK_MONOTONIC, &event, &run->idle_timer) != 0)
+        refuse("cannot make a timer: %s", strerror(errno));
+    restart_idle_timer(run);
+    alarm(run->options.timeout);
+}
+
 static enum status supervise(struct run *run)
 {
     const struct console *console = &run->console;
@@ -115,14 +141,19 @@ static enum status supervise(struct run *run)
         const bool dumping = console->state == CONSOLE_CRASH_DUMP;
         const bool more = pass_on_output(run, dumping ? 10 * POLL_MS : POLL_MS);
 
+        if (more)
+            restart_idle_timer(run);
         if (console->state == CONSOLE_VERDICT)
             return console->verdict;
         if (console->state == CONSOLE_UNWRITABLE)
             return STATUS_BROKEN;
         if (console->passed && !more)
             return STATUS_PASS;
-        if (caught_signal == SIGALRM)
+        if (caught_signal == SIGNAL_TIMEOUT)
             complain("no verdict after %u s; --timeout allows more", run->options.timeout);
+        else if (caught_signal == SIGNAL_IDLE)
+            complain("no output for %u s; --idle or --timeout allows more, as does TIMEOUT= for make",
+                     run->options.idle);
         else if (caught_signal)
             complain("stopped by a signal: %s", strsignal(caught_signal));
         else if (dumping && !more)
@@ -157,7 +188,7 @@ int main(int count, char *arguments[])
     console_open(&run.console, &run.options, run.image.kind == IMAGE_UEFI);
     run.machine = machine_start(&run.options, &run.image);
     catch_signals();
-    alarm(run.options.timeout);
+    start_timers(&run);
 
     const pthread_t tracer = start_tracer(&run);
     enum status status = supervise(&run);
@@ -172,10 +203,11 @@ int main(int count, char *arguments[])
         complain("failed by --strict, for the accesses above");
         status = STATUS_FAIL;
     }
-    if (!console_save(&run.console) || (run.options.stats && !print_statistics(&run.cost)))
+    if (run.options.stats && !print_statistics(&run.cost))
         status = STATUS_BROKEN;
     /* A shell stops its script on Ctrl-C only if the command died of it. */
-    if (caught_signal && caught_signal != SIGALRM && signal(caught_signal, SIG_DFL) != SIG_ERR)
+    if (caught_signal && caught_signal != SIGNAL_TIMEOUT && caught_signal != SIGNAL_IDLE &&
+        signal(caught_signal, SIG_DFL) != SIG_ERR)
         raise(caught_signal);
     _exit((int)status);
 }

@@ -233,6 +233,18 @@ static struct sample_session session_for(const struct sampling_options *options,
     return session;
 }
 
+/* Whoever watches the console can then tell a long run from a hung one. */
+static void announce_silence(struct report *report, const struct options *options)
+{
+    enum {
+        CALLS_PER_REPEAT = 3, /* set-up, warm-up and the repeat itself, each with its own time-out */
+    };
+    const struct line_sink notes = log_notes(&report->log);
+
+    sink_line(&notes, "wait: the samples follow within %lu s",
+              (uint64_t)options->repeats * sampler.benches.count * CALLS_PER_REPEAT * options->sampling.timeout);
+}
+
 enum verdict sampler_run(struct report *report, const struct core_evidence *core, const struct options *options,
                          struct text *reason)
 {
@@ -264,6 +276,7 @@ enum verdict sampler_run(struct report *report, const struct core_evidence *core
     }
     sampler.rng.state = options->seed;
     sampler.mishap = VERDICT_PASS;
+    announce_silence(report, options);
     run_repeats(options, reason);
     return sampler.repeat_count != 0 ? write_repeats(report, reason) : sampler.mishap;
 }

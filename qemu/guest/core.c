@@ -90,9 +90,21 @@ uint64_t host_nanoseconds(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
+/* From 10.2 on, QEMU keeps its translations over a stop. Writing the same bytes through it discards the stale ones. */
+static void announce_stores(struct guest *guest)
+{
+    uint64_t physical;
+    size_t size;
+
+    while (memory_take_stored(&guest->memory, &physical, &size))
+        gdb_write(&guest->gdb, physical, memory_at_physical(&guest->memory, physical), size);
+}
+
 /* The guest's clock also runs during a step, and on a busy host a whole pause can go by in a few of those. */
 static const char *run_until_stop(struct core *core, const char *command)
 {
+    announce_stores(core->guest);
+
     const uint64_t start = host_nanoseconds();
     const char *stop = gdb_ask(&core->guest->gdb, command);
 
@@ -138,7 +150,6 @@ void core_run_to(struct core *core, uint64_t address)
     gdb_tell(&core->guest->gdb, "z1,%" PRIx64 ",1", address);
 }
 
-/* QEMU discards its translations at every stop, so it notices both changes. */
 void core_step_other_bytes(struct core *core, const uint8_t *bytes, size_t size)
 {
     struct memory *memory = &core->guest->memory;

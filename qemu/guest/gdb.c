@@ -1,12 +1,15 @@
 #include "qemu/guest/gdb.h"
 
+#include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
 
 enum {
-    LONGEST_COMMAND = 512,
+    LONGEST_COMMAND = 4096,
+    LONGEST_MONITOR_REQUEST = 512,
+    WRITE_BYTES = 1024,
     /* QEMU writes each answer by itself; too many unread ones would fill the socket and block it. */
     MOST_UNANSWERED = 96,
 };
@@ -122,6 +125,18 @@ void gdb_tell(struct gdb *gdb, const char *format, ...)
         settle(gdb);
 }
 
+void gdb_write(struct gdb *gdb, uint64_t address, const uint8_t *bytes, size_t size)
+{
+    char digits[2 * WRITE_BYTES + 1];
+
+    for (size_t done = 0; done < size; done += WRITE_BYTES) {
+        const size_t part = size - done < WRITE_BYTES ? size - done : WRITE_BYTES;
+
+        hex_encode(digits, bytes + done, part);
+        gdb_tell(gdb, "M%" PRIx64 ",%zx:%s", address + done, part, digits);
+    }
+}
+
 const char *gdb_ask(struct gdb *gdb, const char *command)
 {
     queue(gdb, command);
@@ -136,7 +151,7 @@ const char *gdb_ask(struct gdb *gdb, const char *command)
 
 const char *gdb_monitor(struct gdb *gdb, const char *command)
 {
-    char request[LONGEST_COMMAND] = "qRcmd,";
+    char request[LONGEST_MONITOR_REQUEST] = "qRcmd,";
     size_t length = 0;
 
     hex_encode(request + strlen(request), command, strlen(command));

@@ -27,6 +27,9 @@ _Noreturn void gdb_fail(struct gdb *gdb, const char *reason);
 /* Queues a command whose answer must be OK. */
 __attribute__((format(printf, 2, 3))) void gdb_tell(struct gdb *gdb, const char *format, ...);
 
+/* Queues a write to the guest's memory. */
+void gdb_write(struct gdb *gdb, uint64_t address, const uint8_t *bytes, size_t size);
+
 /* The answer lasts until the next call. That of a step or a continue comes when the guest stops. */
 const char *gdb_ask(struct gdb *gdb, const char *command);
 

@@ -395,7 +395,7 @@ bool interpret(const struct instruction *instruction, struct registers *register
     if (run.declined || (run.store_place && journal && !note_store(journal, &run)))
         return false;
     if (run.store_place)
-        memcpy(run.store_place, &run.store_value, run.store_size);
+        memory_store(memory, run.store_place, &run.store_value, run.store_size);
     *registers = run.registers;
     return true;
 }

@@ -1,5 +1,6 @@
 #include "qemu/guest/memory.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #define ENTRY_PRESENT    UINT64_C(0x1)
@@ -38,6 +39,45 @@ uint8_t *memory_at_physical(const struct memory *memory, uint64_t physical)
     if (physical - FOUR_GIB < memory->size - memory->size_below_4g)
         return memory->ram + memory->size_below_4g + (physical - FOUR_GIB);
     return NULL;
+}
+
+bool memory_open(struct memory *memory, uint8_t *ram, uint64_t size)
+{
+    *memory = (struct memory){.size = size, .size_below_4g = size};
+    memory->ram = ram;
+    memory->stored = calloc(size / PAGE_BYTES, sizeof *memory->stored);
+    memory->stored_pages = calloc(size / PAGE_BYTES, sizeof *memory->stored_pages);
+    return memory->stored && memory->stored_pages;
+}
+
+void memory_store(struct memory *memory, uint8_t *place, const void *data, size_t size)
+{
+    const size_t offset = (size_t)(place - memory->ram);
+    const uint16_t start = offset % PAGE_BYTES, end = (uint16_t)(start + size);
+    struct page_span *span = &memory->stored[offset / PAGE_BYTES];
+
+    memcpy(place, data, size);
+    if (span->end == 0) {
+        memory->stored_pages[memory->stored_page_count++] = (uint32_t)(offset / PAGE_BYTES);
+        span->start = start;
+    }
+    span->start = start < span->start ? start : span->start;
+    span->end = end > span->end ? end : span->end;
+}
+
+bool memory_take_stored(struct memory *memory, uint64_t *physical, size_t *size)
+{
+    if (memory->stored_page_count == 0)
+        return false;
+
+    const uint64_t page = memory->stored_pages[--memory->stored_page_count];
+    const struct page_span span = memory->stored[page];
+    const uint64_t offset = page * PAGE_BYTES + span.start;
+
+    *physical = offset < memory->size_below_4g ? offset : offset - memory->size_below_4g + FOUR_GIB;
+    *size = (size_t)(span.end - span.start);
+    memory->stored[page].end = 0;
+    return true;
 }
 
 static unsigned address_bits(const struct registers *registers)
@@ -172,7 +212,7 @@ size_t memory_poke(struct memory *memory, const struct registers *registers, uin
 
         if (!byte)
             return done;
-        *byte = ((const uint8_t *)data)[done];
+        memory_store(memory, byte, (const uint8_t *)data + done, 1);
     }
     return size;
 }

@@ -12,6 +12,11 @@ enum {
     TRANSLATION_SLOTS = 64,
 };
 
+/* The bytes of a page from `start` up to `end`. */
+struct page_span {
+    uint16_t start, end;
+};
+
 struct mapping {
     uint64_t virtual, physical, size;
     bool writable, user, executable, accessed, dirty;
@@ -23,6 +28,10 @@ struct memory {
     uint64_t size_below_4g;
     struct mapping translations[TRANSLATION_SLOTS];
     uint64_t valid_translations; /* a bit for each */
+    /* What we have stored that QEMU has not been told of: a span for each page of RAM, and the pages that have one. */
+    struct page_span *stored;
+    uint32_t *stored_pages;
+    size_t stored_page_count;
 };
 
 enum access {
@@ -31,6 +40,18 @@ enum access {
     ACCESS_WRITE,
     ACCESS_FETCH,
 };
+
+/* False if there is no memory for the bookkeeping. */
+bool memory_open(struct memory *memory, uint8_t *ram, uint64_t size);
+
+/*
+ * Writes to a place in RAM, within one page. QEMU cannot see such a write, and may have translated the old bytes as
+ * code; so the place is remembered until memory_take_stored() gives it out.
+ */
+void memory_store(struct memory *memory, uint8_t *place, const void *data, size_t size);
+
+/* Gives the physical address and size of one stretch that holds such writes. False if there is none left. */
+bool memory_take_stored(struct memory *memory, uint64_t *physical, size_t *size);
 
 /* Call whenever the guest may have changed its tables. */
 void memory_forget_translations(struct memory *memory);

@@ -22,7 +22,8 @@ static bool holds_stand_in(const struct stand_in *site)
 
 bool stand_ins_add(struct stand_ins *stand_ins, struct core *core, uint64_t address)
 {
-    struct stand_in site = {address, memory_at(&core->guest->memory, &core->registers, address, ACCESS_PEEK), 0};
+    struct stand_in site = {.address = address,
+                            .place = memory_at(&core->guest->memory, &core->registers, address, ACCESS_PEEK)};
 
     if (!site.place || address % PAGE_BYTES > PAGE_BYTES - OPCODE_BYTES || stand_ins->count == MOST_STAND_INS)
         return false;
@@ -47,7 +48,11 @@ void stand_ins_find_handlers(struct stand_ins *stand_ins, struct core *core)
     stand_ins->usable = true;
 }
 
-void stand_ins_insert(struct stand_ins *stand_ins)
+/*
+ * QEMU translates code for single steps apart from code for free runs. The first kind only ever sees the original, and
+ * the second the stand-in, so only what it translated before the first insertion is stale.
+ */
+void stand_ins_insert(struct stand_ins *stand_ins, struct memory *memory)
 {
     const size_t count = stand_ins->count;
 
@@ -55,12 +60,16 @@ void stand_ins_insert(struct stand_ins *stand_ins)
         return;
     stand_ins->count = 0;
     for (size_t index = 0; index < count; index++) {
-        const struct stand_in site = stand_ins->sites[index];
+        struct stand_in site = stand_ins->sites[index];
+        const uint8_t stand_in[OPCODE_BYTES] = {OPCODE_INT, (uint8_t)(FIRST_VECTOR + site.kind)};
 
         if (!holds_original(&site) && !holds_stand_in(&site))
             continue;
-        site.place[0] = OPCODE_INT;
-        site.place[1] = (uint8_t)(FIRST_VECTOR + site.kind);
+        if (site.announced)
+            memcpy(site.place, stand_in, OPCODE_BYTES);
+        else
+            memory_store(memory, site.place, stand_in, OPCODE_BYTES);
+        site.announced = true;
         stand_ins->sites[stand_ins->count++] = site;
     }
 }

@@ -17,6 +17,7 @@ struct stand_in {
     uint64_t address;
     uint8_t *place; /* of the two opcode bytes */
     uint8_t kind;
+    bool announced; /* QEMU has been told of the change once */
 };
 
 struct stand_ins {
@@ -33,7 +34,7 @@ bool stand_ins_add(struct stand_ins *stand_ins, struct core *core, uint64_t addr
 void stand_ins_find_handlers(struct stand_ins *stand_ins, struct core *core);
 
 /* Before a free run. Forgets the sites that the guest has overwritten. */
-void stand_ins_insert(struct stand_ins *stand_ins);
+void stand_ins_insert(struct stand_ins *stand_ins, struct memory *memory);
 
 /* After it. Also takes the core back to the instruction, if a stand-in stopped it. */
 void stand_ins_remove(struct stand_ins *stand_ins, struct core *core);

@@ -257,12 +257,13 @@ static void run(struct tracer *tracer, struct ending *ending)
 
     learn_ram_layout(&tracer->guest);
     tracer->connected = true;
+    gdb_tell(gdb, "Qqemu.PhyMemMode:1");
     if (tracer->image->kind == IMAGE_UEFI)
         gdb_tell(gdb, "Z1,%" PRIx64 ",1", LAUNCHER_DOORBELL);
     else
         start_kernel(tracer, core);
     for (;;) {
-        stand_ins_insert(&tracer->kernel.stand_ins);
+        stand_ins_insert(&tracer->kernel.stand_ins, &tracer->guest.memory);
 
         const unsigned number = core_resume_all(core);
 
@@ -304,8 +305,8 @@ void tracer_run(const struct options *options, const struct machine *machine, st
     tracer.guest.holds_timers = machine->image->kind == IMAGE_LINUX;
     tracer.guest.accesses = options->strict || machine->image->kind != IMAGE_UEFI ? accesses : NULL;
     tracer.guest.gdb.socket = machine->debugger;
-    tracer.guest.memory.ram = machine->ram;
-    tracer.guest.memory.size = machine->ram_size;
+    if (!memory_open(&tracer.guest.memory, machine->ram, machine->ram_size))
+        refuse("out of memory");
     tracer.guest.step_all = tracer.breakpoints.thorough = options->step_all;
     tracer.core_count = options->cpu ? model_core_count(options->cpu) : 1;
     for (unsigned number = 0; number < tracer.core_count; number++) {

@@ -5,12 +5,8 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <fcntl.h>
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 static const struct {
@@ -21,43 +17,9 @@ static const struct {
     {"# lbrlab: USAGE", STATUS_USAGE}, {"# lbrlab: BROKEN", STATUS_BROKEN}, {"# lbrlab: SKIP", STATUS_SKIP},
 };
 
-static int create_beside(const char *path, char temporary[PATH_MAX])
-{
-    const mode_t mask = umask(0);
-
-    umask(mask);
-    if (snprintf(temporary, PATH_MAX, "%s.XXXXXX", path) >= PATH_MAX) {
-        errno = ENAMETOOLONG;
-        return -1;
-    }
-
-    const int file = mkstemp(temporary);
-
-    if (file >= 0)
-        fchmod(file, 0666 & ~mask);
-    return file;
-}
-
 void console_open(struct console *console, const struct options *options, bool has_launcher)
 {
-    const char *log_path = options->log;
-    char temporary[PATH_MAX];
-    struct stat status;
-
-    *console = (struct console){.log_path = log_path, .log = -1, .has_launcher = has_launcher, .pass = options->pass};
-    if (!log_path)
-        return;
-    if (!*log_path || (stat(log_path, &status) == 0 && !S_ISREG(status.st_mode)))
-        refuse("the log '%s' must be a regular file", log_path);
-
-    const int trial = create_beside(log_path, temporary);
-
-    if (trial < 0)
-        refuse("cannot write the log %s: %s", log_path, strerror(errno));
-    unlink(temporary);
-    close(trial);
-    console->log = anonymous_file_create(0).descriptor;
-    fcntl(console->log, F_SETFD, FD_CLOEXEC);
+    *console = (struct console){.log = options->log, .has_launcher = has_launcher, .pass = options->pass};
 }
 
 static bool starts_with_words(const char *line, const char *words)
@@ -74,6 +36,10 @@ static void end_line(struct console *console)
     if (starts_with_words(console->line, "!!!! X64 Exception Type") ||
         strstr(console->line, "Kernel panic - not syncing"))
         console->state = CONSOLE_CRASH_DUMP;
+    if (starts_with_words(console->line, "# hold:") || starts_with_words(console->line, "# wait:"))
+        console->announced_silence = strtoul(console->line + strcspn(console->line, "0123456789"), NULL, 10);
+    else
+        console->announced_silence = 0;
     if (console->passed) {
         console->state = CONSOLE_VERDICT;
         console->verdict = STATUS_PASS;
@@ -129,43 +95,11 @@ void console_take(struct console *console, const char *bytes, size_t count)
     while (taken < count && console->state < CONSOLE_VERDICT)
         scan(console, bytes[taken++]);
     if (console->log >= 0 && !write_fully(console->log, bytes, taken)) {
-        complain("cannot keep the log: %s", strerror(errno));
+        complain("cannot write the log: %s", strerror(errno));
         console->state = CONSOLE_UNWRITABLE;
     }
     if (!write_fully(STDOUT_FILENO, bytes, taken)) {
         complain("cannot write to standard output: %s", strerror(errno));
         console->state = CONSOLE_UNWRITABLE;
     }
-}
-
-static bool copy(int from, int to)
-{
-    char buffer[1 << 16];
-
-    for (off_t offset = 0;;) {
-        const ssize_t count = pread(from, buffer, sizeof buffer, offset);
-
-        if (count <= 0)
-            return count == 0;
-        if (!write_fully(to, buffer, (size_t)count))
-            return false;
-        offset += count;
-    }
-}
-
-bool console_save(const struct console *console)
-{
-    char temporary[PATH_MAX];
-
-    if (console->log < 0 || console->state == CONSOLE_FIRMWARE)
-        return true;
-
-    const int file = create_beside(console->log_path, temporary);
-
-    if (file >= 0 && copy(console->log, file) && close(file) == 0 && rename(temporary, console->log_path) == 0)
-        return true;
-    complain("cannot write the log %s: %s", console->log_path, strerror(errno));
-    if (file >= 0)
-        unlink(temporary);
-    return false;
 }

@@ -1,4 +1,4 @@
-/* The guest's serial output: copied to standard output, kept for the log file, and searched for a verdict. */
+/* The guest's serial output: copied to standard output and to the log file, and searched for a verdict. */
 #ifndef QEMU_HOST_CONSOLE_H
 #define QEMU_HOST_CONSOLE_H
 
@@ -19,23 +19,20 @@ enum console_state {
 struct console {
     enum console_state state;
     enum status verdict;
-    const char *log_path;
-    int log; /* what has come so far; -1 without a log file */
+    int log;                    /* -1 without a log file */
+    uint64_t announced_silence; /* in seconds, by the last line */
     bool has_launcher;
     const char *pass;
     char recent[LONGEST_PASS_TEXT]; /* the end of the output, newest last */
     bool passed;                    /* the run ends with this line */
-    char line[64];
+    char line[128];
     size_t line_length;
     bool in_escape;
 };
 
-/* Refuses a log file that could not be saved. Without the launcher, all output is the guest's. */
+/* Without the launcher, all output is the guest's. */
 void console_open(struct console *console, const struct options *options, bool has_launcher);
 
 void console_take(struct console *console, const char *bytes, size_t count);
-
-/* Replaces the log file in one step, unless the guest never started. Complains and returns false on failure. */
-bool console_save(const struct console *console);
 
 #endif

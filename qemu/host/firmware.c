@@ -29,8 +29,7 @@ static const char *find_ovmf(void)
     for (size_t index = 0; index < sizeof places / sizeof places[0]; index++)
         if (access(places[index], R_OK) == 0)
             return places[index];
-    refuse("cannot find OVMF, such as %s; name it with --firmware, or install edk2-ovmf (Fedora, Arch) or run: sudo "
-           "apt-get install ovmf",
+    refuse("cannot find OVMF, such as %s; name it with --firmware, or install ovmf (on Fedora and Arch, edk2-ovmf)",
            places[0]);
 }
 

@@ -1,5 +1,6 @@
 #include "qemu/host/options.h"
 
+#include "qemu/host/log_file.h"
 #include "qemu/host/status.h"
 #include "qemu/model/model.h"
 
@@ -14,7 +15,7 @@
 #include <unistd.h>
 
 enum {
-    DEFAULT_TIMEOUT = 300,
+    DEFAULT_IDLE = 300,
     LONGEST_TIMEOUT = 1000000,
 };
 
@@ -32,8 +33,10 @@ static const char help[] = "Usage: lbrlab-qemu [OPTION]... [IMAGE] [ARG...]\n"
                            "  --initrd FILE    the kernel's initial RAM disk, or multiboot module\n"
                            "  --pass TEXT      end with status 0 once the guest has printed TEXT\n"
                            "  --strict         fail if the model faults or does not know an MSR access\n"
-                           "  --log FILE       also save the serial output in FILE\n"
-                           "  --timeout S      give up after S seconds (300); 0 waits for ever\n"
+                           "  --log FILE       also write the serial output to FILE; the last one becomes FILE.old\n"
+                           "  --idle S         give up after S seconds of silence that the guest did not announce\n"
+                           "                   (300, unless there is a --timeout)\n"
+                           "  --timeout S      give up after S seconds in all; 0 waits for ever\n"
                            "  --stats          end with the most MSR accesses and instructions that a PMI took\n"
                            "  --step-all       let QEMU execute every instruction; much slower\n"
                            "  --qemu PATH      the QEMU to run (qemu-system-x86_64)\n"
@@ -47,17 +50,29 @@ static const char help[] = "Usage: lbrlab-qemu [OPTION]... [IMAGE] [ARG...]\n"
                            "0 PASS or DONE, 1 FAIL, 2 USAGE, 3 BROKEN or no verdict, 4 SKIP.\n";
 
 static const struct option known_options[] = {
-    {"cpu", required_argument, NULL, 'c'},      {"fault", required_argument, NULL, 'f'},
-    {"quirk", required_argument, NULL, 'q'},    {"seed", required_argument, NULL, 's'},
-    {"file", required_argument, NULL, 'i'},     {"log", required_argument, NULL, 'l'},
-    {"timeout", required_argument, NULL, 't'},  {"stats", no_argument, NULL, 'T'},
-    {"step-all", no_argument, NULL, 'S'},       {"qemu", required_argument, NULL, 'e'},
-    {"qemu-arg", required_argument, NULL, 'a'}, {"firmware", required_argument, NULL, 'w'},
-    {"list-cpus", no_argument, NULL, 'C'},      {"list-faults", no_argument, NULL, 'F'},
-    {"list-quirks", no_argument, NULL, 'Q'},    {"help", no_argument, NULL, 'h'},
-    {"initrd", required_argument, NULL, 'r'},   {"pass", required_argument, NULL, 'p'},
-    {"strict", no_argument, NULL, 'x'},         {"accel", required_argument, NULL, 'k'},
-    {"version", no_argument, NULL, 'V'},        {0},
+    {"cpu", required_argument, NULL, 'c'},
+    {"fault", required_argument, NULL, 'f'},
+    {"quirk", required_argument, NULL, 'q'},
+    {"seed", required_argument, NULL, 's'},
+    {"file", required_argument, NULL, 'i'},
+    {"log", required_argument, NULL, 'l'},
+    {"timeout", required_argument, NULL, 't'},
+    {"stats", no_argument, NULL, 'T'},
+    {"step-all", no_argument, NULL, 'S'},
+    {"qemu", required_argument, NULL, 'e'},
+    {"qemu-arg", required_argument, NULL, 'a'},
+    {"firmware", required_argument, NULL, 'w'},
+    {"list-cpus", no_argument, NULL, 'C'},
+    {"list-faults", no_argument, NULL, 'F'},
+    {"list-quirks", no_argument, NULL, 'Q'},
+    {"help", no_argument, NULL, 'h'},
+    {"initrd", required_argument, NULL, 'r'},
+    {"pass", required_argument, NULL, 'p'},
+    {"strict", no_argument, NULL, 'x'},
+    {"accel", required_argument, NULL, 'k'},
+    {"version", no_argument, NULL, 'V'},
+    {"idle", required_argument, NULL, 'I'},
+    {0},
 };
 
 static _Noreturn void exit_after_printing(void)
@@ -175,7 +190,9 @@ static void take_option(struct options *options, int letter, const char *word)
         options->strict = true;
         break;
     case 'l':
-        options->log = optarg;
+        break; /* see open_log() */
+    case 'I':
+        options->idle = (unsigned)number("--idle", optarg, LONGEST_TIMEOUT);
         break;
     case 't':
         options->timeout = (unsigned)number("--timeout", optarg, LONGEST_TIMEOUT);
@@ -214,13 +231,42 @@ static void take_option(struct options *options, int letter, const char *word)
     }
 }
 
+/* This comes before any other option can be refused, since a refused run must not leave an older log in place. */
+static int open_log(int count, char *arguments[])
+{
+    const char **others = calloc((size_t)count + 1, sizeof *others);
+    const char *path = NULL;
+    size_t other_count = 0;
+    bool only_prints = false;
+
+    if (!others)
+        refuse("out of memory");
+    for (int letter; (letter = getopt_long(count, arguments, "+:h", known_options, NULL)) >= 0;) {
+        only_prints |= strchr("CFQhV", letter) != NULL;
+        if (letter == 'l')
+            path = optarg;
+        else if (strchr("irwea", letter)) /* these may name files */
+            others[other_count++] = optarg;
+    }
+    if (optind < count)
+        others[other_count++] = arguments[optind];
+
+    const int log = path && !only_prints ? log_file_create(path, others, other_count) : -1;
+
+    free(others);
+    optind = 0;
+    return log;
+}
+
 void options_parse(struct options *options, int count, char *arguments[])
 {
     const char *model_option = NULL;
+    bool has_limit = false;
 
-    *options = (struct options){.cpu = "haswell", .qemu = "qemu-system-x86_64", .timeout = DEFAULT_TIMEOUT, .seed = 1};
+    *options = (struct options){.cpu = "haswell", .qemu = "qemu-system-x86_64", .seed = 1};
+    options->log = open_log(count, arguments);
     for (;;) {
-        const char *word = arguments[optind];
+        const char *word = arguments[optind > 0 ? optind : 1];
         const int letter = getopt_long(count, arguments, "+:h", known_options, NULL);
 
         if (letter < 0)
@@ -228,7 +274,10 @@ void options_parse(struct options *options, int count, char *arguments[])
         take_option(options, letter, word);
         if (strchr("cfqsTSx", letter))
             model_option = word;
+        has_limit |= letter == 't' || letter == 'I';
     }
+    if (!has_limit)
+        options->idle = DEFAULT_IDLE;
     if (options->kvm && model_option)
         refuse("%s is for the virtual LBR; --accel kvm runs on the host's own CPU", model_option);
     if (options->kvm)

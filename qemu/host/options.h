@@ -20,12 +20,13 @@ struct words {
 struct options {
     const char *cpu; /* NULL for plain QEMU */
     struct words faults, quirks, files, qemu_arguments;
-    const char *log;
+    int log; /* the descriptor of --log, or -1 */
     const char *initrd;
     const char *pass; /* output that means success */
     const char *qemu;
     const char *firmware; /* NULL: look for OVMF */
-    unsigned timeout;     /* seconds; 0 for none */
+    unsigned timeout;     /* seconds for the whole run; 0 for no limit */
+    unsigned idle;        /* seconds without output; 0 for no limit */
     uint64_t seed;
     bool kvm; /* then `cpu` is NULL */
     bool step_all, stats, strict;
@@ -33,7 +34,7 @@ struct options {
     char *const *guest_arguments; /* ended by NULL */
 };
 
-/* Exits after --help, --version or a list, and refuses what is wrong. */
+/* Exits after --help, --version or a list, and refuses what is wrong. Creates the log file. */
 void options_parse(struct options *options, int count, char *arguments[]);
 
 #endif

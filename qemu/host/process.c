@@ -69,7 +69,7 @@ pid_t process_start(const char *const arguments[], const char *package)
     }
     close(failure[1]);
     if (read(failure[0], &error, sizeof error) > 0)
-        refuse("cannot run %s: %s; install it with: sudo apt-get install %s", arguments[0], strerror(error), package);
+        refuse("cannot run %s: %s; install %s", arguments[0], strerror(error), package);
     close(failure[0]);
     return child;
 }

@@ -64,7 +64,18 @@ test_options() {
 
     echo old >"$scratch/kept.log"
     refused "a bad argument for QEMU" 'QEMU ended before' --log "$scratch/kept.log" --qemu-arg -frob "$echo_guest"
-    check_equal "a run that never began keeps the old log" "$(<"$scratch/kept.log")" old
+    check_empty "a run that never began leaves no older log in its place" cat "$scratch/kept.log"
+    refused "a second bad run" "no cpu 'p5'" --cpu p5 --log "$scratch/kept.log"
+    check_equal "the older log is kept beside it" "$(<"$scratch/kept.log.old")" old
+    echo newer >"$scratch/kept.log"
+    run "$tool" --log "$scratch/kept.log" --help
+    refused "an input as the log" 'is an input' --log "$scratch/kept.log" --file "$scratch/kept.log" "$echo_guest"
+    check_equal "that and --help leave the file alone" "$(<"$scratch/kept.log")" newer
+    refused "a bad option before --log" "no cpu 'p5'" --cpu p5 --log "$scratch/kept.log"
+    check_empty "leaves no older log either" cat "$scratch/kept.log"
+    cp "$echo_guest" "$scratch/image.efi"
+    refused "an image as the log" 'is a program' --log "$scratch/image.efi"
+    check "and it is left alone" cmp "$echo_guest" "$scratch/image.efi"
 
     mkdir "$scratch/bin"
     cp "$tool" "$scratch/bin/"
@@ -101,8 +112,14 @@ test_guests_without_a_verdict() {
     expect "a crash" 3 'Invalid Opcode' 'the guest crashed'
     run "$tool" --timeout 1 "$echo_guest"
     expect "a time-out" 3 'no verdict after 1 s'
-    "$tool" --timeout 100 "$echo_guest" P 2>"$stderr" | head -n 1 >"$stdout"
-    status=${PIPESTATUS[0]}
+    run "$tool" --idle 1 "$echo_guest"
+    expect "a silent guest" 3 'no output for 1 s'
+    run "$tool" --idle 10 --timeout 12 "$echo_guest" P
+    expect "one that goes on printing is not idle" 3 'no verdict after 12 s'
+    run "$tool" --idle 10 --timeout 12 "$echo_guest" '|# wait: 100 s'
+    expect "nor is one that has said how long it will be silent" 3 'no verdict after 12 s'
+    status=0
+    "$tool" --timeout 100 "$echo_guest" P 2>"$stderr" | head -n 1 >"$stdout" || status=$?
     expect "a reader that goes away" 3 'cannot write to standard output'
 }
 
@@ -120,6 +137,7 @@ test_signal() {
     run wait "$process"
     check_equal "the tool dies of SIG$1" "$status" $((128 + $(kill -l "$1")))
     check "QEMU ends on SIG$1" within 10 has_ended "$qemu"
+    check "the log has all that came before SIG$1" grep -q '^lbrlab.efi' "$scratch/logs/$1"
 }
 
 test_a_foreign_guest() {
@@ -135,9 +153,8 @@ test_options
 test_verdicts_in_parallel
 test_guests_without_a_verdict
 test_signal INT
-check "an interrupted run keeps its log" grep -q '^lbrlab.efi' "$scratch/logs/INT"
 test_signal KILL
 test_a_foreign_guest
 check_equal "nothing is left behind" "$(cd "$scratch" && find logs tmp -type f | sort | xargs)" \
-    "logs/BROKEN logs/DONE logs/INT logs/SKIP logs/USAGE"
+    "logs/BROKEN logs/DONE logs/INT logs/KILL logs/SKIP logs/USAGE"
 finish

@@ -43,10 +43,9 @@ for cpu in "${cpus[@]}"; do
     started=$SECONDS
     status=0
     echo "== $cpu"
-    : >"$log.new"
-    "$build/lbrlab-qemu" --cpu "$cpu" "${strictness[@]}" --log "$log.new" --initrd "$build/witness/initrd.cpio" \
-        "$kernel" "${kernel_arguments[@]}" "${options[@]}" >/dev/null </dev/null || status=$?
-    mv "$log.new" "$log"
+    "$build/lbrlab-qemu" --cpu "$cpu" "${strictness[@]}" --log "$log" ${TIME_LIMIT:+--timeout "$TIME_LIMIT"} \
+        --initrd "$build/witness/initrd.cpio" "$kernel" "${kernel_arguments[@]}" "${options[@]}" >/dev/null </dev/null ||
+        status=$?
     "$build/lbrlab" check --brief "$log" || status=$?
     tr -d '\r' <"$log" | sed -nE 's/^# (types.*|Linux said: .*|0x.*: Linux.*)$/\1/p' | tr -cd '[:print:]\n'
     echo "$((SECONDS - started)) s; the log is $log"

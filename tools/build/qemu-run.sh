@@ -1,7 +1,7 @@
 #!/bin/bash
 # Usage: qemu-run.sh BUILD
 # Boots the image on each CPU in $CPU_NAMES with the options in $ARGS, side by side, and sums each run up.
-# With $BENCH, it samples that. With ACCEL=kvm, the one CPU is the host's.
+# With $BENCH, it samples that. With ACCEL=kvm, the one CPU is the host's. $TIME_LIMIT is in seconds.
 set -u -f
 
 # shellcheck source=tools/build/qemu-bench.sh
@@ -61,8 +61,9 @@ start() {
 
     [[ $1 != kvm ]] || machine=(--accel kvm)
     : >"$work/$1.console"
-    "$build/lbrlab-qemu" "${machine[@]}" --log "$work/$1.log" "${bench_arguments[@]}" "$build/lbrlab.efi" \
-        "${bench_options[@]}" "${options[@]}" >"$work/$1.console" 2>"$work/$1.errors" </dev/null &
+    "$build/lbrlab-qemu" "${machine[@]}" --log "$logs/$1.log" ${TIME_LIMIT:+--timeout "$TIME_LIMIT"} \
+        "${bench_arguments[@]}" "$build/lbrlab.efi" "${bench_options[@]}" "${options[@]}" \
+        >"$work/$1.console" 2>"$work/$1.errors" </dev/null &
     running[$1]=$!
 }
 
@@ -105,8 +106,6 @@ finish() {
     local cpu=$1 status=$2 log=$logs/$1.log judged=0
     local verdicts=(PASS FAIL USAGE BROKEN SKIP)
 
-    [[ -e $work/$cpu.log ]] || : >"$work/$cpu.log"
-    mv "$work/$cpu.log" "$log"
     "$build/lbrlab" check --brief "$log" >"$work/summary" 2>&1 || judged=$?
     [[ -s $log ]] || ((status == 0)) || : >"$work/summary"
     ((status != 0)) || status=$judged

@@ -24,7 +24,7 @@ enum {
 /* The guest sees its data page at the address that the host does. */
 static _Alignas(PAGE_BYTES) uint64_t ram[RAM_PAGES][PAGE_BYTES / 8];
 static uint64_t *const data = ram[DATA_PAGE];
-static struct memory memory = {.ram = (uint8_t *)ram, .size = sizeof ram, .size_below_4g = sizeof ram};
+static struct memory memory;
 
 static void map_data(uint64_t permissions)
 {
@@ -254,5 +254,7 @@ int main(void)
 #endif
     };
 
+    if (!memory_open(&memory, (uint8_t *)ram, sizeof ram))
+        return 1;
     return cmocka_run_group_tests_name("interpreter", tests, NULL, NULL);
 }
