@@ -72,7 +72,8 @@ void output_line(const char *line)
     }
     send_line(line);
     save_line(line);
-    if (output.copies > 1 && !transcript_add(line)) {
+    /* A TAP parser would take a second version line, plan or result for a mistake, so only comments are repeated. */
+    if (output.copies > 1 && line[0] == '#' && !transcript_add(line)) {
         transcript_discard();
         output.copies = 1;
         warn("the log is sent only once: it does not fit in memory");

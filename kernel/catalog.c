@@ -73,6 +73,9 @@ bool catalog_entry_holds(const struct catalog_entry *entry)
 
 static bool is_selected(const struct catalog_entry *entry, const struct options *options)
 {
+    /* Only running a case shows whether it would skip. */
+    if (options->command == COMMAND_INFO && options->require[0] != '\0' && !entry->required)
+        return false;
     if (catalog_entry_holds(entry))
         return options->hold_seconds != 0;
     return options->only[0] == '\0' || has_any_prefix(entry->name, options->only);
@@ -124,6 +127,9 @@ static bool check_list(const char *key, const char *list, const struct options *
 
 bool catalog_check_prefixes(const struct options *options, struct text *reason)
 {
-    return check_list("only", options->only, options, reason) &&
-           check_list("require", options->require, options, reason);
+    struct options checking = *options;
+
+    checking.command = COMMAND_CHECK;
+    return check_list("only", options->only, &checking, reason) &&
+           check_list("require", options->require, &checking, reason);
 }

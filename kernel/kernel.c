@@ -121,7 +121,7 @@ static enum verdict run_command(const struct platform *platform, const struct op
     if (core_count == 0)
         return VERDICT_USAGE;
     survey_cores(platform, options, core_count);
-    if (options->command == COMMAND_INFO)
+    if (options->command == COMMAND_INFO && options->require[0] == '\0')
         return tally_survey_verdict(&report.tally, reason);
     return check_cores(platform, options, core_count, reason);
 }

@@ -69,7 +69,7 @@ static void report_result(struct report *report, uint32_t core_number, const str
     struct text text = text_over(reason, sizeof reason);
 
     explain_briefly(&text, &attempt->evidence, &attempt->judgement);
-    log_result(&report->log, core_number, attempt->evidence.name, outcome, reason);
+    log_result(&report->log, core_number, attempt->evidence.name, outcome, reason, tally_has_failed(&report->tally));
     report->results++;
     if (outcome == OUTCOME_PASS || outcome == OUTCOME_SKIP || report->failures_shown++ >= MOST_FAILURES_SHOWN)
         return;

@@ -2,6 +2,8 @@
 #ifndef LIB_VERDICT_H
 #define LIB_VERDICT_H
 
+#include <stdbool.h>
+
 enum verdict {
     VERDICT_PASS,
     VERDICT_DONE,
@@ -15,5 +17,9 @@ enum verdict {
 /* "PASS", "DONE" and so on. */
 const char *verdict_name(enum verdict verdict);
 int verdict_exit_status(enum verdict verdict);
+/* PASS or DONE. */
+bool verdict_is_good(enum verdict verdict);
+/* From best to worst: DONE, PASS, SKIP, FAIL, BROKEN, USAGE. */
+enum verdict verdict_worse(enum verdict one, enum verdict other);
 
 #endif

@@ -1,6 +1,6 @@
 # make test and make bench. Each folder's fragment has its own goals, such as test-suite and test-suite-faults.
 
-# Data from outside the project, which some tests need. docs/testing.md says where each file comes from.
+# Data from outside the project, which some tests need. docs/contributing.md says where each file comes from.
 RECORDINGS ?= ../shared/recordings
 CPU_IDENTITIES ?= ../shared/reference/cpu-identities.tsv
 

@@ -14,6 +14,11 @@ enum outcome {
     OUTCOME_DISTURBED, /* did not pass, but an SMI or a foreign event may be why */
 };
 
+static inline bool outcome_is_failure(enum outcome outcome)
+{
+    return outcome != OUTCOME_PASS && outcome != OUTCOME_SKIP;
+}
+
 enum problem {
     PROBLEM_MISSING = 1 << 0,
     PROBLEM_EXTRA = 1 << 1,

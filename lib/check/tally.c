@@ -104,6 +104,11 @@ static void add_counts(struct text *text, const struct tally *tally)
         text_add(text, "; a core was not tested: %s", tally->core_reason);
 }
 
+bool tally_has_failed(const struct tally *tally)
+{
+    return tally->failed + tally->failed_cores + tally->broken + tally->broken_cores != 0 || is_intermittent(tally);
+}
+
 enum verdict tally_verdict(const struct tally *tally, struct text *reason)
 {
     const bool broken = tally->broken + tally->broken_cores != 0;
@@ -115,11 +120,19 @@ enum verdict tally_verdict(const struct tally *tally, struct text *reason)
     else
         add_counts(reason, tally);
 
-    if (broken)
-        return VERDICT_BROKEN;
-    if (tally->failed + tally->failed_cores != 0 || is_intermittent(tally))
-        return VERDICT_FAIL;
+    if (tally_has_failed(tally))
+        return broken ? VERDICT_BROKEN : VERDICT_FAIL;
     return tally->passed != 0 ? VERDICT_PASS : VERDICT_SKIP;
+}
+
+enum outcome outcome_of_verdict(enum verdict verdict)
+{
+    static const enum outcome outcomes[VERDICT_COUNT] = {
+        [VERDICT_PASS] = OUTCOME_PASS,    [VERDICT_DONE] = OUTCOME_PASS,     [VERDICT_FAIL] = OUTCOME_FAIL,
+        [VERDICT_USAGE] = OUTCOME_BROKEN, [VERDICT_BROKEN] = OUTCOME_BROKEN, [VERDICT_SKIP] = OUTCOME_SKIP,
+    };
+
+    return outcomes[verdict];
 }
 
 enum verdict tally_survey_verdict(const struct tally *tally, struct text *reason)

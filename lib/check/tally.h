@@ -29,8 +29,14 @@ void tally_core(struct tally *tally, const struct core_judgement *judgement);
 enum outcome tally_attempt(struct tally *tally, const struct evidence *evidence, const struct judgement *judgement,
                            bool last);
 
+/* Whether the verdict would now be FAIL or BROKEN. */
+bool tally_has_failed(const struct tally *tally);
+
 /* The verdict of a check. `reason` gets the words that follow it on the last line. */
 enum verdict tally_verdict(const struct tally *tally, struct text *reason);
+
+/* The run as one more case, for formats that know only of cases. */
+enum outcome outcome_of_verdict(enum verdict verdict);
 
 /* The verdict of `info`, which only examines cores. */
 enum verdict tally_survey_verdict(const struct tally *tally, struct text *reason);

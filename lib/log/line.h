@@ -13,6 +13,7 @@
 
 #define LOG_VERSION_LINE   "KTAP version 1"
 #define LOG_VERDICT_PREFIX "# lbrlab: "
+#define LOG_HOLD_PREFIX    "# hold:"
 
 enum {
     LOG_COLUMNS = 79,

@@ -1,5 +1,6 @@
 #include "lib/log/writer.h"
 
+#include "lib/check/tally.h"
 #include "lib/log/line.h"
 
 enum {
@@ -61,7 +62,7 @@ void log_core(struct log_writer *log, const struct core_evidence *core)
 
 void log_plan(struct log_writer *log, uint32_t results)
 {
-    log->has_plan = true;
+    log->planned = results;
     log_record_encode(&log->stream, LOG_PLAN, 0, &(struct log_plan){results});
     sink_line(&log->stream.sink, "1..%u", results);
 }
@@ -71,41 +72,38 @@ void log_attempt(struct log_writer *log, uint32_t core_number, const struct evid
     log_record_encode(&log->stream, LOG_ATTEMPT, core_number, evidence);
 }
 
-void log_result(struct log_writer *log, uint32_t core_number, const char *name, enum outcome outcome,
-                const char *reason)
+/* `core` is put before the name, and may be empty. */
+static void put_result(struct log_writer *log, const char *core, const char *name, enum outcome outcome,
+                       const char *reason)
 {
-    const bool ok = outcome == OUTCOME_PASS || outcome == OUTCOME_SKIP;
-    struct log_result result = {.outcome = outcome};
+    const bool ok = !outcome_is_failure(outcome);
     char buffer[PLAIN_LINE_SIZE];
     struct text head = text_over(buffer, sizeof buffer);
 
-    text_set(result.name, sizeof result.name, "%s", name);
-    log_record_encode(&log->stream, LOG_RESULT, core_number, &result);
-
     log->has_bad_result |= !ok;
-    text_add(&head, "%s %u ", ok ? "ok" : "not ok", ++log->results);
-    if (log->cores > 1)
-        text_add(&head, "core%u/", core_number);
-    add_free_text(&head, result.name);
+    text_add(&head, "%s %u %s", ok ? "ok" : "not ok", ++log->results, core);
+    add_free_text(&head, name);
     if (outcome != OUTCOME_PASS)
         text_add(&head, " # %s ", outcome == OUTCOME_SKIP ? "SKIP" : outcome == OUTCOME_FAIL ? "failed:" : "ERROR");
     put_plain(log, buffer, outcome != OUTCOME_PASS ? reason : "");
 }
 
-/* A TAP parser never sees the verdict, so a run that went wrong outside any case must look wrong in TAP's terms. */
-static void complete_tap(const struct log_writer *log, enum verdict verdict, const char *reason)
+void log_result(struct log_writer *log, uint32_t core_number, const char *name, enum outcome outcome,
+                const char *reason, bool run_has_failed)
 {
-    const bool bad = verdict == VERDICT_FAIL || verdict == VERDICT_BROKEN || verdict == VERDICT_USAGE;
+    const struct line_sink notes = log_notes(log);
+    struct log_result result = {.outcome = outcome};
+    char core[sizeof "core4294967295/"] = "";
 
-    if (log->has_plan) {
-        if (bad && !log->has_bad_result)
-            put_plain(log, "Bail out! ", reason);
-    } else if (bad) {
-        put_plain(log, "1..1", "");
-        put_plain(log, verdict == VERDICT_FAIL ? "not ok 1 lbrlab # failed: " : "not ok 1 lbrlab # ERROR ", reason);
-    } else {
-        put_plain(log, verdict == VERDICT_SKIP ? "1..0 # SKIP " : "1..0", verdict == VERDICT_SKIP ? reason : "");
-    }
+    text_set(result.name, sizeof result.name, "%s", name);
+    log_record_encode(&log->stream, LOG_RESULT, core_number, &result);
+    if (log->cores > 1)
+        text_set(core, sizeof core, "core%u/", core_number);
+    if (run_has_failed && !log->has_bad_result && !outcome_is_failure(outcome) && log->results + 1 == log->planned)
+        sink_line(&notes, "%s%s %s; the run as a whole takes its place", core, result.name,
+                  outcome == OUTCOME_PASS ? "passed" : "was skipped");
+    else
+        put_result(log, core, result.name, outcome, reason);
 }
 
 void log_end(struct log_writer *log, enum verdict verdict, const char *reason)
@@ -115,7 +113,10 @@ void log_end(struct log_writer *log, enum verdict verdict, const char *reason)
 
     text_set(end.reason, sizeof end.reason, "%s", or_empty(reason));
     log_record_encode(&log->stream, LOG_END, 0, &end);
-    complete_tap(log, verdict, reason);
+    if (log->planned == 0)
+        put_plain(log, "1..1", "");
+    if (log->planned == 0 || log->results < log->planned)
+        put_result(log, "", "lbrlab", outcome_of_verdict(verdict), reason);
     text_set(head, sizeof head, LOG_VERDICT_PREFIX "%s ", verdict_name(verdict));
     put_plain(log, head, reason);
 }

@@ -16,8 +16,7 @@ struct log_writer {
     struct log_stream stream;
     uint32_t cores;
     enum origin origin; /* of the latest core */
-    uint32_t results;
-    bool has_plan;
+    uint32_t planned, results;
     bool has_bad_result;
 };
 
@@ -25,13 +24,19 @@ struct log_writer {
 void log_begin(struct log_writer *log, struct line_sink sink, const struct log_header *header);
 /* Once for each core that was examined, usable or not. */
 void log_core(struct log_writer *log, const struct core_evidence *core);
-/* How many results will follow. Without it, log_end writes a plan that suits the verdict. */
+/* How many cases will follow. */
 void log_plan(struct log_writer *log, uint32_t results);
-/* Each attempt of a case, then its result. With more than one core, a result is named coreN/NAME. */
 void log_attempt(struct log_writer *log, uint32_t core_number, const struct evidence *evidence);
+/*
+ * Follows a case's last attempt. With more than one core, the result is named coreN/NAME.
+ *
+ * A KTAP parser sees only the results that the plan promised, and a run can fail though no case did. So if
+ * `run_has_failed`, and all results so far are ok, the last place in the plan is left to log_end.
+ */
 void log_result(struct log_writer *log, uint32_t core_number, const char *name, enum outcome outcome,
-                const char *reason);
-/* Ends with the line "# lbrlab: VERDICT reason". */
+                const char *reason, bool run_has_failed);
+/* Ends with the line "# lbrlab: VERDICT reason". Before it, the run as a whole is a result if a place is left for one.
+ */
 void log_end(struct log_writer *log, enum verdict verdict, const char *reason);
 
 /* A comment for people. Whatever `line` holds, it cannot pass for data, a result or a verdict. */

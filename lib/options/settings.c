@@ -78,33 +78,40 @@ static bool is_name_character(char character)
            character == '-' || character == '_' || character == '.' || character == '+';
 }
 
-static bool set_prefixes(char prefixes[PREFIXES_SIZE], const char *value, struct text *expected)
+/* Puts the value's prefixes after the first `kept` characters of the list. */
+static bool set_prefixes(char prefixes[PREFIXES_SIZE], size_t kept, const char *value, struct text *expected)
 {
+    const size_t start = kept + (kept > 0); /* after a comma */
+
     text_add(expected, "beginnings of case names with commas between, such as branch/,int/, in at most %u characters",
              PREFIXES_SIZE - 1);
     for (size_t i = 0; value[i] != '\0'; i++) {
-        if (i == PREFIXES_SIZE - 1 || !(value[i] == ',' || is_name_character(value[i])))
+        if (start + i >= PREFIXES_SIZE - 1 || !(value[i] == ',' || is_name_character(value[i])))
             return false;
     }
 
-    struct text list = text_over(prefixes, PREFIXES_SIZE);
+    struct text list = {.data = prefixes, .capacity = PREFIXES_SIZE, .length = kept};
 
+    prefixes[kept] = '\0';
     /* An empty prefix, left by a stray comma, would select every case. */
-    for (; *value != '\0'; value++) {
-        if (*value != ',' || (list.length > 0 && is_name_character(value[1])))
-            text_add(&list, "%c", *value);
+    for (const char *next = value; *next != '\0'; next++) {
+        const bool starts_prefix = next == value || next[-1] == ',';
+
+        if (*next != ',')
+            text_add(&list, "%s%c", starts_prefix && list.length > 0 ? "," : "", *next);
     }
     return true;
 }
 
 static bool set_only(struct options *options, const char *value, struct text *expected)
 {
-    return set_prefixes(options->only, value, expected);
+    return set_prefixes(options->only, 0, value, expected);
 }
 
+/* Each require= adds to those before it, since dropping one could turn a FAIL into a PASS. */
 static bool set_require(struct options *options, const char *value, struct text *expected)
 {
-    return set_prefixes(options->require, value, expected);
+    return set_prefixes(options->require, text_length(options->require), value, expected);
 }
 
 static bool set_repeat(struct options *options, const char *value, struct text *expected)

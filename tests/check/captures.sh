@@ -43,6 +43,16 @@ same "UTF-16 from the UEFI shell" < <(crlf | iconv -t UTF-16)
 same "UTF-16, big-endian and unmarked" < <(crlf | iconv -t UTF-16BE)
 same "UTF-16 after an odd number of bytes" < <(echo 'ab' && crlf | iconv -t UTF-16)
 
+# in_strings BEFORE AFTER: each line as a string of JSON, with some escapes that only some writers use.
+in_strings() {
+    jq -R . | sed "s/^/$1/; s/\$/$2/; "'s,/,\\/,g; s/+/\\u002B/g; s/=/\\x3d/g'
+}
+
+same "a board farm's job log" < <(sed 's/^/\x1b[0m/' "$sample" | in_strings '- {"lvl": "target", "msg": ' '}')
+same "a container's log" < <(crlf | in_strings '{"log":' ',"stream":"stdout"}')
+same "the end sent again" < <(crlf && crlf | tail -c 300)
+same "a packet sent again" < <(head -c 9000 "$sample" && tail -c +8751 "$sample")
+
 judge < <(cat "$sample" tests/logs/sapphire-rapids.log "$sample")
 expect "three runs in one file" 0 'worst of 3: 3 PASS$' 'LBR: haswell' 'LBR: arch'
 judge < <(head -n 200 "$sample" && firmware_noise && cat tests/logs/sapphire-rapids.log)
@@ -80,5 +90,7 @@ judge < <(copy "${record}d" && copy "${record}d" && tail -n 1 "$sample")
 expect "a line that no copy has is missing" 3 'data line [0-9]+ is missing'
 judge < <(copy "${record}d" && forged '')
 expect "another run does not stand in for a copy" 3 'worst of 2: 1 PASS, 1 BROKEN$'
+judge < <(copy '1~2d' && copy '/^#/!d; 2~2d' && tail -n 1 "$sample")
+expect "later copies need only their comments" 0 'put together from 2 copies'
 
 finish

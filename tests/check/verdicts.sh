@@ -7,7 +7,7 @@ for log in tests/logs/*.log; do
     run "$lbrlab" check "$log"
     expect "$log is judged as it was when it was written" 0 '!differs' '^core 0: ' 'on the virtual LBR' '^  LBR: '
     check_equal "with the same last line" "$(tail -n 1 "$stdout")" "$(tail -n 1 "$log" | tr -d '\r')"
-    check_equal "and the same accuracy" "$(grep '^accuracy: ' "$stdout")" "$(tr -d '\r' <"$log" | grep -o 'accuracy: .*')"
+    check "and the same accuracy" diff <(matching '^accuracy: ' "$stdout") <(tr -d '\r' <"$log" | matching -o 'accuracy: .*')
 done
 judge <"$sample"
 check_equal "every case is listed" "$(grep -cE '^(ok|skipped) ' "$stdout")" "$cases"
@@ -23,8 +23,10 @@ expect "a wrong record fails, whatever the log concluded" 1 "^FAILED +$first_cas
     'the verdict differs: the log says PASS, its evidence says FAIL' "^# lbrlab: FAIL .* 1 failed"
 judge < <(forged "$(line_of ' code\.[0-9]+=')"'s/( code\.[0-9]+=)../\190/')
 expect "so does changed code, for which the classifier is blamed" 1 'the classifier disagrees with ground truth'
-judge < <(sed 's/^ok /not ok /; s/^# lbrlab: PASS/# lbrlab: FAIL/' "$sample")
-expect "plain lines are not trusted" 0 'the closing line says FAIL, the evidence says PASS'
+judge < <(sed 's/^ok /not ok /' "$sample")
+expect "plain lines are not trusted" 0
+judge < <(sed 's/^# lbrlab: PASS/# lbrlab: FAIL/' "$sample")
+expect "but a closing line that tells of a failure is some run's" 3 'the closing line that says FAIL'
 
 judge < <(without_cases -e 's/probe=records/probe=silent/')
 expect "a silent LBR under a hypervisor is a SKIP, never a PASS" 4 '^# lbrlab: SKIP the LBR records nothing' differs
@@ -65,6 +67,19 @@ expect "a FAIL is worse still, also within one file" 1 'worst of 3' ', run 3 at 
 run "$lbrlab" check "$scratch"/{cut,fail}.log
 expect "and then BROKEN" 3
 
+judge --brief < <(cat "$sample" && printf '\r\nKTAP version 1\r\n')
+expect "a run that died after its first line counts" 3 'worst of 2: 1 PASS, 1 BROKEN'
+judge --brief < <(printf '\r\nKTAP version 1\r\n\r\n' && cat "$sample")
+expect "also before a good one" 3 'worst of 2: 1 PASS, 1 BROKEN'
+judge --brief < <(cat "$sample" && echo '# lbrlab: FAIL 1 failed')
+expect "so does a run of which only the verdict is left" 3 'worst of 2: 1 PASS, 1 BROKEN'
+judge --brief < <(cat "$sample" && printf '[  1.5] %s\n' 'KTAP version 1' 1..1 '  KTAP version 1' '  # Subtest: a' '  1..1')
+expect "but not the KTAP of a Linux that boots afterwards" 0 '!worst of'
+judge --brief < <(cat "$sample" && sleep 1.5 && cat "$scratch/fail.log")
+expect "a pipe is read to its end, however it pauses" 1 'worst of 2'
+run "$lbrlab" check --brief --baseline "$sample" <(sed '0,/: s /{//d}' tests/logs/knl-samples.log)
+expect "a sampling log that has lost a line does not get past the gate" 1 '^damage: ' '^# lbrlab: FAIL .*regression'
+
 run "$lbrlab" check "$scratch/missing" "$sample"
 expect "a missing file is named, and the others are judged" 2 'missing: No such file' '^# lbrlab: PASS'
 run "$lbrlab" check $'a\e[2Jb'
@@ -73,8 +88,14 @@ run "$lbrlab" check "$scratch"
 expect "a folder is named" 2 'Is a directory'
 judge </dev/null
 expect "an empty file is no log" 2 'it is empty'
-judge < <(gzip <"$sample")
+judge </bin/true
 expect "nor is a binary" 2 'no lbrlab log'
+judge < <(gzip <"$sample")
+expect "a compressed log is named as such" 2 "compressed with gzip; .* 'gzip -dc'"
+for magic in zstd:'\x28\xb5\x2f\xfd' xz:'\xfd7zXZ' bzip2:BZh9 zip:'PK\x03\x04'; do
+    judge < <(printf '%b' "${magic#*:}" && cat "$sample")
+    expect "${magic%:*} too, though it may store text as it is" 2 "compressed with ${magic%:*};"
+done
 judge < <(printf 'KTAP version 1\n1..1\nok 1 other\n')
 expect "nor another program's KTAP" 2 'no lbrlab log'
 judge < <(grep -vE '^# [0-9]+[:+] ' "$sample")

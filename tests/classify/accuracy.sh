@@ -56,7 +56,7 @@ check_equal "one answer for all has full recall and low precision" \
 run "$lbrlab" accuracy --answers - --name mine "${logs[@]}" < <(head -n 1 "$answers" && tail -n +2 "$answers" | tac)
 expect "answers in any order" 0 "^mine: $total of $total right"
 run "$lbrlab" accuracy --classifier "tee '$scratch/seen' | '$lbrlab' classify" "$1"
-check_equal "a command is not shown the truth" "$status $(grep -cE 'truth|branch/' "$scratch/seen")" "0 0"
+check_equal "a command is not shown the truth" "$status $(matching -cE 'truth|branch/' "$scratch/seen")" "0 0"
 
 # refuses NAME PATTERN OPTION...
 refuses() {
@@ -80,7 +80,7 @@ head -n "$(($(wc -l <"$1") / 2))" "$1" >"$scratch/cut.log"
 run "$lbrlab" accuracy "$scratch/cut.log"
 expect "a damaged log is scored, but not passed off as whole" 3 'is damaged' '^exact: [1-9]'
 
-"$BUILD/lbrlab-qemu" --cpu haswell --fault drop-record "$BUILD/lbrlab.efi" only=stack/ >"$scratch/dropped.log"
+run "$BUILD/lbrlab-qemu" --cpu haswell --fault drop-record --log "$scratch/dropped.log" "$BUILD/lbrlab.efi" only=stack/
 run "$lbrlab" accuracy "$scratch/dropped.log"
 expect "a missing record is a miss" 0 ' missing .*\(not recorded\)$' '!^exact: .*100.0%'
 finish

@@ -17,7 +17,7 @@ check "it links into a shared object without libc" \
 mkdir -p "$prefix/include" "$prefix/lib/pkgconfig"
 cp lib/lbrlab.h "$prefix/include"
 cp "$library" "$prefix/lib"
-sed "s|@PREFIX@|$prefix|; s|@VERSION@|1.0|" lib/lbrlab.pc.in >"$prefix/lib/pkgconfig/lbrlab.pc"
+sed "s|@PREFIX@|$prefix|; s|@LIBDIR@|$prefix/lib|; s|@VERSION@|1.0|" lib/lbrlab.pc.in >"$prefix/lib/pkgconfig/lbrlab.pc"
 read -ra flags < <(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs lbrlab)
 check "the example builds" "${compiler[@]}" -Wall -Wextra -Werror docs/examples/classify.c "${flags[@]}" -o "$scratch/example"
 run "$scratch/example"

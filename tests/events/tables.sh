@@ -63,7 +63,7 @@ run make BUILD="$own" image EVENTS="$scratch/absent"
 expect "a wrong folder stops the build" 2 'absent: No such file'
 rm "$own/events-table"
 run make BUILD="$own" image EVENTS=
-check "without EVENTS= the user's events are gone" test "$status" = 0 -a "$(grep -ac ON_TWO "$own/lbrlab.efi")" = 0
+check "without EVENTS= the user's events are gone" test "$status" = 0 -a "$(matching -ac ON_TWO "$own/lbrlab.efi")" = 0
 check "and no JSON library was needed" test ! -e "$own/events-table"
 
 new_tree

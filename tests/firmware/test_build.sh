@@ -25,9 +25,8 @@ check_equal "no section is both writable and executable" "$sections" \
 check "zeroed data takes no room in the file" test $(($(number_at $((header + 80)) 4) - $(stat -c %s "$image"))) -gt 200000
 
 copy=$scratch/elsewhere
-mkdir -p "$copy/tools"
-cp -r Makefile lib arch kernel boot "$copy"
-cp -r tools/build "$copy/tools"
+mkdir "$copy"
+cp -r .ci Makefile arch boot docs kernel lib qemu tests tools "$copy"
 build_copy() {
     run make -C "$copy" BUILD=out "$@" out/lbrlab.efi
 }

@@ -24,7 +24,7 @@ start_machine "${com1[@]}" -serial "file:$scratch/com2" "${virtio_disk[@]}" -dev
 await grep -aq 'Press a key to leave\.' "$stdout"
 check "ACPI SPCR chooses the port, and baud= its speed" grep -aq 'port 0x2f8 (from ACPI SPCR), 57600 baud' "$scratch/com2"
 expect_judged "the log arrives there whole" "$scratch/com2" 4
-check_equal "with no text for the screen" "$(grep -ac '^lbrlab [0-9]\|Press a key' "$scratch/com2")" 0
+check_equal "with no text for the screen" "$(matching -ac '^lbrlab [0-9]\|Press a key' "$scratch/com2")" 0
 expect "a console on another port shows the summary in colour" 0 $'\e''\[33m.*SKIP: ' 'in \\lbrlab-1\.log' '!KTAP' \
     '!# lbrlab: ' '!UEFI Interactive Shell'
 monitor 'sendkey spc'
@@ -52,17 +52,17 @@ free=$(mdir -i "$disk" :: | sed -n 's/ bytes free//p' | tr -d ' ')
 head -c "$free" /dev/zero | put_file filler
 boot "${com1[@]}" "${virtio_disk[@]}"
 expect "a full volume is a warning" 0 'warning: the log is not saved: the volume is full' '^# lbrlab: SKIP'
-check_equal "and leaves no empty file" "$(mdir -b -i "$disk" :: | grep -c 'lbrlab-')" 0
+check_equal "and leaves no empty file" "$(mdir -b -i "$disk" :: | matching -c 'lbrlab-')" 0
 expect "an address in RAM is not probed, and the log takes another port" 0 'no UART answers at MMIO address 0x100000'
-check_equal "copies=3 sends three copies, then one verdict" \
-    "$(grep -aoE '^(KTAP|# lbrlab:)' "$stdout" | tr '\n' ' ')" 'KTAP KTAP KTAP # lbrlab: '
-awk '/^KTAP/ { copy++ } /^# [0-9]+[:+] / && ($2 + copy) % 3 != 0 { next } { print }' "$stdout" >"$scratch/thinned"
+check_equal "copies=3 sends one version line and result, three copies, and one verdict" \
+    "$(grep -aoE '^(KTAP|# 1:|ok 1|# lbrlab:)' "$stdout" | tr '\n' ' ')" 'KTAP # 1: ok 1 # 1: # 1: # lbrlab: '
+awk '/^# 1: / { copy++ } /^# [0-9]+[:+] / && ($2 + copy) % 3 != 0 { next } { print }' "$stdout" >"$scratch/thinned"
 expect_judged "from which a third of the lines each make a whole log" "$scratch/thinned" 4
 
 # Nobody reads this pipe, and it is full from the start, so COM3 never sends. OVMF has no console there.
 mkfifo "$scratch"/blocked.{in,out}
 exec 3<>"$scratch/blocked.out"
-dd if=/dev/zero of="$scratch/blocked.out" bs=1 oflag=nonblock 2>/dev/null
+dd if=/dev/zero of="$scratch/blocked.out" bs=1 oflag=nonblock 2>/dev/null || true
 with_options 'serial=com3 pace=1000 after=poweroff'
 boot "${com1[@]}" "${virtio_disk[@]}" -chardev "pipe,id=blocked,path=$scratch/blocked" \
     -device isa-serial,index=2,chardev=blocked

@@ -5,7 +5,7 @@ source tests/firmware/machine.sh
 
 # shellcheck disable=SC2317 # await calls it
 two_verdicts() {
-    (($(grep -ac '^# lbrlab: .*'$'\r' "$stdout") >= 2))
+    (($(matching -ac '^# lbrlab: .*'$'\r' "$stdout") >= 2))
 }
 
 ARGS='after=reboot' make_medium usb "$disk" >/dev/null

@@ -74,6 +74,15 @@ expect "other failures still count" 1 '^FAILED +virt/exit/port'
 list virt/exit/port 'two words'
 gate --xfail "$scratch/xfail" "$bad"
 expect "a bad line is named" 2 'xfail: line 2 is not'
+printf '# café 上\nvirt/\n\n  branch/ret/plain\t# too\n' >"$scratch/plain"
+gate --xfail "$scratch/plain" "$bad"
+as_plain="$status $(<"$stdout")"
+for saved in "sed 1s/^/\xef\xbb\xbf/" "sed s/\$/\r/" "tr \n \r" "iconv -f UTF-8 -t UTF-16" "sed s/\t/\xc2\xa0/"; do
+    $saved <"$scratch/plain" >"$scratch/xfail"
+    gate --xfail "$scratch/xfail" "$bad"
+    check_equal "a list saved as by '$saved' is the same list" "$status $(<"$stdout")" "$as_plain"
+done
+expect "and is read" 0 '^gate: known-failure virt/'
 gate --xfail /dev/zero "$bad"
 expect "an endless list is refused" 2 'at most 64 KiB'
 
@@ -146,7 +155,7 @@ expect "or stayed silent" 1
 
 run prove --exec cat "$bad"
 expect "a stock TAP parser finds the failures" 1 'Failed: 2\)' '!Parse errors'
-run prove --exec cat "$none"
-expect "and the reason for a SKIP" 0 'skipped: no LBR is offered'
+run prove --verbose --exec cat "$none"
+expect "and the reason for a SKIP" 0 '^ok 1 lbrlab # SKIP no LBR is offered'
 
 finish

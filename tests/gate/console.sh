@@ -13,8 +13,8 @@ live() {
     ("$1" && exec sleep 60) >"$scratch/console" 2>/dev/null &
     writer=$!
     run timeout 30 "$lbrlab" check --brief "${@:2}" - <"$scratch/console"
-    kill "$writer" 2>/dev/null
-    wait "$writer" 2>/dev/null
+    kill "$writer" 2>/dev/null || true
+    wait "$writer" 2>/dev/null || true
 }
 
 slow_run() { echo 'BdsDxe: starting' && head -n 100 "$sample" && sleep 1.5 && tail -n +101 "$sample"; }
@@ -27,16 +27,17 @@ held_run() {
     until grep -q 'migrate now' "$stderr"; do sleep 0.1; done
     tail -n +101 "$sample"
 }
+dies_after_a_pass() { cat "$sample" && printf '\r\nKTAP version 1\r\n'; }
 half_a_run() { head -n 100 "$sample"; }
 
-live slow_run --baseline "$sample" --html "$scratch/page.html"
+live slow_run --timeout 25 --baseline "$sample" --html "$scratch/page.html"
 expect "it ends at the verdict, however slowly that comes" 0 '^# lbrlab: PASS'
 check "with a page too" grep -q "$first_case" "$scratch/page.html"
 live run_and_prompts --timeout 25
 expect "though the firmware goes on talking" 1 '^# lbrlab: FAIL' '!no verdict'
-live run_and_flood
+live run_and_flood --timeout 25
 expect "or floods it" 0 '^# lbrlab: PASS'
-live two_runs
+live two_runs --timeout 25
 expect "a run that follows at once is not passed over" 1 'worst of 2'
 live held_run --timeout 20
 expect "a hold is shown while it lasts" 0 '^# hold: migrate now$' '^# lbrlab: PASS'
@@ -44,6 +45,9 @@ live half_a_run --timeout 1
 expect "a hang is BROKEN, with the cases so far" 3 'no verdict after 1 s' '^# lbrlab: BROKEN .*intact cases: [1-9]'
 live true --timeout 1 --html "$scratch/page.html"
 expect "so is silence" 3 'no verdict after 1 s: it is empty'
+check "which the page then shows, in place of the older PASS" grep -q '>BROKEN<' "$scratch/page.html"
+live dies_after_a_pass --timeout 2
+expect "and a run that dies at once after a good one" 3 'worst of 2: 1 PASS, 1 BROKEN'
 
 run "$lbrlab" check --timeout 1.5 -
 expect "a time-out is whole seconds" 2 'whole number of seconds'

@@ -43,6 +43,7 @@ try "also early in a pipeline" 1 'status 1 from' 'check_equal a "$(cat /nonexist
 try "a failed preparation fails" 1 'script:4: status 1 from: cp' 'cp /nonexistent "$scratch"' finish
 try "a check in a subshell counts" 1 ' 1 failed' 'echo | check a false' finish
 try "an early exit fails" 1 'reaches its end' 'exit 0' finish
+try "the harness cannot be redefined" 1 ' 1 failed' 'fail() { :; }' finish
 try "an unset variable fails" 1 'reaches its end' 'check a test -z "$mistyped"' finish
 
 cat >"$scratch/bugs.c" <<'END'

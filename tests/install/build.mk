@@ -1,13 +1,9 @@
-# The build's front door: setup, qemu-run, dist and install.
+# The build's front door: setup, rebuilding, other toolchains, qemu-run, dist and install.
 
-.PHONY: test-install test-install-setup test-install-run test-install-tarball
-test-install: test-install-tarball test-install-run test-install-setup
+INSTALL_TESTS := $(addprefix test-install-,tarball toolchains rebuild qemu-run setup)
 
-test-install-setup:
-	$(Q)tests/install/setup.sh
+.PHONY: test-install $(INSTALL_TESTS)
+test-install: $(INSTALL_TESTS)
 
-test-install-run: $(BUILD)/lbrlab.efi $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu
-	$(Q)tests/install/qemu-run.sh
-
-test-install-tarball: $(BUILD)/lbrlab.efi
-	$(Q)tests/install/tarball.sh
+$(INSTALL_TESTS): test-install-%: $(BUILD)/lbrlab.efi $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu
+	$(Q)tests/install/$*.sh

@@ -20,6 +20,11 @@ run make -C "$sources" BUILD=build install PREFIX="$prefix" DESTDIR="$scratch/st
 expect "it builds and installs" 0 '^Installed ' '!warning'
 check "DESTDIR holds all of it" test ! -e "$prefix"
 mv "$scratch/stage$prefix" "$prefix"
+run make -C "$sources" BUILD=build install PREFIX="$scratch/usr" LIBDIR=lib64 MANDIR="$scratch/man"
+check "LIBDIR and MANDIR move their files" test -e "$scratch/usr/lib64/liblbrlab.a" -a -e "$scratch/man/man1/lbrlab.1"
+echo mine >"$scratch/usr/share/lbrlab/my.log"
+run make -C "$sources" uninstall PREFIX="$scratch/usr" LIBDIR=lib64 MANDIR="$scratch/man"
+check_equal "uninstall leaves only the user's files" "$(find "$scratch"/{usr,man} -type f -printf %f)" my.log
 rm -rf "$sources"
 check "two builds give one image" cmp "$BUILD/lbrlab.efi" "$prefix/share/lbrlab/lbrlab.efi"
 

@@ -28,6 +28,7 @@ same_text "median and 90th percentile" \
         awk -F / '{ from = $1; time[NR] = $6; sum += $6 } END { print from, time[int((NR + 1) / 2)], time[int((9 * NR + 9) / 10)], sum }')"
 
 # Debian 12's perf crashes in --total-cycles.
+[[ -n ${NEWER_PERF:-} ]] || ! sort -CV <(echo 'perf version 6.3' && perf --version) || NEWER_PERF=perf
 if [[ -n ${NEWER_PERF:-} ]]; then
     same_text "cycles by branch" \
         "$(query '.totals.cycles as $all | .branches | group_by(.from.address)[] | 100 * ([.[].cycles.sum] | add) / $all' \

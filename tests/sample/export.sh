@@ -87,6 +87,13 @@ check "after all these the old file is whole" cmp "$data" "$scratch/good.data"
 check_empty "and no temporary one is left" find "$scratch" -name "${data##*/}.??????"
 run "$lbrlab" export "$log" -o "$log"
 expect "the log is never overwritten" 2 'is an input'
+cp "$log" "$scratch/other.log"
+run "$lbrlab" export "$log" -o "$scratch/other.log"
+expect "nor another log" 2 'other.log is not a perf.data file'
+cp "$data" "$scratch/copy"
+cp "$log" "$scratch/copy.old"
+run "$lbrlab" export "$scratch/copy.old" -o "$scratch/copy"
+expect "nor one that has the name of the old file" 2 'copy.old is not a perf.data file'
 run "$lbrlab" export "$log" -o "$scratch"
 expect "nor is a folder" 2 'regular file'
 run "$lbrlab" export "$log" --elf

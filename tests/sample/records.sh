@@ -77,7 +77,7 @@ expect "ring=0 may do what ring 3 may not" 0 '^# lbrlab: DONE'
 check_handler haswell 16 2
 list_records --elf "$mixed"
 check_equal "ring=0: none of the handler's branches is in a sample" "$(type_pairs) $(awk 'length($2) > 6' "$records" |
-    grep -vc IND_CALL)" "$every_pair 0"
+    matching -vc IND_CALL)" "$every_pair 0"
 
 # 7 branches a turn and a period of 70 would always stop at the same place.
 newest_types() {

@@ -25,9 +25,9 @@ sample() {
         sample "${@:2}"
 }
 
-# query FILTER: applies a jq filter to the log's sampling run.
+# query FILTER: applies a jq filter to the log's sampling run, which may be BROKEN.
 query() {
-    "$lbrlab" check --json "$log" | json ".runs[0].sampling | $1" -
+    { "$lbrlab" check --json "$log" || (($? == 3)); } | json ".runs[0].sampling | $1" -
 }
 
 # Exports the log, and has perf fill $records with lines SAMPLE FROM TO PREDICTION CYCLES TYPE, oldest first.

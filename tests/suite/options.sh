@@ -4,7 +4,7 @@
 source tests/suite/boot.sh
 
 boot '--cpu none'
-expect "plain QEMU is a SKIP" 4 '^# lbrlab: SKIP .*lbrlab-qemu --cpu' '!^ok'
+expect "plain QEMU is a SKIP" 4 '^# lbrlab: SKIP .*lbrlab-qemu --cpu' '^ok 1 lbrlab # SKIP' '!^ok 2'
 expect_same_offline "plain QEMU"
 boot '--cpu amd'
 expect "AMD is a SKIP" 4 '^# lbrlab: SKIP not an Intel CPU: CPUID says AuthenticAMD'
@@ -35,9 +35,41 @@ boot '--cpu knl' only=callstack/push,tsx/commit,int/n require=callstack,int
 expect "require= turns a skip into a FAIL" 1 '^not ok [0-9]+ callstack/push .*required, but skipped: no call-stack mode' \
     '^ok [0-9]+ tsx/commit # SKIP' '1 failed, 1 skipped'
 expect_same_offline "require="
+boot '--cpu knl' only=callstack/push,int/n require=callstack require=int
+expect "a second require= adds to the first" 1 '^not ok [0-9]+ callstack/push .*required'
+boot '--cpu knl' info require=callstack/push
+expect "info runs the cases that are required" 1 '^1\.\.1$' '^not ok 1 callstack/push .*required'
+expect_same_offline "info with require="
+boot '--cpu knl' info require=branch/ret/plain
+expect "and passes if they do" 0 '^1\.\.1$' '^# lbrlab: PASS'
+boot '--cpu knl' sample require=callstack/
+expect "sample cannot honour require=, and says so" 2 '^# lbrlab: USAGE .*require= is for check and info'
 boot '--cpu none' require=branch
 expect "require= needs an LBR" 1 '^# lbrlab: FAIL required, but '
 expect_same_offline "require= without an LBR"
+
+boot '--cpu knl --idle 20' only=int/iret-alone hold=22
+expect "a hold is no reason to give up" 0 '^ok 2 virt/hold$'
+
+# expect_tap NAME STATUS [PATTERN...]: of the last log. KTAP has no "Bail out!" and no directive in a plan.
+expect_tap() {
+    check_empty "$1: every line is KTAP" matching -avE '^(KTAP version 1|1\.\.[1-9][0-9]*|(not )?ok [0-9]+ .*|#.*|).$' "$log"
+    run prove --verbose --exec cat "$log"
+    expect "$1, to a TAP parser" "$2" '!Parse errors' "${@:3}"
+}
+
+boot '--cpu knl' only=branch/ret/plain repeat=3 copies=3
+expect_tap "a PASS in three copies" 0
+run "$BUILD/lbrlab" check --junit "$log" "$log"
+check_equal "JUnit gives each repeat, and each run, a name of its own" "$(grep -o '<testcase[^>]*' "$stdout" | sort -u | wc -l)" 8
+boot '--cpu haswell --fault drop-record' only=branch/ret/plain repeat=4
+expect_tap "a FAIL in which no case fails" 1 '^not ok 4 lbrlab # failed: .*intermittently wrong'
+boot '--cpu amd'
+expect_tap "a SKIP" 0 '^ok 1 lbrlab # SKIP '
+boot '--cpu knl' info
+expect_tap "a DONE" 0 '^ok 1 lbrlab'
+boot '--cpu knl' onyl=x
+expect_tap "a USAGE" 1 '^not ok 1 lbrlab # ERROR '
 
 boot '--cpu alder-lake' only=int/iret-alone,random random=1 repeat=2 hold=1
 expect "repeat= goes on to new seeds, and hold= checks again" 0 '^1\.\.6$' '^ok 3 random/1$' '^ok 6 random/2$' \

@@ -19,7 +19,7 @@ unset MAKEFLAGS MFLAGS MAKELEVEL MAKEOVERRIDES
 BUILD=${BUILD:-build}
 RECORDINGS=${RECORDINGS:-../shared/recordings}
 # shellcheck disable=SC2034 # the reason for a skip
-no_recordings="there are none in RECORDINGS=$RECORDINGS; docs/testing.md says where to get them"
+no_recordings="there are none in RECORDINGS=$RECORDINGS; docs/contributing.md says where to get them"
 scratch=$(mktemp -d)
 stdout=$scratch/stdout
 stderr=$scratch/stderr
@@ -34,27 +34,27 @@ subject=$0
 # A sanitizer would exit with 1, which is also the status of a FAIL.
 export ASAN_OPTIONS=exitcode=99:log_path=$ledger/sanitizer UBSAN_OPTIONS=exitcode=99:log_path=$ledger/sanitizer
 
-# record pass|fail|skip TEXT
-record() {
+# add_result pass|fail|skip TEXT
+add_result() {
     printf '%s %s: %s\n' "$1" "$subject" "${2//$'\n'/ }" >>"$ledger/results"
 }
 
 # pass NAME
 pass() {
-    record pass "$1"
+    add_result pass "$1"
     [[ -z ${V:-} ]] || printf 'ok      %s\n' "$1"
 }
 
 # fail NAME [DETAIL...]
 fail() {
-    record fail "$1"
+    add_result fail "$1"
     printf 'FAILED  %s\n' "$1"
     (($# < 2)) || printf '%s\n' "${@:2}" | sed 's/^/        /'
 }
 
 # skip NAME REASON
 skip() {
-    record skip "$1: $2"
+    add_result skip "$1: $2"
     printf 'skipped %s: %s\n' "$1" "$2"
 }
 
@@ -168,6 +168,11 @@ sum_up() {
     local report passed failed skipped
 
     trap - ERR
+    # Bash also runs this in some subshells that die of an unset variable.
+    if ((BASHPID != $$)); then
+        echo "a subshell ended early" >>"$ledger/mishaps"
+        exit 1
+    fi
     "$exit_command"
     $finished || fail "the script reaches its end"
     [[ ! -s $ledger/mishaps ]] || fail "every command that is not checked succeeds" "$(uniq "$ledger/mishaps")"
@@ -184,3 +189,4 @@ sum_up() {
     exit $((failed > 0))
 }
 trap sum_up EXIT
+readonly -f add_result pass fail skip check check_empty check_equal run expect finish sum_up

@@ -53,8 +53,8 @@ expect_json "a profile is readable in dark" "[.dark, $readable]" '[true,true]'
 
 good=tests/logs/haswell.log
 sed -E 's|branch/cond/short|<img/onerror>|' "$good" | "$BUILD/tests/check/reseal" >"$scratch/$hostile.log"
-timeout 120 "$BUILD/lbrlab-qemu" --cpu knl --fault call-from-next --log "$scratch/bad.log" "$BUILD/lbrlab.efi" \
-    only=branch/ret/plain >/dev/null
+run timeout 120 "$BUILD/lbrlab-qemu" --cpu knl --fault call-from-next --log "$scratch/bad.log" "$BUILD/lbrlab.efi" \
+    only=branch/ret/plain
 run "$lbrlab" check --html "$scratch/check.html" "$scratch/$hostile.log" - < <(cat "$scratch/bad.log")
 expect "check keeps its exit status" 1 '^FAILED +branch/ret/plain' '^-: lbrlab.efi'
 probe "$scratch/check.html" light
@@ -77,6 +77,15 @@ cp "$good" "$scratch/kept.log"
 run "$lbrlab" check --html "$scratch/kept.log" "$scratch/kept.log"
 expect "a page does not replace its log" 2 'is an input'
 check "the log is kept" cmp "$good" "$scratch/kept.log"
+cp "$good" "$scratch/log.html"
+for precious in "$scratch/kept.log" "$scratch/log.html" "$data" "$scratch/fixed" "$scratch/fixed.labels"; do
+    cp "$precious" "$scratch/before"
+    run "$lbrlab" check --html "$precious" "$good"
+    expect "${precious##*/} is refused as the page" 2 'is not a page'
+    check "and stays as it was" cmp "$precious" "$scratch/before"
+done
+run "$lbrlab" report --html "$scratch/fixed" "$data"
+expect "report refuses such a file too" 2 'is not a page'
 run "$lbrlab" annotate --html "$data" "$data"
 expect "a page does not replace its recording" 2 'is an input'
 run "$lbrlab" check --html "$scratch/check.html" "$scratch/absent.log"

@@ -8,7 +8,7 @@ WITNESS_SOURCES := $(filter-out %.constants.c,$(wildcard tests/witness/*.c)) \
 WITNESS_OBJECTS := $(call host_objects,$(WITNESS_SOURCES)) $(addprefix $(WITNESS_BUILD)/,encode.o suite.o run.o)
 WITNESS_NASM_FLAGS := -Itests/witness -I$(WITNESS_BUILD) $(IMAGE_NASM_FLAGS)
 WITNESS_INCLUDES := $(WITNESS_BUILD)/tests/witness/run.constants.inc $(IMAGE_CONSTANTS) $(NASM_INPUTS)
-WITNESS_LINK_FLAGS := -static -no-pie -Wl,--build-id '-Wl,--defsym=witness_build_note=ADDR(.note.gnu.build-id)'
+WITNESS_LINK_FLAGS := -static -Wl,--build-id '-Wl,--defsym=witness_build_note=ADDR(.note.gnu.build-id)'
 
 $(WITNESS_BUILD)/tests/witness/run.constants.inc: tests/witness/run.constants.c $(TOOLCHAIN_SETTING)
 	$(call export_constants,$(CC) $(HOST_FLAGS) -O2)

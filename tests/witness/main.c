@@ -107,7 +107,8 @@ static bool try_subject(struct session *session, const struct core *core, const 
     }
     if (outcome != OUTCOME_PASS && outcome != OUTCOME_SKIP)
         explain_failure(&notes, caps, evidence, &judgement);
-    log_result(&session->log, core->evidence.number, evidence->name, outcome, reason);
+    log_result(&session->log, core->evidence.number, evidence->name, outcome, reason,
+               tally_has_failed(&session->tally));
     return true;
 }
 

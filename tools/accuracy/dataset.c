@@ -106,7 +106,7 @@ bool dataset_add_log(struct dataset *dataset, const char *path)
     struct text error = text_over(cause, sizeof cause);
     const size_t before = dataset->count;
 
-    if (!log_read(path, &visitor, &error)) {
+    if (!log_read(&(struct log_input){.path = path}, &visitor, &error)) {
         print_error("%s: %s", path, cause);
         return false;
     }

@@ -1,9 +1,9 @@
 #include "tools/check/command.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 #include "tools/check/gate.h"
-#include "tools/check/live.h"
 #include "tools/check/options.h"
 #include "tools/check/xfail.h"
 #include "tools/common/messages.h"
@@ -14,67 +14,78 @@ struct check {
     struct gate gate;
     struct differences differences;
     struct totals totals;
-    bool has_run;
-    struct markup page;
+    bool found_input;
+    struct check_page *page; /* NULL without --html */
 };
 
 static void count_verdict(struct totals *totals, enum verdict verdict)
 {
-    static const int badness[VERDICT_COUNT] = {[VERDICT_DONE] = 0, [VERDICT_PASS] = 1,   [VERDICT_SKIP] = 2,
-                                               [VERDICT_FAIL] = 3, [VERDICT_BROKEN] = 4, [VERDICT_USAGE] = 5};
-
     totals->entries++;
     totals->by_verdict[verdict]++;
-    if (badness[verdict] > badness[totals->worst])
-        totals->worst = verdict;
+    totals->worst = verdict_worse(totals->worst, verdict);
+}
+
+static void add_to_page(void *context, size_t case_index, const struct log_attempt *attempt,
+                        const struct judgement *judgement)
+{
+    struct check *check = context;
+
+    if (check->page != NULL)
+        check_page_add_attempt(check->page, case_index, attempt, judgement);
+}
+
+static void review_report(void *context, struct run_report *report)
+{
+    gate_review(&((struct check *)context)->gate, report);
 }
 
 static void print_report(void *context, const struct run_report *report)
 {
     struct check *check = context;
 
-    check->has_run = true;
+    if (check->page != NULL)
+        check_page_add_run(check->page, report);
+    check->found_input = true;
     check->options.format->run(&check->totals, report);
     count_verdict(&check->totals, report->verdict);
     differences_add(&check->differences, report);
     fflush(stdout); /* the next log may be slow to come */
 }
 
-static void receive_report(void *context, const struct run_report *report)
-{
-    struct check *check = context;
-
-    gate_judge(&check->gate, report, &(struct report_receiver){print_report, check});
-}
-
 static void refuse(struct check *check, const char *path, enum verdict verdict, const char *cause)
 {
-    print_error("%s: %s", path, cause);
-    if (check->options.format->refusal != NULL) {
-        char *safe_path = safe_copy(path);
+    char *safe_path = safe_copy(path);
 
+    print_error("%s: %s", path, cause);
+    if (check->page != NULL)
+        check_page_add_refusal(check->page, safe_path, verdict, cause);
+    if (check->options.format->refusal != NULL)
         check->options.format->refusal(&check->totals, safe_path, verdict, cause);
-        free(safe_path);
-    }
+    check->found_input |= text_equal(path, "-") || access(path, F_OK) == 0;
     count_verdict(&check->totals, verdict);
+    free(safe_path);
+}
+
+/* Whoever migrates the machine is waiting for this line, and the verdict comes only after the hold. */
+static void pass_on_hold(const char *line)
+{
+    fprintf(stderr, "%s\n", line);
 }
 
 static void check_file(struct check *check, const char *path)
 {
     char cause[TEXT_LINE_SIZE], lateness[2 * TEXT_LINE_SIZE];
     struct text error = text_over(cause, sizeof cause);
-    const struct report_receiver receiver = {receive_report, check}, printer = {print_report, check};
-    const enum live_ending ending =
-        text_equal(path, "-") ? capture_standard_input(check->options.timeout, &error) : LIVE_ENDED;
-    const bool judged =
-        ending != LIVE_UNREADABLE &&
-        (check->options.page_path != NULL ? judge_log_onto_page(&check->page, path, &check->gate, &printer, &error)
-                                          : judge_log(path, &receiver, &error));
+    struct log_input input = {
+        .path = path, .timeout = text_equal(path, "-") ? check->options.timeout : 0, .hold = pass_on_hold};
+    const struct report_receiver receiver = {
+        .attempt = add_to_page, .review = review_report, .receive = print_report, .context = check};
+    const bool judged = judge_log(&input, &receiver, &error);
 
-    text_set(lateness, sizeof lateness, "no verdict after %u s%s%s", check->options.timeout, judged ? "" : ": ", cause);
-    if (ending == LIVE_TIMED_OUT && judged)
+    text_set(lateness, sizeof lateness, "no verdict after %u s%s%s", input.timeout, judged ? "" : ": ", cause);
+    if (input.timed_out && judged)
         print_error("%s: %s", path, lateness);
-    else if (ending == LIVE_TIMED_OUT)
+    else if (input.timed_out)
         refuse(check, path, VERDICT_BROKEN, lateness);
     else if (!judged)
         refuse(check, path, VERDICT_USAGE, cause);
@@ -106,17 +117,7 @@ static bool begin_page(struct check *check)
     if ((options->baseline_path != NULL && !page_spares(options->page_path, options->baseline_path)) ||
         (options->xfail_path != NULL && !page_spares(options->page_path, options->xfail_path)))
         return false;
-    page_begin(&check->page, "check", options->logs[0]);
-    return true;
-}
-
-/* An older page is kept if there is no run to show. */
-static bool end_page(struct check *check)
-{
-    if (check->has_run)
-        return page_save(&check->page, check->options.page_path);
-    markup_close(&check->page);
-    free(check->page.bytes);
+    check->page = check_page_begin(options->logs[0]);
     return true;
 }
 
@@ -133,7 +134,8 @@ static int check_logs(struct check *check)
     check->totals.differences = differences_finish(&check->differences);
     options->format->end(&check->totals);
     json_decref(check->totals.differences);
-    if (options->page_path != NULL && !end_page(check))
+    /* A mistyped name does not cost the older page. */
+    if (check->page != NULL && !check_page_end(check->page, check->found_input ? options->page_path : NULL))
         return verdict_exit_status(VERDICT_BROKEN);
     return verdict_exit_status(check->totals.worst);
 }

@@ -44,7 +44,8 @@ bool gate_read_baseline(struct gate *gate, const char *path, struct text *error)
 {
     struct baseline_reading reading = {.gate = gate};
 
-    if (!judge_log(path, &(struct report_receiver){take_baseline, &reading}, error))
+    if (!judge_log(&(struct log_input){.path = path},
+                   &(struct report_receiver){.receive = take_baseline, .context = &reading}, error))
         return false;
     if (reading.runs > 1)
         text_add(error, "a baseline is one run, and this has %u", reading.runs);
@@ -96,11 +97,6 @@ static void add_finding(const struct weighing *weighing, enum weight weight, con
     report->findings[report->finding_count++] = finding;
 }
 
-static bool is_failure(enum outcome outcome)
-{
-    return outcome_badness(outcome) >= outcome_badness(OUTCOME_FAIL);
-}
-
 static bool is_listed(const struct gate *gate, uint32_t core_number, const char *name)
 {
     for (size_t i = 0; i < gate->known_failures.count; i++) {
@@ -128,7 +124,7 @@ static bool weigh_case(const struct weighing *weighing, const struct named_resul
     const char *before = old != NULL ? outcome_word(old->outcome) : "absent";
     const char *reason = now->worst->reason;
 
-    if (is_failure(now->outcome)) {
+    if (outcome_is_failure(now->outcome)) {
         const bool known = listed || (old != NULL && outcome_badness(old->outcome) >= outcome_badness(now->outcome));
 
         if (known)
@@ -184,7 +180,7 @@ static void weigh_core(const struct gate *gate, struct run_report *report, const
         if (!weigh_case(&weighing, old != NULL ? results_find(&old->results, now->name) : NULL, now))
             continue;
         for (struct case_report *one = report->cases; one < report->cases + report->case_count; one++)
-            one->is_known_failure |= one->core_number == weighing.core_number && is_failure(one->outcome) &&
+            one->is_known_failure |= one->core_number == weighing.core_number && outcome_is_failure(one->outcome) &&
                                      text_equal(one->name, now->name);
     }
     key_map_clear(&results);
@@ -217,78 +213,12 @@ static void find_unused_patterns(const struct gate *gate, struct run_report *rep
     }
 }
 
-/* Known failures are taken out of the count. Whatever else is wrong with the run still counts. */
-static void excuse_known_failures(struct run_report *report)
+void gate_review(const struct gate *gate, struct run_report *report)
 {
-    struct tally tally = report->tally;
-    uint32_t known = 0;
-    char buffer[TEXT_LINE_SIZE];
-    struct text ignored = text_over(buffer, sizeof buffer);
-
-    if (report->damage.count > 0 || report->case_count < report->run->planned_cases ||
-        report->verdict != tally_verdict(&tally, &ignored))
+    if (gate->core_count == 0 && gate->known_failures.count == 0)
         return;
-    tally.first_bad[0] = '\0';
-    for (size_t i = 0; i < report->case_count; i++) {
-        const struct case_report *one = &report->cases[i];
-
-        known += one->is_known_failure;
-        if (one->is_known_failure)
-            *(one->outcome == OUTCOME_FAIL ? &tally.failed : &tally.broken) -= 1;
-        else if (is_failure(one->outcome) && tally.first_bad[0] == '\0')
-            text_set(tally.first_bad, sizeof tally.first_bad, "%s", one->name);
-    }
-    if (known == 0)
-        return;
-
-    struct text reason = text_over(report->reason, sizeof report->reason);
-
-    report->verdict = tally_verdict(&tally, &reason);
-    if (report->verdict == VERDICT_SKIP) {
-        /* There is an LBR, and it is no worse than was known. */
-        report->verdict = VERDICT_PASS;
-        reason = text_over(report->reason, sizeof report->reason);
-        text_add(&reason, "0 passed, 0 failed, %u skipped", tally.skipped);
-    }
-    text_add(&reason, "; not counted: %u known to fail", known);
-}
-
-static void count_regressions(struct run_report *report)
-{
-    const struct finding *first = NULL;
-    size_t count = 0;
-
-    for (size_t i = report->finding_count; i-- > 0;) {
-        count += report->findings[i].is_regression;
-        first = report->findings[i].is_regression ? &report->findings[i] : first;
-    }
-    /* Of a damaged log, or a refused option, that is the more useful thing to know. */
-    if (first == NULL || report->damage.count > 0 || report->verdict == VERDICT_USAGE)
-        return;
-    report->verdict = VERDICT_FAIL;
-    text_set(report->reason, sizeof report->reason, "%zu regression%s from the baseline; first: %s %s", count,
-             count == 1 ? "" : "s", first->kind, first->subject);
-}
-
-void gate_judge(const struct gate *gate, const struct run_report *report, const struct report_receiver *receiver)
-{
-    if (gate->core_count == 0 && gate->known_failures.count == 0) {
-        receiver->receive(receiver->context, report);
-        return;
-    }
-
-    struct run_report gated = *report;
-
-    gated.cases = must_have(calloc(report->case_count + 1, sizeof *gated.cases));
-    for (size_t i = 0; i < report->case_count; i++)
-        gated.cases[i] = report->cases[i];
     for (size_t i = 0; i < report->core_count; i++)
-        weigh_core(gate, &gated, &report->cores[i]);
-    find_missing_cores(gate, &gated);
-    find_unused_patterns(gate, &gated);
-    excuse_known_failures(&gated);
-    count_regressions(&gated);
-    receiver->receive(receiver->context, &gated);
-    free(gated.findings);
-    free(gated.cases);
+        weigh_core(gate, report, &report->cores[i]);
+    find_missing_cores(gate, report);
+    find_unused_patterns(gate, report);
 }

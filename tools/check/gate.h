@@ -16,8 +16,8 @@ struct gate {
 /* Takes a file with one whole run in which cases ran, or returns false with the cause in `error`. */
 bool gate_read_baseline(struct gate *gate, const char *path, struct text *error);
 
-/* Passes the report on with its findings, with the known failures marked, and with the verdict that follows. */
-void gate_judge(const struct gate *gate, const struct run_report *report, const struct report_receiver *receiver);
+/* Adds its findings to the report, and marks the known failures. */
+void gate_review(const struct gate *gate, struct run_report *report);
 
 void gate_clear(struct gate *gate);
 

@@ -13,7 +13,7 @@ enum {
 static const char usage[] =
     "Usage: lbrlab check [OPTION]... LOG...\n"
     "Judges logs again, from their raw evidence alone. After several, a table shows where they differ.\n"
-    "A LOG of - is standard input, which may be a live console: it is read up to the verdict.\n\n"
+    "A LOG of - is standard input, which may be a live console.\n\n"
     "  --brief         list only the cases that failed or broke\n"
     "  --json          print one JSON document\n"
     "  --junit         print JUnit XML\n"
@@ -21,7 +21,7 @@ static const char usage[] =
     "  --baseline OLD  fail for what is worse than in the log OLD: a case that newly fails,\n"
     "                  skips or is missing, or a changed depth or format\n"
     "  --xfail FILE    do not count the failures of the cases in FILE, a name, prefix/ or pattern a line\n"
-    "  --timeout S     wait at most S seconds for a verdict on standard input\n\n"
+    "  --timeout S     stop reading standard input at its verdict, and wait at most S seconds for it\n\n"
     "The exit status is that of the worst verdict. From best to worst:\n"
     "0 PASS or DONE, 4 SKIP, 1 FAIL, 3 BROKEN, 2 USAGE or a file that is no log.\n";
 

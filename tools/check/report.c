@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "lib/check/explain.h"
-#include "tools/check/sampling.h"
+#include "tools/check/verdict.h"
 #include "tools/common/memory.h"
 #include "tools/common/messages.h"
 
@@ -13,7 +13,6 @@ struct judging {
     const char *path;
     struct run_report report;
     struct case_report current;
-    bool logged_broken_case;
     struct judgement judgement;
 };
 
@@ -41,7 +40,6 @@ static void begin_run(void *context, const struct log_run *run)
     struct judging *judging = context;
 
     judging->report = (struct run_report){.path = judging->path, .run = run};
-    judging->logged_broken_case = false;
 }
 
 static void take_core(void *context, const struct core_evidence *core, const struct core_judgement *judgement)
@@ -85,6 +83,8 @@ static void take_attempt(void *context, const struct log_attempt *attempt)
     struct text reason = text_over(buffer, sizeof buffer);
 
     judge_attempt(judgement, attempt->core, attempt->caps, evidence);
+    if (judging->receiver->attempt != NULL)
+        judging->receiver->attempt(judging->receiver->context, judging->report.case_count, attempt, judgement);
     judging->current.attempts++;
     /* One attempt is explained: the latest that went wrong, but not a disturbed one in place of a clear failure. */
     if (judgement->outcome == OUTCOME_FAIL || judgement->outcome == OUTCOME_BROKEN ||
@@ -101,7 +101,7 @@ static void take_attempt(void *context, const struct log_attempt *attempt)
         list_observations(&(struct observer){observe, &judging->current.observations}, attempt->caps, evidence,
                           judgement);
     if (attempt->result != NULL) {
-        judging->logged_broken_case |= attempt->result->outcome == OUTCOME_BROKEN;
+        judging->report.logged_broken_case |= attempt->result->outcome == OUTCOME_BROKEN;
         if (attempt->result->outcome != outcome)
             sink_line(&notes, "%s differs: the log says %s, its evidence says %s", evidence->name,
                       outcome_word(attempt->result->outcome), outcome_word(outcome));
@@ -129,71 +129,6 @@ static void take_damage(void *context, const char *message)
     strings_add(&((struct judging *)context)->report.damage, message);
 }
 
-/* Whether the image ended for a cause that leaves no evidence, so that only its own word can be passed on. */
-static bool rests_on_the_log(const struct judging *judging)
-{
-    const struct run_report *report = &judging->report;
-    const char *command = report->run->start.command;
-    const bool has_evidence = report->case_count > 0 || text_equal(command, "check") || text_equal(command, "info");
-
-    switch (report->run->end.verdict) {
-    case VERDICT_PASS:
-        return false;
-    case VERDICT_BROKEN:
-        return !judging->logged_broken_case;
-    case VERDICT_USAGE:
-        return report->case_count == 0;
-    default:
-        return !has_evidence;
-    }
-}
-
-static enum verdict decide(const struct judging *judging, struct text *reason)
-{
-    const struct run_report *report = &judging->report;
-    const struct tally *tally = &report->tally;
-
-    if (report->sampling.has_session)
-        return judge_sampling(report, reason);
-    if (report->damage.count > 0) {
-        text_add(reason, "%s", report->damage.items[0]);
-        if (report->damage.count > 1)
-            text_add(reason, " (and %zu more)", report->damage.count - 1);
-        text_add(reason, "; intact cases: %u passed, %u failed, %u broken, %u skipped", tally->passed, tally->failed,
-                 tally->broken, tally->skipped);
-        return VERDICT_BROKEN;
-    }
-    if (rests_on_the_log(judging)) {
-        text_add(reason, "%s", report->run->end.reason);
-        return report->run->end.verdict;
-    }
-    if (report->core_count == 0) {
-        text_add(reason, "the log has no evidence");
-        return VERDICT_BROKEN;
-    }
-    if (report->case_count == 0 && text_equal(report->run->start.command, "info"))
-        return tally_survey_verdict(tally, reason);
-    return tally_verdict(tally, reason);
-}
-
-static void add_notes(struct run_report *report)
-{
-    const struct log_run *run = report->run;
-    const struct line_sink notes = strings_sink(&report->notes);
-
-    if (run->repaired_lines > 0)
-        sink_line(&notes, "put together from %u copies: the first lacked %u of its lines", run->copies,
-                  run->repaired_lines);
-    if (run->damage_count > 0)
-        return;
-    if (run->end.verdict != report->verdict)
-        sink_line(&notes, "the verdict differs: the log says %s, its evidence says %s", verdict_name(run->end.verdict),
-                  verdict_name(report->verdict));
-    else if (run->closing_verdict != VERDICT_COUNT && run->closing_verdict != report->verdict)
-        sink_line(&notes, "the verdict differs: the closing line says %s, the evidence says %s",
-                  verdict_name(run->closing_verdict), verdict_name(report->verdict));
-}
-
 static void clear_report(struct run_report *report)
 {
     for (size_t i = 0; i < report->case_count; i++) {
@@ -203,6 +138,7 @@ static void clear_report(struct run_report *report)
     }
     free(report->cases);
     free(report->cores);
+    free(report->findings);
     sampling_clear(&report->sampling);
     strings_clear(&report->damage);
     strings_clear(&report->notes);
@@ -212,19 +148,20 @@ static void end_run(void *context, const struct log_run *run)
 {
     struct judging *judging = context;
     struct run_report *report = &judging->report;
-    struct text reason = text_over(report->reason, sizeof report->reason);
+    const struct report_receiver *receiver = judging->receiver;
 
     (void)run;
     sampling_finish(&report->sampling);
-    report->verdict = decide(judging, &reason);
-    add_notes(report);
-    judging->receiver->receive(judging->receiver->context, report);
+    if (receiver->review != NULL)
+        receiver->review(receiver->context, report);
+    decide_verdict(report);
+    receiver->receive(receiver->context, report);
     clear_report(report);
 }
 
-bool judge_log(const char *path, const struct report_receiver *receiver, struct text *error)
+bool judge_log(struct log_input *input, const struct report_receiver *receiver, struct text *error)
 {
-    char *safe_path = safe_copy(path);
+    char *safe_path = safe_copy(input->path);
     struct judging judging = {.receiver = receiver, .path = safe_path};
     const struct log_visitor visitor = {
         .begin_run = begin_run,
@@ -236,7 +173,7 @@ bool judge_log(const char *path, const struct report_receiver *receiver, struct 
         .end_run = end_run,
         .context = &judging,
     };
-    const bool succeeded = log_read(path, &visitor, error);
+    const bool succeeded = log_read(input, &visitor, error);
 
     free(safe_path);
     return succeeded;

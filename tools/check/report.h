@@ -43,18 +43,24 @@ struct run_report {
     struct finding *findings;
     size_t finding_count;
     struct tally tally;
+    bool logged_broken_case; /* the image itself called some case broken */
     struct sampling sampling;
     enum verdict verdict;
     char reason[TEXT_LINE_SIZE];
 };
 
 struct report_receiver {
+    /* Each attempt of the case that will have this index in the next report. May be NULL. */
+    void (*attempt)(void *context, size_t case_index, const struct log_attempt *attempt,
+                    const struct judgement *judgement);
+    /* Adds findings and marks known failures, before the verdict is decided. May be NULL. */
+    void (*review)(void *context, struct run_report *report);
     void (*receive)(void *context, const struct run_report *report);
     void *context;
 };
 
 /* Judges each run in the file from its raw evidence. Fails as log_read does. */
-bool judge_log(const char *path, const struct report_receiver *receiver, struct text *error);
+bool judge_log(struct log_input *input, const struct report_receiver *receiver, struct text *error);
 
 enum {
     CASE_TITLE_SIZE = CASE_NAME_SIZE + 16

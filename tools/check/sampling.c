@@ -2,55 +2,6 @@
 
 #include "lib/sample/explain.h"
 
-static enum verdict judge_repeats(const struct run_report *report, struct text *reason)
-{
-    const struct sampling *sampling = &report->sampling;
-    const struct log_run *run = report->run;
-    const enum verdict logged = run->has_end ? run->end.verdict : run->closing_verdict;
-    struct sample_tally tally = {0};
-    char buffer[TEXT_LINE_SIZE];
-    struct text found = text_over(buffer, sizeof buffer);
-
-    for (size_t i = 0; i < sampling->repeat_count; i++) {
-        const struct sample_repeat *repeat = &sampling->repeats[i].logged.repeat;
-
-        sample_tally_add(&tally, &sampling->benches[repeat->bench], repeat);
-    }
-
-    const enum verdict verdict = sample_tally_verdict(&tally, &found);
-
-    /* The image may have stopped for a cause that no repeat shows. */
-    if (verdict == VERDICT_DONE && logged != VERDICT_DONE && logged != VERDICT_PASS) {
-        text_add(reason, "%s", run->has_end ? run->end.reason : "the log has lost the reason");
-        return logged;
-    }
-    text_add(reason, "%s", buffer);
-    return verdict;
-}
-
-enum verdict judge_sampling(const struct run_report *report, struct text *reason)
-{
-    const struct log_run *run = report->run;
-    const struct sampling *sampling = &report->sampling;
-    char buffer[TEXT_LINE_SIZE];
-    struct text losses = text_over(buffer, sizeof buffer);
-
-    /* Without one repeat, there is no telling what the lost lines held. */
-    if (run->damage_count > run->loss_count || (run->damage_count > 0 && sampling->repeat_count == 0)) {
-        text_add(reason, "%s; %lu samples are intact", report->damage.items[report->damage.count - 1],
-                 sampling->intact_samples);
-        return VERDICT_BROKEN;
-    }
-
-    const enum verdict verdict = judge_repeats(report, reason);
-
-    if (sampling_add_losses(&losses, sampling))
-        text_add(reason, "; warning: %s", buffer);
-    else if (run->loss_count > 0)
-        text_add(reason, "; warning: the log has lost lines");
-    return verdict;
-}
-
 void explain_sampling(const struct line_sink *sink, const struct run_report *report)
 {
     const struct sampling *sampling = &report->sampling;

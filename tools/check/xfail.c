@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "lib/options/lines.h"
 #include "tools/check/report.h"
 #include "tools/common/memory.h"
 
@@ -13,43 +14,33 @@ enum {
     MOST_BYTES = 64 << 10
 };
 
-static bool take_line(struct strings *patterns, char *line)
+static bool take_text(struct strings *patterns, const char *text, size_t size, struct text *error)
 {
-    static const char blanks[] = " \t\r";
+    struct option_line line;
 
-    line[strcspn(line, "#")] = '\0';
-    line += strspn(line, blanks);
-
-    char *end = line;
-
-    while (*end > ' ' && *end <= '~')
-        end++;
-    if (end[strspn(end, blanks)] != '\0' || end - line >= CASE_TITLE_SIZE)
-        return false;
-    *end = '\0';
-    if (end > line)
-        strings_add(patterns, line);
-    return true;
-}
-
-static bool take_text(struct strings *patterns, char *text, size_t size, struct text *error)
-{
-    if (size > MOST_BYTES || strlen(text) != size) {
+    if (size > MOST_BYTES) {
         text_add(error, "a list of known failures is text of at most %d KiB", MOST_BYTES >> 10);
         return false;
     }
-    for (unsigned number = 1; text != NULL; number++) {
-        if (!take_line(patterns, strsep(&text, "\n"))) {
-            text_add(error, "line %u is not the name or pattern of one case; a comment starts with #", number);
+    for (struct option_source source = option_source_over(text, size, false); option_line_read(&source, &line);) {
+        const size_t length = strcspn(line.text, " ");
+
+        if (line.unprintable || length >= CASE_TITLE_SIZE ||
+            line.text[length + strspn(line.text + length, " ")] != '\0') {
+            text_add(error, "line %u is not the name or pattern of one case; a comment starts with #",
+                     source.lines_read);
             return false;
         }
+        line.text[length] = '\0';
+        if (length > 0)
+            strings_add(patterns, line.text);
     }
     return true;
 }
 
 bool xfail_read(struct strings *patterns, const char *path, struct text *error)
 {
-    char *text = must_have(calloc(1, MOST_BYTES + 2));
+    char *text = must_have(calloc(1, MOST_BYTES + 1));
     FILE *file = fopen(path, "re");
     const size_t size = file != NULL ? fread(text, 1, MOST_BYTES + 1, file) : 0;
     bool succeeded = file != NULL && !ferror(file);
@@ -69,7 +60,7 @@ static bool fits(const char *pattern, const char *name)
     char widened[CASE_TITLE_SIZE + 1];
 
     text_set(widened, sizeof widened, "%s%s", pattern, pattern[strlen(pattern) - 1] == '/' ? "*" : "");
-    return fnmatch(widened, name, 0) == 0;
+    return fnmatch(widened, name, FNM_CASEFOLD) == 0;
 }
 
 bool xfail_matches(const char *pattern, uint32_t core_number, const char *name)

@@ -3,10 +3,32 @@
 #include <errno.h>
 #include <signal.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/log/line.h"
 #include "tools/common/memory.h"
+
+bool is_replaceable(const char *path, struct file_kind kind)
+{
+    struct stat status;
+
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return true;
+
+    FILE *file = fopen(path, "re");
+    char start[1 << 16] = "";
+    const size_t size = file != NULL ? fread(start, 1, sizeof start - 1, file) : 0;
+    const char *suffix = strrchr(path, '.');
+    /* Recordings and programs have NULs. */
+    const bool is_other_text = size > 0 && strlen(start) == size && strstr(start, LOG_VERSION_LINE) == NULL;
+
+    if (file != NULL)
+        fclose(file);
+    return strncasecmp(start, kind.magic, strlen(kind.magic)) == 0 ||
+           (is_other_text && suffix != NULL && strcasecmp(suffix, kind.suffix) == 0);
+}
 
 bool write_and_close(FILE *file, struct file_contents contents, bool sync)
 {

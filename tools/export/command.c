@@ -106,7 +106,7 @@ static bool output_is_usable(const struct request *request)
         is_input |= is_file(request->elf_paths[i], &output);
     if (is_input)
         print_error("%s is an input, and would be lost; choose another output", request->output);
-    return !is_input;
+    return !is_input && may_save_perf_data(request->output);
 }
 
 static void add_build_id(struct text *text, const uint8_t *build_id, size_t size)

@@ -4,6 +4,9 @@
 
 #include "tools/export/perf_data.h"
 
+/* False, after saying so, if saving would cost a file of another kind. */
+bool may_save_perf_data(const char *path);
+
 /* Returns false with errno set. A symbolic link to a file is followed. */
 bool save_perf_data(const char *path, const struct export_plan *plan);
 

@@ -1,90 +1,56 @@
 #include "tools/html/check_page.h"
 
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "tools/check/sampling.h"
 #include "tools/common/memory.h"
-#include "tools/common/messages.h"
 #include "tools/html/stacks.h"
 
 enum {
-    /* Past this many in a file, only what went wrong shows its stack, so that a browser can still open the page. */
+    /* Past this many, only what went wrong shows its stack, so that a browser can still open the page. */
     MOST_PASSING_STACKS = 1000,
     SCORED_CONTENDERS = CONTENDER_HARDWARE + 1,
 };
 
-/* What a run's report does not keep. Cases are in the report's order. */
-struct run_details {
-    struct strings stacks; /* markup */
-    struct score scores[SCORED_CONTENDERS];
+struct attempt_markup {
+    size_t case_index;
+    char *markup;
 };
 
 struct check_page {
-    struct markup *page;
-    const struct gate *gate;
-    const struct report_receiver *receiver;
-    char *path;
-    struct run_details *runs;
-    size_t run_count, shown_runs;
-    struct markup stacks; /* of the case being read */
+    struct markup markup;
     uint32_t passing_stacks;
+    /* What the report of the run being read will not have. */
+    struct attempt_markup *attempts;
+    size_t attempt_count;
+    struct score scores[SCORED_CONTENDERS];
 };
 
-static void begin_case(struct check_page *check)
+struct check_page *check_page_begin(const char *subject)
 {
-    markup_open(&check->stacks);
+    struct check_page *page = must_have(calloc(1, sizeof *page));
+
+    page_begin(&page->markup, "check", subject);
+    return page;
 }
 
-static void drop_case(struct check_page *check)
+void check_page_add_attempt(struct check_page *page, size_t case_index, const struct log_attempt *attempt,
+                            const struct judgement *judgement)
 {
-    markup_close(&check->stacks);
-    free(check->stacks.bytes);
-}
+    struct markup stack;
 
-static void end_case(struct check_page *check)
-{
-    markup_close(&check->stacks);
-    strings_add(&check->runs[check->run_count - 1].stacks, check->stacks.bytes);
-    free(check->stacks.bytes);
-    begin_case(check);
-}
-
-static void begin_run(void *context, const struct log_run *run)
-{
-    struct check_page *check = context;
-
-    (void)run;
-    check->runs = grow_for_one_more(check->runs, check->run_count, sizeof *check->runs);
-    check->runs[check->run_count++] = (struct run_details){0};
-    drop_case(check);
-    begin_case(check);
-}
-
-static void take_attempt(void *context, const struct log_attempt *attempt)
-{
-    struct check_page *check = context;
-    struct judgement judgement;
-
-    judge_attempt(&judgement, attempt->core, attempt->caps, attempt->evidence);
-    if (judgement.outcome == OUTCOME_PASS && ++check->passing_stacks > MOST_PASSING_STACKS)
-        html(&check->stacks, "<p class=\"hint\">Only the first %d passing cases of a log show their stacks.</p>\n",
+    markup_open(&stack);
+    if (judgement->outcome == OUTCOME_PASS && ++page->passing_stacks > MOST_PASSING_STACKS)
+        html(&stack, "<p class=\"hint\">Only the first %d passing cases of a page show their stacks.</p>\n",
              MOST_PASSING_STACKS);
     else
-        write_stack(&check->stacks, attempt, &judgement);
-    if (attempt->last) {
-        score_attempt(check->runs[check->run_count - 1].scores, attempt->caps, &judgement);
-        end_case(check);
-    }
-}
-
-static void take_lost_case(void *context, uint32_t core_number, const struct log_result *result)
-{
-    (void)core_number;
-    (void)result;
-    end_case(context);
+        write_stack(&stack, attempt, judgement);
+    markup_close(&stack);
+    page->attempts = grow_for_one_more(page->attempts, page->attempt_count, sizeof *page->attempts);
+    page->attempts[page->attempt_count++] = (struct attempt_markup){.case_index = case_index, .markup = stack.bytes};
+    if (attempt->last)
+        score_attempt(page->scores, attempt->caps, judgement);
 }
 
 static void write_notices(struct markup *page, const struct run_report *report)
@@ -110,12 +76,12 @@ static void write_gate(struct markup *page, const struct run_report *report, boo
     }
 }
 
-static void write_heading(struct markup *page, const char *path, const struct run_report *report)
+static void write_heading(struct markup *page, const struct run_report *report)
 {
     const struct log_run *run = report->run;
     const char *verdict = verdict_name(report->verdict);
 
-    html(page, "<h1><span class=\"badge %s\">%s</span> %s", verdict, verdict, path);
+    html(page, "<h1><span class=\"badge %s\">%s</span> %s", verdict, verdict, report->path);
     if (run->number > 1)
         html(page, ", run %u", run->number);
     html(page, "</h1>\n<p>%s</p>\n", report->reason);
@@ -176,9 +142,10 @@ static bool went_wrong(const struct case_report *result)
     return result->outcome == OUTCOME_FAIL || result->outcome == OUTCOME_BROKEN || result->attempts > 1;
 }
 
-static void write_cases(struct markup *page, const struct run_report *report, const struct strings *stacks, bool wrong)
+static void write_cases(struct check_page *check, const struct run_report *report, bool wrong)
 {
-    size_t shown = 0;
+    struct markup *page = &check->markup;
+    size_t shown = 0, next_attempt = 0;
 
     for (size_t i = 0; i < report->case_count; i++) {
         const struct case_report *result = &report->cases[i];
@@ -195,8 +162,10 @@ static void write_cases(struct markup *page, const struct run_report *report, co
         html(page, "<span class=\"faint\">%s%s</span></summary><div>\n", result->reason,
              result->outcome == OUTCOME_PASS && result->attempts > 1 ? "retried" : "");
         write_findings(page, result);
-        if (i < stacks->count)
-            fputs(stacks->items[i], page->stream);
+        for (; next_attempt < check->attempt_count && check->attempts[next_attempt].case_index <= i; next_attempt++) {
+            if (check->attempts[next_attempt].case_index == i)
+                fputs(check->attempts[next_attempt].markup, page->stream);
+        }
         html(page, "</div></details>\n");
     }
     if (shown > 0)
@@ -217,93 +186,39 @@ static void write_matrices(struct markup *page, const struct score *scores)
     html(page, "</div>\n");
 }
 
-static void write_run(void *context, const struct run_report *report)
+void check_page_add_run(struct check_page *page, const struct run_report *report)
 {
-    static const struct run_details none; /* the file grew between the two readings */
-    struct check_page *check = context;
-    const struct run_details *details =
-        check->shown_runs < check->run_count ? &check->runs[check->shown_runs++] : &none;
-    struct run_report named = *report;
-
-    html(check->page, "<article>\n");
-    write_heading(check->page, check->path, report);
-    write_summary(check->page, report);
-    write_cases(check->page, report, &details->stacks, true);
-    write_matrices(check->page, details->scores);
-    write_cases(check->page, report, &details->stacks, false);
-    html(check->page, "</article>\n");
-    named.path = check->path;
-    check->receiver->receive(check->receiver->context, &named);
+    html(&page->markup, "<article>\n");
+    write_heading(&page->markup, report);
+    write_summary(&page->markup, report);
+    write_cases(page, report, true);
+    write_matrices(&page->markup, page->scores);
+    write_cases(page, report, false);
+    html(&page->markup, "</article>\n");
+    for (size_t i = 0; i < page->attempt_count; i++)
+        free(page->attempts[i].markup);
+    free(page->attempts);
+    page->attempts = NULL;
+    page->attempt_count = 0;
+    memset(page->scores, 0, sizeof page->scores);
 }
 
-static void receive_report(void *context, const struct run_report *report)
+void check_page_add_refusal(struct check_page *page, const char *path, enum verdict verdict, const char *cause)
 {
-    struct check_page *check = context;
-
-    gate_judge(check->gate, report, &(struct report_receiver){write_run, check});
+    html(&page->markup, "<article><h1><span class=\"badge %s\">%s</span> %s</h1><p>%s</p></article>\n",
+         verdict_name(verdict), verdict_name(verdict), path, cause);
 }
 
-/* One reading for the stacks and one for the verdicts. */
-static bool read_twice(struct check_page *check, const char *path, struct text *error)
+bool check_page_end(struct check_page *page, const char *path)
 {
-    const struct log_visitor visitor = {
-        .begin_run = begin_run, .attempt = take_attempt, .lost_case = take_lost_case, .context = check};
-    char repeated_cause[TEXT_LINE_SIZE];
-    struct text repeated = text_over(repeated_cause, sizeof repeated_cause);
+    bool saved = true;
 
-    begin_case(check);
-    log_read(path, &visitor, &repeated);
-    drop_case(check);
-    return judge_log(path, &(struct report_receiver){receive_report, check}, error);
-}
-
-/* Copies just past the reader's limit, so that it is the one to refuse. */
-static bool copy_log(FILE *source, FILE *copy)
-{
-    char buffer[BUFSIZ];
-    size_t size;
-
-    for (size_t total = 0; total <= LOG_MAX_FILE_SIZE && (size = fread(buffer, 1, sizeof buffer, source)) > 0;
-         total += size)
-        fwrite(buffer, 1, size, copy);
-    return fflush(copy) == 0 && !ferror(copy) && !ferror(source);
-}
-
-static bool read_stream(struct check_page *check, const char *path, struct text *error)
-{
-    FILE *source = text_equal(path, "-") ? stdin : fopen(path, "rb");
-    FILE *copy = source != NULL ? tmpfile() : NULL;
-    bool succeeded = copy != NULL && copy_log(source, copy);
-    char name[sizeof "/proc/self/fd/2147483647"];
-
-    if (succeeded) {
-        text_set(name, sizeof name, "/proc/self/fd/%d", fileno(copy));
-        succeeded = read_twice(check, name, error);
+    if (path != NULL) {
+        saved = page_save(&page->markup, path);
     } else {
-        text_add(error, "cannot copy it to a temporary file: %s", strerror(errno));
+        markup_close(&page->markup);
+        free(page->markup.bytes);
     }
-    if (copy != NULL)
-        fclose(copy);
-    if (source != NULL && source != stdin)
-        fclose(source);
-    return succeeded;
-}
-
-bool judge_log_onto_page(struct markup *page, const char *path, const struct gate *gate,
-                         const struct report_receiver *receiver, struct text *error)
-{
-    struct check_page check = {.page = page, .gate = gate, .receiver = receiver, .path = safe_copy(path)};
-    struct stat status;
-    const bool is_stream =
-        text_equal(path, "-") || (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode));
-    const bool succeeded = is_stream ? read_stream(&check, path, error) : read_twice(&check, path, error);
-
-    if (!succeeded)
-        html(page, "<article><h1><span class=\"badge USAGE\">USAGE</span> %s</h1><p>%s</p></article>\n", path,
-             error->data);
-    for (size_t i = 0; i < check.run_count; i++)
-        strings_clear(&check.runs[i].stacks);
-    free(check.runs);
-    free(check.path);
-    return succeeded;
+    free(page);
+    return saved;
 }

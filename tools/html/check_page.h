@@ -1,12 +1,19 @@
-/* The page of `lbrlab check --html`: each run's verdict, its cases with their stacks, and its confusion matrices. */
+/* The page of `lbrlab check --html`: each run's report, with every stack beside its ground truth. */
 #ifndef TOOLS_HTML_CHECK_PAGE_H
 #define TOOLS_HTML_CHECK_PAGE_H
 
-#include "tools/check/gate.h"
+#include "tools/check/report.h"
 #include "tools/html/page.h"
 
-/* judge_log, which also puts each run through the gate and adds it to the page. */
-bool judge_log_onto_page(struct markup *page, const char *path, const struct gate *gate,
-                         const struct report_receiver *receiver, struct text *error);
+struct check_page;
+
+struct check_page *check_page_begin(const char *subject);
+/* A run's attempts come first, and then its report. */
+void check_page_add_attempt(struct check_page *page, size_t case_index, const struct log_attempt *attempt,
+                            const struct judgement *judgement);
+void check_page_add_run(struct check_page *page, const struct run_report *report);
+void check_page_add_refusal(struct check_page *page, const char *path, enum verdict verdict, const char *cause);
+/* Frees the page, after saving it unless `path` is NULL. Fails as page_save does. */
+bool check_page_end(struct check_page *page, const char *path);
 
 #endif

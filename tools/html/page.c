@@ -160,10 +160,13 @@ bool page_spares(const char *path, const char *input)
         print_error("--html needs the name of a file, not -");
         return false;
     }
-    if (stat(path, &target) != 0 || !S_ISREG(target.st_mode) ||
-        (text_equal(input, "-") ? fstat(STDIN_FILENO, &source) : stat(input, &source)) != 0 ||
-        target.st_dev != source.st_dev || target.st_ino != source.st_ino)
+    if (stat(path, &target) == 0 && S_ISREG(target.st_mode) &&
+        (text_equal(input, "-") ? fstat(STDIN_FILENO, &source) : stat(input, &source)) == 0 &&
+        target.st_dev == source.st_dev && target.st_ino == source.st_ino)
+        print_error("%s is an input; give --html another name", path);
+    else if (!is_replaceable(path, (struct file_kind){.magic = "<!DOCTYPE html", .suffix = ".html"}))
+        print_error("%s is not a page, and would be lost; --html takes the name of the page to write", path);
+    else
         return true;
-    print_error("%s is an input; give --html another name", path);
     return false;
 }

@@ -38,10 +38,19 @@ enum line_fit run_lines_add(struct run_lines *lines, const struct log_line *line
     if (known != NULL)
         lines->latest = *known;
     else
-        lines->latest = keep(lines, &(struct kept_line){*line, file_line, .first_copy = lines->copies});
+        lines->latest = keep(lines, &(struct kept_line){*line, file_line, .first_copy = lines->copies,
+                                                        .came_late = line->number < lines->highest_number});
+    lines->highest_number = line->number > lines->highest_number ? line->number : lines->highest_number;
     lines->latest->last_copy = lines->copies;
     lines->latest->last_file_line = file_line;
     return LINE_FITS;
+}
+
+bool run_lines_contain(const struct run_lines *lines, const struct log_line *line)
+{
+    struct kept_line *const *known = tfind(line, &lines->tree, compare_numbers);
+
+    return known != NULL && (*known)->line.run_tag == line->run_tag && (*known)->line.checksum == line->checksum;
 }
 
 static void collect(const void *node, VISIT visit, void *closure)

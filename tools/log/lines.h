@@ -11,6 +11,7 @@ struct kept_line {
     uint32_t damage_after; /* the file line of damage seen right after it, or 0 */
     uint32_t first_copy, last_copy;
     uint32_t last_file_line;
+    bool came_late; /* after a line with a higher number */
 };
 
 /* Zero is empty. */
@@ -18,6 +19,7 @@ struct run_lines {
     void *tree;
     size_t count;
     uint32_t copies;
+    uint32_t highest_number;
     uint32_t damage_before; /* the file line of damage seen before any intact line, or 0 */
     struct kept_line *latest;
 };
@@ -30,6 +32,9 @@ enum line_fit {
 
 /* Keeps the line if it fits. */
 enum line_fit run_lines_add(struct run_lines *lines, const struct log_line *line, uint32_t file_line);
+
+/* Whether that very line is among them. */
+bool run_lines_contain(const struct run_lines *lines, const struct log_line *line);
 
 /* After a conflict: moves the copy that `line` is part of to `later`, which is empty. */
 void run_lines_split(struct run_lines *lines, const struct log_line *line, struct run_lines *later);

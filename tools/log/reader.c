@@ -1,124 +1,73 @@
-/* Reads the file, and decides where one run ends and the next begins. */
+/* Takes the bytes of a file, or of a live console as they come, to the scanner. */
 #include "tools/log/reader.h"
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "tools/log/scanner.h"
-#include "tools/log/visit.h"
+#include "tools/common/compression.h"
+#include "tools/log/runs.h"
 
-struct reader {
-    const struct log_visitor *visitor;
-    struct text *error;
-    bool failed;
-    uint32_t runs;
-    enum verdict last_closing; /* of the run before, or VERDICT_COUNT */
-    struct run_lines lines;
-    uint32_t first_line;
-    /* File lines of what came after the last intact data line, or 0. */
-    uint32_t version_line, damage_after_version;
+enum {
+    /*
+     * Saved logs that are piped in follow each other at once, and a machine takes longer to boot again. So after a
+     * verdict, a console with a time-out gets this much waiting, or this many bytes, to start another run.
+     */
+    LINGER_MS = 1000,
+    LINGER_BYTES = 16 << 20,
+    POLL_MS = 100,
 };
 
-static void end_run(struct reader *reader, enum verdict closing_verdict)
-{
-    struct log_run run = {.number = ++reader->runs, .first_line = reader->first_line};
+struct reader {
+    struct log_input *input;
+    int descriptor;
+    bool is_live, is_terminal;
+    int64_t deadline_ms; /* INT64_MAX without a time-out */
+    int64_t total;
+    int64_t lingered_ms, lingered_bytes;
+    struct run_splitter splitter;
+    struct scanner scanner;
+};
 
-    run.closing_verdict = reader->last_closing = closing_verdict;
-    if (reader->runs > LOG_MAX_RUNS) {
-        text_add(reader->error, "it has more than %d runs; split it", LOG_MAX_RUNS);
-        reader->failed = true;
-    } else {
-        reader->failed = !visit_run(reader->visitor, &run, &reader->lines, reader->error);
-    }
-    run_lines_clear(&reader->lines);
+static int64_t milliseconds(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
 }
 
-static void forget_version(struct reader *reader)
-{
-    reader->version_line = reader->damage_after_version = 0;
-}
-
-static void take_data(struct reader *reader, const struct log_line *line, uint32_t file_line)
-{
-    const bool first = reader->lines.count == 0;
-    const enum line_fit fit = run_lines_add(&reader->lines, line, file_line);
-
-    if (fit != LINE_FITS) {
-        struct run_lines later = {0};
-
-        if (fit == LINE_CONFLICTS)
-            run_lines_split(&reader->lines, line, &later);
-        end_run(reader, VERDICT_COUNT);
-        reader->lines = later;
-        run_lines_add(&reader->lines, line, file_line);
-    }
-    if (first || fit != LINE_FITS) {
-        reader->first_line = reader->version_line != 0 ? reader->version_line : file_line;
-        reader->lines.damage_before = reader->damage_after_version;
-    }
-    forget_version(reader);
-}
-
-static void take_damage(struct reader *reader, uint32_t file_line)
-{
-    const bool in_run = reader->lines.count > 0 && reader->version_line == 0;
-    uint32_t *first_damage = in_run ? &reader->lines.latest->damage_after : &reader->damage_after_version;
-
-    if (*first_damage == 0)
-        *first_damage = file_line;
-}
-
-static void take_verdict(struct reader *reader, enum verdict verdict, uint32_t file_line)
-{
-    if (reader->lines.count == 0) {
-        /* An echo, such as a summary on the same console, is no run of its own. */
-        if (verdict == reader->last_closing && reader->version_line == 0 && reader->damage_after_version == 0)
-            return;
-        reader->first_line = reader->version_line != 0 ? reader->version_line : file_line;
-    }
-    end_run(reader, verdict);
-    forget_version(reader);
-}
-
-static void take_sighting(void *context, const struct sighting *sighting)
+static void take_token(void *context, const struct token *token)
 {
     struct reader *reader = context;
 
-    if (reader->failed)
-        return;
-    switch (sighting->kind) {
-    case SIGHTED_DATA:
-        take_data(reader, &sighting->data, sighting->file_line);
-        break;
-    case SIGHTED_DAMAGE:
-        take_damage(reader, sighting->file_line);
-        break;
-    case SIGHTED_VERSION:
-        forget_version(reader);
-        reader->version_line = sighting->file_line;
-        break;
-    case SIGHTED_VERDICT:
-        take_verdict(reader, sighting->verdict, sighting->file_line);
-        break;
-    }
+    if (token->kind == TOKEN_HOLD && reader->is_live && reader->input->hold != NULL)
+        reader->input->hold(token->text);
+    run_splitter_take(&reader->splitter, token);
+    if (!reader->splitter.closed)
+        reader->lingered_ms = reader->lingered_bytes = 0;
 }
 
-static bool finish(struct reader *reader)
+/* False if it is time to stop reading. */
+static bool wait_for_bytes(struct reader *reader)
 {
-    if (reader->lines.count > 0) {
-        end_run(reader, VERDICT_COUNT);
-    } else if (reader->version_line != 0 && reader->damage_after_version != 0) {
-        /* Without the damage it might be another program's KTAP. */
-        reader->first_line = reader->version_line;
-        end_run(reader, VERDICT_COUNT);
+    const bool lingering = reader->splitter.closed && reader->deadline_ms != INT64_MAX;
+
+    for (int ready = 0; ready <= 0;) {
+        const int64_t before = milliseconds();
+
+        reader->input->timed_out = before >= reader->deadline_ms && !lingering;
+        if (before >= reader->deadline_ms ||
+            (lingering && (reader->lingered_ms >= LINGER_MS || reader->lingered_bytes >= LINGER_BYTES)))
+            return false;
+        ready = poll(&(struct pollfd){.fd = reader->descriptor, .events = POLLIN}, 1, POLL_MS);
+        reader->lingered_ms += milliseconds() - before;
     }
-    if (reader->runs == 0)
-        text_add(reader->error,
-                 "no lbrlab log in it: a log is text that starts \"" LOG_VERSION_LINE "\", then \"# 1: log\"");
-    return reader->runs > 0 && !reader->failed;
+    return true;
 }
 
 static bool refuse_size(struct text *error)
@@ -127,48 +76,72 @@ static bool refuse_size(struct text *error)
     return false;
 }
 
-static bool read_all(struct reader *reader, int descriptor)
+static bool read_bytes(struct reader *reader, struct text *error)
 {
-    struct scanner scanner = {.report = take_sighting, .context = reader};
     uint8_t bytes[1 << 16];
-    struct stat status;
-    ssize_t size, total = 0;
 
-    if (fstat(descriptor, &status) == 0 && status.st_size > LOG_MAX_FILE_SIZE)
-        return refuse_size(reader->error);
-    while (!reader->failed && (size = read(descriptor, bytes, sizeof bytes)) != 0) {
+    while (!reader->splitter.failed && (!reader->is_live || wait_for_bytes(reader))) {
+        const ssize_t size = read(reader->descriptor, bytes, sizeof bytes);
+
+        /* EIO is how a terminal hangs up. */
+        if (size == 0 || (size < 0 && errno == EIO && reader->is_terminal))
+            break;
+        if (size < 0 && errno == EAGAIN)
+            continue;
         if (size < 0) {
-            text_add(reader->error, "%s", strerror(errno));
+            text_add(error, "%s", strerror(errno));
             return false;
         }
-        total += size;
-        if (total > LOG_MAX_FILE_SIZE)
-            return refuse_size(reader->error);
-        scanner_feed(&scanner, bytes, (size_t)size);
+        if (reader->total == 0 && is_compressed(bytes, (size_t)size, error))
+            return false;
+        reader->total += size;
+        reader->lingered_bytes += size;
+        if (reader->total > LOG_MAX_FILE_SIZE)
+            return refuse_size(error);
+        scanner_feed(&reader->scanner, bytes, (size_t)size);
     }
-    if (total == 0) {
-        text_add(reader->error, "it is empty");
-        return false;
-    }
-    scanner_finish(&scanner);
-    return !reader->failed && finish(reader);
+    return true;
 }
 
-bool log_read(const char *path, const struct log_visitor *visitor, struct text *error)
+static bool read_runs(struct reader *reader, struct text *error)
 {
-    const bool standard_input = text_equal(path, "-");
-    const int descriptor = standard_input ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
-    struct reader reader = {.visitor = visitor, .error = error, .last_closing = VERDICT_COUNT};
+    struct stat status = {0};
 
-    if (descriptor < 0) {
+    if (fstat(reader->descriptor, &status) == 0 && status.st_size > LOG_MAX_FILE_SIZE)
+        return refuse_size(error);
+    reader->is_live = !S_ISREG(status.st_mode);
+    reader->is_terminal = isatty(reader->descriptor);
+    if (!read_bytes(reader, error))
+        return false;
+    scanner_finish(&reader->scanner);
+    run_splitter_finish(&reader->splitter);
+    if (reader->total == 0)
+        text_add(error, "it is empty");
+    else if (reader->splitter.runs == 0)
+        text_add(error, "no lbrlab log in it: a log is text that starts \"" LOG_VERSION_LINE "\", then \"# 1: log\"");
+    return reader->splitter.runs > 0 && !reader->splitter.failed;
+}
+
+bool log_read(struct log_input *input, const struct log_visitor *visitor, struct text *error)
+{
+    const bool standard_input = text_equal(input->path, "-");
+    struct reader reader = {
+        .input = input,
+        .descriptor = standard_input ? STDIN_FILENO : open(input->path, O_RDONLY | O_CLOEXEC),
+        .deadline_ms = input->timeout != 0 ? milliseconds() + (int64_t)input->timeout * 1000 : INT64_MAX,
+        .splitter = {.visitor = visitor, .error = error},
+        .scanner = {.report = take_token, .context = &reader},
+    };
+
+    if (reader.descriptor < 0) {
         text_add(error, "%s", strerror(errno));
         return false;
     }
 
-    const bool succeeded = read_all(&reader, descriptor);
+    const bool succeeded = read_runs(&reader, error);
 
-    run_lines_clear(&reader.lines);
+    run_splitter_clear(&reader.splitter);
     if (!standard_input)
-        close(descriptor);
+        close(reader.descriptor);
     return succeeded;
 }

@@ -15,7 +15,7 @@ struct log_run {
     uint32_t number;     /* in its file, from 1 */
     uint32_t first_line; /* of the file */
     uint32_t copies;
-    uint32_t repaired_lines; /* that the first copy lacked */
+    uint32_t repaired_lines; /* that only a later copy had */
     bool has_start, has_plan, has_end;
     struct log_start start;
     uint32_t planned_cases;
@@ -49,10 +49,19 @@ struct log_visitor {
     void *context;
 };
 
+struct log_input {
+    const char *path; /* "-" is standard input */
+    /* In seconds. With 0, the input is read to its end; otherwise only up to a verdict that no run follows at once. */
+    uint32_t timeout;
+    bool timed_out; /* set by log_read */
+    /* Is given each "# hold:" line of a pipe or a device as soon as it comes. May be NULL. */
+    void (*hold)(const char *line);
+};
+
 /*
- * Visits each run as soon as it has ended; "-" is standard input. Returns false, with the cause in `error`, for a file
- * that is unreadable, past a limit, no log or of a newer format. Damage is no error.
+ * Visits each run as soon as it has ended. Returns false, with the cause in `error`, for a file that is unreadable,
+ * past a limit, no log or of a newer format. Damage is no error.
  */
-bool log_read(const char *path, const struct log_visitor *visitor, struct text *error);
+bool log_read(struct log_input *input, const struct log_visitor *visitor, struct text *error);
 
 #endif

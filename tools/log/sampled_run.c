@@ -48,7 +48,7 @@ bool sampled_run_read(struct sampled_run *sampled, const char *path, uint32_t ru
     const struct log_run *run = &sampled->run;
 
     *sampled = (struct sampled_run){0};
-    if (!log_read(path, &visitor, error))
+    if (!log_read(&(struct log_input){.path = path}, &visitor, error))
         return false;
     sampling_finish(&sampled->sampling);
     if (run_number > search.runs)

@@ -5,18 +5,22 @@
 #include "lib/log/line.h"
 #include "lib/verdict.h"
 
-enum sighting_kind {
-    SIGHTED_DATA,
-    SIGHTED_DAMAGE, /* the remains of a data line */
-    SIGHTED_VERSION,
-    SIGHTED_VERDICT,
+enum token_kind {
+    TOKEN_VERSION,
+    TOKEN_PLAN,
+    TOKEN_DATA,
+    TOKEN_DATA_HEAD, /* the start of a data line that is not intact */
+    TOKEN_DATA_TAIL, /* ... and the end of one */
+    TOKEN_HOLD,
+    TOKEN_CLOSING,
 };
 
-struct sighting {
-    enum sighting_kind kind;
+struct token {
+    enum token_kind kind;
     uint32_t file_line;
-    struct log_line data;
-    enum verdict verdict;
+    const char *text;     /* from the token to the end of its line */
+    struct log_line data; /* of TOKEN_DATA */
+    enum verdict verdict; /* of TOKEN_CLOSING */
 };
 
 enum escape_state {
@@ -27,10 +31,12 @@ enum escape_state {
 
 /* Zero it, and set `report` and `context`. */
 struct scanner {
-    void (*report)(void *context, const struct sighting *sighting);
+    void (*report)(void *context, const struct token *token);
     void *context;
     uint32_t line_feeds, returns;
     enum escape_state escape;
+    bool after_backslash;
+    uint32_t digits_left, code; /* of a \xNN or \uNNNN */
     size_t length;
     char text[4096];
 };

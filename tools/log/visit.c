@@ -252,7 +252,7 @@ static void take_lines(struct visit *visit, uint32_t damage_before)
             take_record(visit, first, count);
         for (size_t i = first; i < first + count; i++) {
             visit->digest = log_digest(visit->digest, visit->lines[i]->line.checksum);
-            visit->run->repaired_lines += visit->lines[i]->first_copy > 1;
+            visit->run->repaired_lines += visit->lines[i]->came_late;
         }
     }
 }
@@ -260,18 +260,22 @@ static void take_lines(struct visit *visit, uint32_t damage_before)
 static void check_ending(struct visit *visit)
 {
     struct log_run *run = visit->run;
-    const uint32_t earlier_damage = run->damage_count;
+    const enum verdict closing = run->closing_verdict;
 
     if (visit->line_count == 0) {
         report_damage(visit, "the log at line %u has no intact data line", run->first_line);
         return;
     }
+    if (run->has_end && closing != VERDICT_COUNT && closing != run->end.verdict && !verdict_is_good(closing))
+        report_damage(visit, "the run ended in %s, so the closing line that says %s is all that is left of another",
+                      verdict_name(run->end.verdict), verdict_name(closing));
 
+    const uint32_t earlier_damage = run->damage_count;
     const struct kept_line *last = visit->lines[visit->line_count - 1];
 
     if (run->has_end) {
         /* The closing line is sent only once, however many copies there are, and says nothing new. */
-        if (run->closing_verdict == VERDICT_COUNT && run->copies == 1)
+        if (closing == VERDICT_COUNT && run->copies == 1)
             report_damage(visit, "the log is cut off after line %u: the closing line is missing", last->file_line);
     } else if (last->damage_after != 0) {
         report_damage(visit, "line %u is damaged or cut off, which loses the end of the log from data line %u on",
@@ -279,7 +283,7 @@ static void check_ending(struct visit *visit)
     } else {
         report_damage(visit, "the log is cut off after line %u (data line %u)", last->file_line, last->line.number);
     }
-    if (run->has_end || run->closing_verdict != VERDICT_COUNT)
+    if (run->has_end || closing != VERDICT_COUNT)
         run->loss_count += run->damage_count - earlier_damage;
 }
 

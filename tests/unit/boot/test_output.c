@@ -41,7 +41,7 @@ static void start_log(void)
 
 static const char *end_log(void)
 {
-    output_line("two");
+    output_line("# two");
     output_line(VERDICT);
 
     const char *name = output_save();
@@ -58,8 +58,8 @@ static void the_verdict_goes_out_after_the_file_and_the_copies(void **state)
     options.copies = 2;
     start_log();
     assert_string_equal(end_log(), "lbrlab-1.log");
-    assert_string_equal(fake.wire, "\r\none\r\ntwo\r\none\r\ntwo\r\n" VERDICT "\r\n");
-    assert_string_equal(machine.file, "one\r\ntwo\r\n" VERDICT "\r\n");
+    assert_string_equal(fake.wire, "\r\none\r\n# two\r\n# two\r\n" VERDICT "\r\n");
+    assert_string_equal(machine.file, "one\r\n# two\r\n" VERDICT "\r\n");
 }
 
 static void pace_rests_after_each_line(void **state)
@@ -82,7 +82,7 @@ static void a_volume_that_fills_keeps_the_start_of_the_log(void **state)
     assert_null(end_log());
     assert_true(machine.file_exists);
     assert_string_equal(
-        fake.wire, "\r\none\r\ntwo\r\n# warning: lbrlab-1.log is cut short: the volume is full\r\n" VERDICT "\r\n");
+        fake.wire, "\r\none\r\n# two\r\n# warning: lbrlab-1.log is cut short: the volume is full\r\n" VERDICT "\r\n");
 }
 
 static void without_memory_there_is_one_copy(void **state)
@@ -92,7 +92,7 @@ static void without_memory_there_is_one_copy(void **state)
     machine.out_of_memory = true;
     start_log();
     end_log();
-    assert_string_equal(fake.wire, "\r\none\r\ntwo\r\n# warning: the log is sent only once: it does not fit in memory"
+    assert_string_equal(fake.wire, "\r\none\r\n# two\r\n# warning: the log is sent only once: it does not fit in memory"
                                    "\r\n" VERDICT "\r\n");
 }
 

@@ -119,7 +119,7 @@ static void every_real_intel_part_is_known(void **state)
 
     (void)state;
     if (table == NULL) {
-        print_message("CPU_IDENTITIES names no table of real CPUID values; docs/testing.md describes it\n");
+        print_message("CPU_IDENTITIES names no table of real CPUID values; docs/contributing.md describes it\n");
         skip();
         return;
     }

@@ -40,7 +40,8 @@ static void judge_input(void)
     char buffer[TEXT_LINE_SIZE];
     struct text error = text_over(buffer, sizeof buffer);
 
-    if (!judge_log(transcript_file(&input), &(struct report_receiver){.receive = receive}, &error))
+    if (!judge_log(&(struct log_input){.path = transcript_file(&input)}, &(struct report_receiver){.receive = receive},
+                   &error))
         assert_int_not_equal(error.length, 0);
     input.length = 0;
 }
@@ -141,7 +142,7 @@ static void random_evidence_on_random_cpus(void **state)
         log_core(&log, &core);
         log_plan(&log, 1);
         log_attempt(&log, core.number, &evidence);
-        log_result(&log, core.number, evidence.name, OUTCOME_PASS, "");
+        log_result(&log, core.number, evidence.name, OUTCOME_PASS, "", false);
         log_end(&log, VERDICT_PASS, "");
         judge_input();
     }

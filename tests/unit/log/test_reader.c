@@ -55,7 +55,7 @@ static void write_run(struct written_run *run, uint64_t run_id, uint64_t seed)
             evidence->snapshot.entries[entry] =
                 (struct lbr_entry){random_next(&seed) | UINT64_C(1) << 63, UINT64_MAX, 0};
         log_attempt(&log, 0, evidence);
-        log_result(&log, 0, evidence->name, OUTCOME_PASS, "");
+        log_result(&log, 0, evidence->name, OUTCOME_PASS, "", false);
     }
     log_end(&log, VERDICT_PASS, "fine");
 }
@@ -100,7 +100,7 @@ static void read_capture(uint32_t runs)
 
     memset(seen, 0, sizeof seen);
     runs_seen = 0;
-    assert_true(log_read(transcript_file(&capture), &visitor, &error));
+    assert_true(log_read(&(struct log_input){.path = transcript_file(&capture)}, &visitor, &error));
     assert_int_equal(runs_seen, runs);
     capture.length = 0;
 }

@@ -35,10 +35,10 @@ static void each_outcome_has_its_ktap_form(void **state)
     begin();
     log_core(&writer, &(struct core_evidence){0});
     log_plan(&writer, 4);
-    log_result(&writer, 0, "a/pass", OUTCOME_PASS, NULL);
-    log_result(&writer, 0, "a/skip", OUTCOME_SKIP, "no RTM");
-    log_result(&writer, 0, "a/fail", OUTCOME_FAIL, "SKIP was recorded");
-    log_result(&writer, 0, "a/broken", OUTCOME_BROKEN, "#GP");
+    log_result(&writer, 0, "a/pass", OUTCOME_PASS, NULL, false);
+    log_result(&writer, 0, "a/skip", OUTCOME_SKIP, "no RTM", false);
+    log_result(&writer, 0, "a/fail", OUTCOME_FAIL, "SKIP was recorded", false);
+    log_result(&writer, 0, "a/broken", OUTCOME_BROKEN, "#GP", false);
     log_end(&writer, VERDICT_FAIL, "1 failed");
     expect_plain_lines("KTAP version 1\n1..4\nok 1 a/pass\nok 2 a/skip # SKIP no RTM\n"
                        "not ok 3 a/fail # failed: SKIP was recorded\nnot ok 4 a/broken # ERROR #GP\n"
@@ -51,11 +51,23 @@ static void a_bad_core_among_good_ones_fails_tap_too(void **state)
     begin();
     log_core(&writer, &(struct core_evidence){.number = 0});
     log_core(&writer, &(struct core_evidence){.number = 5});
-    log_plan(&writer, 1);
-    log_result(&writer, 5, "a", OUTCOME_PASS, "");
+    log_plan(&writer, 2);
+    log_result(&writer, 5, "a", OUTCOME_PASS, "", true);
+    log_result(&writer, 5, "b", OUTCOME_PASS, "", true);
     log_end(&writer, VERDICT_FAIL, "core 0 is silent");
-    expect_plain_lines("KTAP version 1\n1..1\nok 1 core5/a\nBail out! core 0 is silent\n"
+    expect_plain_lines("KTAP version 1\n1..2\nok 1 core5/a\n# core5/b passed; the run as a whole takes its place\n"
+                       "not ok 2 lbrlab # failed: core 0 is silent\n"
                        "# lbrlab: FAIL core 0 is silent\n");
+}
+
+static void a_run_that_stops_short_of_its_plan_says_why(void **state)
+{
+    (void)state;
+    begin();
+    log_plan(&writer, 3);
+    log_result(&writer, 0, "a", OUTCOME_PASS, "", false);
+    log_end(&writer, VERDICT_BROKEN, "a fault");
+    expect_plain_lines("KTAP version 1\n1..3\nok 1 a\nnot ok 2 lbrlab # ERROR a fault\n# lbrlab: BROKEN a fault\n");
 }
 
 static void a_run_with_no_cases_gets_a_plan_that_suits_it(void **state)
@@ -63,10 +75,10 @@ static void a_run_with_no_cases_gets_a_plan_that_suits_it(void **state)
     (void)state;
     begin();
     log_end(&writer, VERDICT_SKIP, "no LBR");
-    expect_plain_lines("KTAP version 1\n1..0 # SKIP no LBR\n# lbrlab: SKIP no LBR\n");
+    expect_plain_lines("KTAP version 1\n1..1\nok 1 lbrlab # SKIP no LBR\n# lbrlab: SKIP no LBR\n");
     begin();
     log_end(&writer, VERDICT_DONE, "");
-    expect_plain_lines("KTAP version 1\n1..0\n# lbrlab: DONE\n");
+    expect_plain_lines("KTAP version 1\n1..1\nok 1 lbrlab\n# lbrlab: DONE\n");
     begin();
     log_end(&writer, VERDICT_USAGE, "no option x");
     expect_plain_lines("KTAP version 1\n1..1\nnot ok 1 lbrlab # ERROR no option x\n# lbrlab: USAGE no option x\n");
@@ -90,6 +102,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(each_outcome_has_its_ktap_form),
         cmocka_unit_test(a_bad_core_among_good_ones_fails_tap_too),
+        cmocka_unit_test(a_run_that_stops_short_of_its_plan_says_why),
         cmocka_unit_test(a_run_with_no_cases_gets_a_plan_that_suits_it),
         cmocka_unit_test(notes_cannot_pass_for_anything_else),
     };

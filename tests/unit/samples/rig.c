@@ -16,13 +16,15 @@ struct rig *rig_open(uint32_t depth)
                                            .filter = FILTER_ANY | FILTER_USER,
                                            .ring = 3,
                                            .depth = depth,
-                                           .repeats = 1,
+                                           .repeats = 2,
                                            .has_mispredict = true,
                                            .has_cycles = true};
+    static uint64_t runs;
     struct rig *rig = must_have(calloc(1, sizeof *rig));
 
     rig->depth = depth;
-    log_begin(&rig->log, strings_sink(&rig->lines), &(struct log_header){"1", "build", "sample", "period=1009", 7});
+    log_begin(&rig->log, strings_sink(&rig->lines),
+              &(struct log_header){"1", "build", "sample", "period=1009", ++runs});
     log_core(&rig->log, &(struct core_evidence){.identity.brand = "A CPU"});
     rig->log.origin = ORIGIN_VIRTUAL_LBR;
     log_session(&rig->writer, &rig->log, &session);

@@ -42,7 +42,8 @@ static struct conclusion judge_without(const struct rig *rig, size_t first, size
     char buffer[TEXT_LINE_SIZE];
     struct text error = text_over(buffer, sizeof buffer);
 
-    assert_true(judge_log(rig_save(rig, first, count), &(struct report_receiver){receive, &finding}, &error));
+    assert_true(judge_log(&(struct log_input){.path = rig_save(rig, first, count)},
+                          &(struct report_receiver){.receive = receive, .context = &finding}, &error));
     assert_int_equal(finding.runs, 1);
     return finding;
 }

@@ -1,0 +1,311 @@
+/* However logs are cut, spliced or repeated, a part of a run that did not pass never gives status 0. */
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lib/log/line.h"
+#include "tests/unit/samples/rig.h"
+#include "tools/check/report.h"
+
+enum {
+    CASES = 3,
+    ROUNDS = 3000,
+};
+
+enum kind {
+    PASSES,
+    PASSES_IN_COPIES,
+    SAMPLES,
+    GOOD_KINDS,
+    FAILS = GOOD_KINDS,
+    STOPS_SHORT,
+    HAS_NO_LBR,
+    IS_REFUSED,
+    CRASHES_IN_SAMPLING,
+    KINDS,
+};
+
+/* Each run has the same shape as its neighbours, so that its lines would fit their gaps. */
+static struct strings logs[KINDS];
+static struct rig dice;
+static char capture[1 << 17];
+static struct text captured;
+
+static size_t below(size_t limit)
+{
+    return rig_random(&dice) % limit;
+}
+
+static void write_check(enum kind kind)
+{
+    static const enum verdict verdicts[KINDS] = {[FAILS] = VERDICT_FAIL,
+                                                 [STOPS_SHORT] = VERDICT_BROKEN,
+                                                 [HAS_NO_LBR] = VERDICT_SKIP,
+                                                 [IS_REFUSED] = VERDICT_USAGE};
+    const struct core_evidence haswell = {
+        .identity = {.vendor = {13, 0x756E6547, 0x6C65746E, 0x49656E69},
+                     .features = {.eax = 0x306C3, .ecx = 1 << 15},
+                     .has_perf_capabilities = true,
+                     .perf_capabilities = FORMAT_TSX},
+        .probe = PROBE_RECORDS,
+    };
+    const bool has_cases = kind != HAS_NO_LBR && kind != IS_REFUSED;
+    struct log_writer log;
+
+    log_begin(&log, strings_sink(&logs[kind]), &(struct log_header){"1.0", "abc", "check", "seed=1", 100 + kind});
+    if (kind != IS_REFUSED)
+        log_core(&log, has_cases ? &haswell : &(struct core_evidence){0});
+    if (has_cases)
+        log_plan(&log, CASES);
+    for (uint32_t i = 0; has_cases && i < CASES - (kind == STOPS_SHORT); i++) {
+        const bool fails = kind == FAILS && i == 1;
+        struct evidence evidence = {.attempt = 1};
+
+        text_set(evidence.name, sizeof evidence.name, "case/%u", i);
+        evidence_require(&evidence, "a value", fails, 0);
+        log_attempt(&log, 0, &evidence);
+        log_result(&log, 0, evidence.name, fails ? OUTCOME_FAIL : OUTCOME_PASS, "a reason", false);
+    }
+    log_end(&log, verdicts[kind], "a reason");
+}
+
+/* Puts a second copy before the closing line. */
+static void add_copy(struct strings *lines)
+{
+    char *closing = lines->items[lines->count - 1];
+    struct strings copied = {0};
+
+    for (size_t i = 0; i < 2 * (lines->count - 1); i++) {
+        const char *line = lines->items[i % (lines->count - 1)];
+
+        if (i < lines->count - 1 || line[0] == '#')
+            strings_add(&copied, line);
+    }
+    strings_add(&copied, closing);
+    strings_clear(lines);
+    *lines = copied;
+}
+
+static void write_samples(enum kind kind)
+{
+    struct rig *rig = rig_open(8);
+
+    for (uint32_t i = 0; i < 4; i++) {
+        const bool crashes = kind == CRASHES_IN_SAMPLING && i == 2;
+
+        rig_repeat(rig,
+                   &(struct sample_repeat){.bench = i % 2,
+                                           .number = 1 + i / 2,
+                                           .samples = 2,
+                                           .ending = crashes ? ENDING_CRASHED : ENDING_RETURNED},
+                   typical_loop);
+        if (crashes)
+            break;
+    }
+    rig_end(rig, kind == SAMPLES ? VERDICT_DONE : VERDICT_BROKEN);
+    for (size_t i = 0; i < rig->lines.count; i++)
+        strings_add(&logs[kind], rig->lines.items[i]);
+    rig_close(rig);
+}
+
+static int write_logs(void **state)
+{
+    (void)state;
+    dice.random = 1;
+    for (enum kind kind = 0; kind < KINDS; kind++)
+        (kind == SAMPLES || kind == CRASHES_IN_SAMPLING ? write_samples : write_check)(kind);
+    add_copy(&logs[PASSES_IN_COPIES]);
+    return 0;
+}
+
+static void send_lines(enum kind kind, size_t first, size_t end)
+{
+    /* A boot starts with an empty line. */
+    for (size_t i = first; i < end; i++)
+        text_add(&captured, "%s%s\r\n", i == 0 ? "\r\n" : "", logs[kind].items[i]);
+}
+
+static void send_whole(enum kind kind)
+{
+    send_lines(kind, 0, logs[kind].count);
+}
+
+static void take_worst(void *worst, const struct run_report *report)
+{
+    *(enum verdict *)worst = verdict_worse(*(enum verdict *)worst, report->verdict);
+}
+
+static enum verdict judge_descriptor(int descriptor)
+{
+    char path[32], cause[TEXT_LINE_SIZE];
+    struct text error = text_over(cause, sizeof cause);
+    enum verdict worst = VERDICT_DONE;
+
+    text_set(path, sizeof path, "/proc/self/fd/%d", descriptor);
+    if (!judge_log(&(struct log_input){.path = path},
+                   &(struct report_receiver){.receive = take_worst, .context = &worst}, &error))
+        worst = VERDICT_USAGE;
+    close(descriptor);
+    return worst;
+}
+
+static enum verdict judge_capture(void)
+{
+    const int file = memfd_create("capture", 0);
+
+    assert_in_range(captured.length, 1, sizeof capture - 2);
+    assert_int_equal(write(file, capture, captured.length), captured.length);
+    return judge_descriptor(file);
+}
+
+static void fail_showing_capture(const char *expected)
+{
+    puts(capture);
+    fail_msg("the capture above should give %s", expected);
+}
+
+static void expect_good(bool good)
+{
+    if (verdict_is_good(judge_capture()) != good)
+        fail_showing_capture(good ? "status 0" : "another status than 0");
+    captured = text_over(capture, sizeof capture);
+}
+
+/* Results and notes name no run, and any program might print them. */
+static bool identifies_a_run(const char *line)
+{
+    return log_line_has_head(line) || text_starts_with(line, LOG_VERDICT_PREFIX) || text_equal(line, LOG_VERSION_LINE);
+}
+
+static void each_whole_log_has_its_own_status(void **state)
+{
+    (void)state;
+    for (enum kind kind = 0; kind < KINDS; kind++) {
+        send_whole(kind);
+        expect_good(kind < GOOD_KINDS);
+    }
+}
+
+/* Between two copies of a log, a version line alone is no sign of another run. */
+static void send_part_of_a_bad_run(bool among_copies)
+{
+    const enum kind bad = (enum kind)(GOOD_KINDS + below(KINDS - GOOD_KINDS));
+    size_t first = among_copies + below(logs[bad].count - 1);
+
+    while (!identifies_a_run(logs[bad].items[first]))
+        first++;
+
+    /* Single lines are the hardest to notice. */
+    const size_t end = first + 1 + (below(2) == 0 ? 0 : below(logs[bad].count - first));
+
+    for (size_t times = 1 + below(2); times > 0; times--)
+        send_lines(bad, first, end);
+}
+
+static void a_part_of_a_bad_run_is_never_good(void **state)
+{
+    (void)state;
+    for (int round = 0; round < ROUNDS; round++) {
+        const enum kind good = (enum kind)below(GOOD_KINDS);
+        const size_t count = logs[good].count;
+        /* The part comes before the good run, after it, or in place of a stretch of it, which may be empty. */
+        const size_t place = below(4), cut = place == 0 ? 0 : place == 1 ? count : below(count + 1);
+        const size_t resume = place == 3 ? cut + below(count - cut + 1) : cut;
+
+        if (below(2) == 0)
+            send_whole((enum kind)below(GOOD_KINDS));
+        send_lines(good, 0, cut);
+        send_part_of_a_bad_run(good == PASSES_IN_COPIES && cut != 0 && resume != count);
+        send_lines(good, resume, count);
+        if (below(2) == 0)
+            send_whole((enum kind)below(GOOD_KINDS));
+        expect_good(false);
+    }
+}
+
+static void nor_is_one_that_is_cut_at_any_byte(void **state)
+{
+    (void)state;
+    for (enum kind bad = GOOD_KINDS; bad < KINDS; bad++) {
+        for (size_t kept = strlen("\r\n" LOG_VERSION_LINE); kept < 3000; kept += 1 + kept / 100) {
+            send_whole(PASSES);
+
+            const size_t end = captured.length + kept;
+
+            send_whole(bad);
+            captured.length = end < captured.length ? end : captured.length;
+            capture[captured.length] = '\0';
+            expect_good(false);
+        }
+    }
+}
+
+static void a_repeated_packet_changes_nothing(void **state)
+{
+    (void)state;
+    for (int round = 0; round < ROUNDS; round++) {
+        const enum kind kind = (enum kind)below(KINDS);
+
+        send_whole(kind);
+
+        /* A packet that ends before the first data line does looks just like a boot that died there. */
+        const size_t least_end = strlen(logs[kind].items[0]) + strlen(logs[kind].items[1]) + strlen("\r\n\r\n");
+        const size_t end = least_end + below(captured.length - least_end + 1), wanted = 16 + below(240);
+        const size_t size = wanted < end ? wanted : end;
+        const enum verdict verdict = judge_capture();
+
+        memmove(capture + end, capture + end - size, captured.length - end + size + 1);
+        captured.length += size;
+        if (judge_capture() != verdict)
+            fail_showing_capture(verdict_name(verdict));
+        captured = text_over(capture, sizeof capture);
+    }
+}
+
+static void nor_does_the_way_that_a_pipe_delivers_it(void **state)
+{
+    (void)state;
+    for (enum kind kind = 0; kind < KINDS; kind++) {
+        int ends[2];
+
+        send_whole(PASSES);
+        send_whole(kind);
+        assert_int_equal(pipe(ends), 0);
+
+        const pid_t writer = fork();
+
+        for (size_t sent = 0, size; writer == 0; sent += size) {
+            size = 1 + below(captured.length - sent < 300 ? captured.length - sent : 300);
+            usleep((useconds_t)below(500));
+            if (write(ends[1], capture + sent, size) < 0 || sent + size == captured.length)
+                _exit(0);
+        }
+        close(ends[1]);
+        assert_int_equal(judge_descriptor(ends[0]), judge_capture());
+        waitpid(writer, NULL, 0);
+        captured = text_over(capture, sizeof capture);
+    }
+}
+
+static int start_afresh(void **state)
+{
+    (void)state;
+    captured = text_over(capture, sizeof capture);
+    return 0;
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup(each_whole_log_has_its_own_status, start_afresh),
+        cmocka_unit_test_setup(a_part_of_a_bad_run_is_never_good, start_afresh),
+        cmocka_unit_test_setup(nor_is_one_that_is_cut_at_any_byte, start_afresh),
+        cmocka_unit_test_setup(a_repeated_packet_changes_nothing, start_afresh),
+        cmocka_unit_test_setup(nor_does_the_way_that_a_pipe_delivers_it, start_afresh),
+    };
+
+    return cmocka_run_group_tests_name("status", tests, write_logs, NULL);
+}
