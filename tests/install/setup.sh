@@ -78,6 +78,7 @@ expect "and Ubuntu" 2 'apt-get install .*linux-tools-generic'
 system=ID=nixos run_make setup image
 expect "any other is told Debian's" 2 'missing what Debian calls: nasm$'
 check "and none of them runs apt-get" test ! -s "$calls"
+# shellcheck disable=SC2016 # make expands it
 check_empty "every need is in the table" matching -vxFf <(cut -d' ' -f1 tools/build/packages.txt) \
     <(make -s --eval 'needs: ; @printf "%s\n" $(foreach name,$(filter needs.%,$(.VARIABLES)),$($(name)))' needs)
 

@@ -58,6 +58,7 @@ for page in man1/lbrlab.1 man1/lbrlab-qemu.1 man7/lbrlab.efi.7; do
 done
 
 # undocumented PAGE COMMAND...: prints the options in the command's help that its man page lacks.
+# shellcheck disable=SC2317 # check_empty calls it
 undocumented() {
     local option options
 

@@ -46,7 +46,7 @@ place_filled() {
 
 # pkg-config splits its values as a shell would.
 for_pkg_config() {
-    sed 's/[ "#'\''\\]/\\&/g' <<<"$1"
+    printf '%s\n' "$1" | sed 's/[ "#'\''\\]/\\&/g'
 }
 
 for program in lbrlab lbrlab-qemu lbrlab-witness; do

@@ -265,6 +265,18 @@ static void a_repeated_packet_changes_nothing(void **state)
     }
 }
 
+/* Returns an exit status. */
+static int send_in_pieces(int descriptor)
+{
+    for (size_t sent = 0, size; sent < captured.length; sent += size) {
+        size = 1 + below(captured.length - sent < 300 ? captured.length - sent : 300);
+        usleep((useconds_t)below(500));
+        if (write(descriptor, capture + sent, size) < 0)
+            return 1;
+    }
+    return 0;
+}
+
 static void nor_does_the_way_that_a_pipe_delivers_it(void **state)
 {
     (void)state;
@@ -277,12 +289,8 @@ static void nor_does_the_way_that_a_pipe_delivers_it(void **state)
 
         const pid_t writer = fork();
 
-        for (size_t sent = 0, size; writer == 0; sent += size) {
-            size = 1 + below(captured.length - sent < 300 ? captured.length - sent : 300);
-            usleep((useconds_t)below(500));
-            if (write(ends[1], capture + sent, size) < 0 || sent + size == captured.length)
-                _exit(0);
-        }
+        if (writer == 0)
+            _exit(send_in_pieces(ends[1]));
         close(ends[1]);
         assert_int_equal(judge_descriptor(ends[0]), judge_capture());
         waitpid(writer, NULL, 0);
