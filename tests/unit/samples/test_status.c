@@ -78,11 +78,11 @@ static void add_copy(struct strings *lines)
     char *closing = lines->items[lines->count - 1];
     struct strings copied = {0};
 
-    for (size_t i = 0; i < 2 * (lines->count - 1); i++) {
-        const char *line = lines->items[i % (lines->count - 1)];
-
-        if (i < lines->count - 1 || line[0] == '#')
-            strings_add(&copied, line);
+    for (size_t i = 0; i + 1 < lines->count; i++)
+        strings_add(&copied, lines->items[i]);
+    for (size_t i = 0; i + 1 < lines->count; i++) {
+        if (lines->items[i][0] == '#')
+            strings_add(&copied, lines->items[i]);
     }
     strings_add(&copied, closing);
     strings_clear(lines);
