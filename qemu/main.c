@@ -201,6 +201,10 @@ int main(int count, char *arguments[])
         complain("the guest did not print '%s'", run.options.pass);
     if (status == STATUS_PASS && run.options.strict && run.accesses.count > 0) {
         complain("failed by --strict, for the accesses above");
+        /* Or the log would go on saying that the run passed. */
+        if (run.options.log >= 0)
+            dprintf(run.options.log,
+                    "# lbrlab: FAIL by --strict, for an MSR access that the model faults or lacks\r\n");
         status = STATUS_FAIL;
     }
     if (run.options.stats && !print_statistics(&run.cost))

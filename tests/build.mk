@@ -27,7 +27,7 @@ include $(patsubst %,tests/%/build.mk,bench $(COMMAND_TESTS) $(addprefix unit/,$
 test-unit: $(UNIT_TESTS:%=test-unit-%)
 
 test: all
-	+$(Q)tests/support/totals.sh $(MAKE) --keep-going test-unit $(COMMAND_TESTS:%=test-%)
+	+$(Q)$(if $(ONLY_PRINTING),,tests/support/totals.sh) $(MAKE) --keep-going test-unit $(COMMAND_TESTS:%=test-%)
 
 # One at a time, so that none disturbs another's timing.
 bench:

@@ -156,7 +156,7 @@ enum options_result options_parse(struct options *options, enum options_origin o
         parser.line_number = source.lines_read;
         parse_line(&parser, &line);
     }
-    if (!text_equal(parser.options.require, options->require) &&
+    if (parser.options.require[0] != '\0' && !text_equal(parser.options.require, options->require) &&
         (parser.options.command == COMMAND_LIST || parser.options.command == COMMAND_SAMPLE))
         complain(&parser, "require= is for check and info: list and sample run no case");
     if (origin == FROM_BOOT_ENTRY && !parser.any_ours && parser.complaint.length > 0)

@@ -108,10 +108,10 @@ static bool set_only(struct options *options, const char *value, struct text *ex
     return set_prefixes(options->only, 0, value, expected);
 }
 
-/* Each require= adds to those before it, since dropping one could turn a FAIL into a PASS. */
+/* Each require= adds to those before it, since dropping one could turn a FAIL into a PASS. An empty one clears them. */
 static bool set_require(struct options *options, const char *value, struct text *expected)
 {
-    return set_prefixes(options->require, text_length(options->require), value, expected);
+    return set_prefixes(options->require, value[0] != '\0' ? text_length(options->require) : 0, value, expected);
 }
 
 static bool set_repeat(struct options *options, const char *value, struct text *expected)

@@ -12,24 +12,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static bool is_program_or_recording(const char *path)
+static bool is_same_file(const struct stat *one, const struct stat *other)
 {
-    static const char *const magics[] = {"MZ", "\177ELF", "PERFILE2"};
-    const int file = open(path, O_RDONLY | O_CLOEXEC);
-    char start[8] = {0};
-    bool found = false;
+    return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
+}
 
-    if (file < 0)
+/* Any guest's output may be a log, so text with another start goes by its name. */
+static bool is_log(const char *path)
+{
+    const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    char start[256] = "";
+    const ssize_t size = file >= 0 ? read(file, start, sizeof start - 1) : -1;
+    const char *name = strrchr(path, '/');
+
+    if (file >= 0)
+        close(file);
+    if (strncmp(start, "MZ", 2) == 0 || strncmp(start, "\177ELF", 4) == 0 || strncmp(start, "PERFILE2", 8) == 0)
         return false;
-    if (read(file, start, sizeof start) > 0)
-        for (size_t index = 0; index < sizeof magics / sizeof magics[0]; index++)
-            found |= memcmp(start, magics[index], strlen(magics[index])) == 0;
-    close(file);
-    return found;
+    return size > 0 && (strstr(start, "KTAP version") || strstr(name ? name : path, ".log"));
 }
 
 /* Returns whether there is anything in it. */
-static bool check_replaceable(const char *path, const char *const others[], size_t other_count)
+static bool check_replaceable(const char *path, const char *const inputs[])
 {
     struct stat file;
     struct stat other;
@@ -38,22 +42,30 @@ static bool check_replaceable(const char *path, const char *const others[], size
         return false;
     if (!S_ISREG(file.st_mode))
         refuse("the log '%s' must be a regular file", path);
-    for (size_t index = 0; index < other_count; index++)
-        if (stat(others[index], &other) == 0 && other.st_dev == file.st_dev && other.st_ino == file.st_ino)
+    for (; *inputs; inputs++)
+        if (stat(*inputs, &other) == 0 && is_same_file(&file, &other))
             refuse("%s is an input; give --log another name", path);
-    if (is_program_or_recording(path))
-        refuse("%s is a program or a recording, not a log; give --log another name", path);
-    return file.st_size > 0;
+    if (file.st_size == 0)
+        return false;
+    for (int stream = STDOUT_FILENO; stream <= STDERR_FILENO; stream++)
+        if (fstat(stream, &other) == 0 && is_same_file(&file, &other))
+            refuse("%s is where the output goes already; leave out --log", path);
+    if (!is_log(path))
+        refuse("%s is not a log, and would be lost; remove it, or give --log another name", path);
+    return true;
 }
 
-int log_file_create(const char *path, const char *const others[], size_t other_count)
+int log_file_create(const char *path, const char *image, const char *const inputs[])
 {
     char target[PATH_MAX];
     char old[PATH_MAX + sizeof ".old"];
 
-    if (check_replaceable(path, others, other_count) && realpath(path, target)) {
+    /* As after --log *.log. */
+    if (image && is_log(image))
+        refuse("%s is a log, not an image; --log takes one file", image);
+    if (check_replaceable(path, inputs) && realpath(path, target)) {
         snprintf(old, sizeof old, "%s.old", target);
-        check_replaceable(old, others, other_count);
+        check_replaceable(old, inputs);
         if (rename(target, old) != 0 && errno != ENOENT)
             refuse("cannot keep the last log as %s: %s", old, strerror(errno));
     }

@@ -2,12 +2,10 @@
 #ifndef QEMU_HOST_LOG_FILE_H
 #define QEMU_HOST_LOG_FILE_H
 
-#include <stddef.h>
-
 /*
- * Returns the descriptor of an empty file. What was there becomes PATH.old. Refuses if that would cost a program, a
- * recording, or a file that one of the `others`, the rest of the command line, names.
+ * Returns the descriptor of an empty file. The log that was there becomes PATH.old. Refuses if that would cost a file
+ * of another kind, or one of the `inputs`, which end with NULL. `image` may be NULL.
  */
-int log_file_create(const char *path, const char *const others[], size_t other_count);
+int log_file_create(const char *path, const char *image, const char *const inputs[]);
 
 #endif

@@ -234,26 +234,25 @@ static void take_option(struct options *options, int letter, const char *word)
 /* This comes before any other option can be refused, since a refused run must not leave an older log in place. */
 static int open_log(int count, char *arguments[])
 {
-    const char **others = calloc((size_t)count + 1, sizeof *others);
+    const char **inputs = calloc((size_t)count + 2, sizeof *inputs);
     const char *path = NULL;
-    size_t other_count = 0;
+    size_t input_count = 0;
     bool only_prints = false;
 
-    if (!others)
+    if (!inputs)
         refuse("out of memory");
     for (int letter; (letter = getopt_long(count, arguments, "+:h", known_options, NULL)) >= 0;) {
         only_prints |= strchr("CFQhV", letter) != NULL;
         if (letter == 'l')
             path = optarg;
         else if (strchr("irwea", letter)) /* these may name files */
-            others[other_count++] = optarg;
+            inputs[input_count++] = optarg;
     }
-    if (optind < count)
-        others[other_count++] = arguments[optind];
+    inputs[input_count] = arguments[optind];
 
-    const int log = path && !only_prints ? log_file_create(path, others, other_count) : -1;
+    const int log = path && !only_prints ? log_file_create(path, arguments[optind], inputs) : -1;
 
-    free(others);
+    free(inputs);
     optind = 0;
     return log;
 }

@@ -71,6 +71,10 @@ judge --brief < <(cat "$sample" && printf '\r\nKTAP version 1\r\n')
 expect "a run that died after its first line counts" 3 'worst of 2: 1 PASS, 1 BROKEN'
 judge --brief < <(printf '\r\nKTAP version 1\r\n\r\n' && cat "$sample")
 expect "also before a good one" 3 'worst of 2: 1 PASS, 1 BROKEN'
+judge --brief < <(head -n 1 "$sample" && cat "$sample")
+expect "even with nothing between them" 3 'worst of 2: 1 PASS, 1 BROKEN'
+judge --brief < <(echo 'DIMM # 1: 8 GB' && cat "$sample" && printf '%s\n' '# 2024: hello' 'KTAP version 1' '# Subtest: a')
+expect "text that only resembles a log does not" 0 '!worst of'
 judge --brief < <(cat "$sample" && echo '# lbrlab: FAIL 1 failed')
 expect "so does a run of which only the verdict is left" 3 'worst of 2: 1 PASS, 1 BROKEN'
 judge --brief < <(cat "$sample" && printf '[  1.5] %s\n' 'KTAP version 1' 1..1 '  KTAP version 1' '  # Subtest: a' '  1..1')
@@ -92,7 +96,9 @@ judge </bin/true
 expect "nor is a binary" 2 'no lbrlab log'
 judge < <(gzip <"$sample")
 expect "a compressed log is named as such" 2 "compressed with gzip; .* 'gzip -dc'"
-for magic in zstd:'\x28\xb5\x2f\xfd' xz:'\xfd7zXZ' bzip2:BZh9 zip:'PK\x03\x04'; do
+judge --brief < <(cat "$sample" && gzip <"$sample")
+expect "also after a plain one" 2 'compressed with gzip'
+for magic in zstd:'\x28\xb5\x2f\xfd' xz:'\xfd7zXZ' bzip2:'BZh91AY&SY' zip:'PK\x03\x04'; do
     judge < <(printf '%b' "${magic#*:}" && cat "$sample")
     expect "${magic%:*} too, though it may store text as it is" 2 "compressed with ${magic%:*};"
 done

@@ -40,8 +40,9 @@ try "also where its failure was expected" 1 'nothing: command not found' 'absent
 try "a comparison with nothing fails" 1 'expected value is empty' 'check_equal a "$(true)" ""' finish
 try "a failed command fails, though its output fits" 1 'status 3 from' 'check_equal a "$(echo 0; (exit 3))" 0' finish
 try "also early in a pipeline" 1 'status 1 from' 'check_equal a "$(cat /nonexistent | wc -l)" 0' finish
+try "also in a function that is checked" 1 'status 1 from' 'f() { [[ $(cat /nonexistent) == "" ]]; }' 'check a f' finish
 try "a failed preparation fails" 1 'script:4: status 1 from: cp' 'cp /nonexistent "$scratch"' finish
-try "a check in a subshell counts" 1 ' 1 failed' 'echo | check a false' finish
+try "a check in a subshell counts" 1 ' 1 failed' 'echo | check_equal a 1 2' finish
 try "an early exit fails" 1 'reaches its end' 'exit 0' finish
 try "the harness cannot be redefined" 1 ' 1 failed' 'fail() { :; }' finish
 try "an unset variable fails" 1 'reaches its end' 'check a test -z "$mistyped"' finish

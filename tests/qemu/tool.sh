@@ -73,8 +73,15 @@ test_options() {
     check_equal "that and --help leave the file alone" "$(<"$scratch/kept.log")" newer
     refused "a bad option before --log" "no cpu 'p5'" --cpu p5 --log "$scratch/kept.log"
     check_empty "leaves no older log either" cat "$scratch/kept.log"
+    echo 'int x;' >"$scratch/my.c"
+    refused "other text as the log" 'is not a log' --log "$scratch/my.c"
+    echo newest >"$scratch/kept.log"
+    refused "a pattern that names two logs" 'is a log, not an image' --log "$scratch"/kept.log*
+    run bash -c '"$1" --log /dev/stdout >>"$2"' - "$tool" "$scratch/kept.log"
+    expect "the file that the output is added to is refused" 2 'where the output goes'
+    check_equal "all of them are left alone" "$(cat "$scratch"/{my.c,kept.log})" $'int x;\nnewest'
     cp "$echo_guest" "$scratch/image.efi"
-    refused "an image as the log" 'is a program' --log "$scratch/image.efi"
+    refused "an image as the log" 'is not a log' --log "$scratch/image.efi"
     check "and it is left alone" cmp "$echo_guest" "$scratch/image.efi"
 
     mkdir "$scratch/bin"

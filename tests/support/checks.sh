@@ -60,7 +60,10 @@ skip() {
 
 # check NAME COMMAND...: passes if the command succeeds. Its output is shown only if it does not.
 check() {
-    if (($# > 1)) && "${@:2}" >"$ledger/output" 2>&1; then
+    # Not in the `if`, where bash would ignore whatever fails inside a function.
+    "${@:2}" >"$ledger/output" 2>&1
+    # shellcheck disable=SC2181
+    if (($? == 0 && $# > 1)); then
         pass "$1"
     else
         fail "$1" "${*:2}" "$(tail -n 30 "$ledger/output" 2>&1)"
@@ -69,7 +72,9 @@ check() {
 
 # check_empty NAME COMMAND...: passes if the command succeeds and prints nothing.
 check_empty() {
-    if (($# > 1)) && "${@:2}" >"$ledger/output" 2>&1 && [[ ! -s $ledger/output ]]; then
+    "${@:2}" >"$ledger/output" 2>&1
+    # shellcheck disable=SC2181 # as in check
+    if (($? == 0 && $# > 1)) && [[ ! -s $ledger/output ]]; then
         pass "$1"
     else
         fail "$1" "${*:2}" "$(tail -n 30 "$ledger/output" 2>&1)"

@@ -17,7 +17,7 @@ COMMA := ,
 # The output folder is part of every target's name, so it must be plain to both make and the shell.
 override BUILD := $(patsubst %/,%,$(patsubst ~/%,$(HOME)/%,$(value BUILD)))
 ifneq ($(shell tools/build/folder.sh is-plain $(call quoted,$(BUILD)) && echo yes),yes)
-$(error BUILD must name a folder, with no space and no punctuation but / . _ - + @, not '$(BUILD)')
+$(error BUILD must name a folder, with no space and no punctuation but / . _ - + @ ~, not '$(BUILD)')
 endif
 
 BUILD_MARK := $(BUILD)/.made-by-lbrlab

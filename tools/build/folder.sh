@@ -11,7 +11,7 @@ mark=$folder/.made-by-lbrlab
 
 case $1 in
 is-plain)
-    [[ -n $folder && $folder != -* && ${folder//[-\/._+@]/} != *[[:space:][:punct:][:cntrl:]]* ]]
+    [[ -n $folder && $folder != [-~]* && ${folder//[-\/._+@~]/} != *[[:space:][:punct:][:cntrl:]]* ]]
     ;;
 claim)
     mkdir -p "$folder"

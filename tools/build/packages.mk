@@ -62,6 +62,7 @@ needs.lint := $(needs.test-unit) capstone clang clang-format clang-tidy shellche
 first_two_words = $(word 1,$(subst -, ,$1))-$(word 2,$(subst -, ,$1))
 needs_of = $(or $(needs.$(notdir $1)),$(needs.$(call first_two_words,$1)))
 
+ONLY_PRINTING := $(findstring n,$(filter-out -%,$(firstword $(MAKEFLAGS) -)))
 OTHER_GOALS := $(filter-out setup,$(MAKECMDGOALS))
 PACKAGE_GOALS := $(or $(OTHER_GOALS),$(if $(MAKECMDGOALS),qemu-run,all))
 PACKAGES := $(sort $(foreach goal,$(PACKAGE_GOALS),$(call needs_of,$(goal))))
@@ -72,7 +73,6 @@ packages = $(foreach variable,CC CPPFLAGS EFI_INCLUDE NASM OBJCOPY PKG_CONFIG OS
            tools/build/packages.sh $1 $(call quoted,$(PACKAGE_GOALS)) $(PACKAGES)
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
-ONLY_PRINTING := $(findstring n,$(filter-out -%,$(firstword $(MAKEFLAGS) -)))
 .PHONY: setup $(OTHER_GOALS)
 setup:
 	+@$(call packages,$(if $(ONLY_PRINTING),show,install))

@@ -10,7 +10,7 @@ bool is_compressed(const void *start, size_t size, struct text *error)
         {.magic = "\x1f\x8b\x08", .name = "gzip", .command = "gzip -dc"},
         {.magic = "\x28\xb5\x2f\xfd", .name = "zstd", .command = "zstd -dc"},
         {.magic = "\3757zXZ", .name = "xz", .command = "xz -dc"},
-        {.magic = "BZh", .name = "bzip2", .command = "bzip2 -dc"},
+        {.magic = "BZh91AY&SY", .name = "bzip2", .command = "bzip2 -dc"},
         {.magic = "\x04\x22\x4d\x18", .name = "lz4", .command = "lz4 -dc"},
         {.magic = "PK\x03\x04", .name = "zip", .command = "unzip -p"},
         {.magic = "7z\xbc\xaf", .name = "7-Zip", .command = "7z x -so"},

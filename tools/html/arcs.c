@@ -22,7 +22,10 @@ const char *mispredict_tone(const struct flow_branch *branch)
     const uint64_t flagged = missed + branch->counts[FORESIGHT_PREDICTED];
     const double percent = percent_of(missed, flagged);
 
-    return flagged == 0 ? "unknown" : percent >= HOT_PERCENT ? "hot" : percent >= MILD_PERCENT ? "mild" : "cool";
+    return flagged == 0                      ? "unknown"
+           : percent >= (double)HOT_PERCENT  ? "hot"
+           : percent >= (double)MILD_PERCENT ? "mild"
+                                             : "cool";
 }
 
 void write_tone_key(struct markup *page)

@@ -36,7 +36,7 @@ static struct bars make_bars(const struct cycle_histogram *all, const struct cyc
 /* Whatever is there stays visible. */
 static double height_of(const struct bars *bars, uint64_t count)
 {
-    const double height = PLOT_HEIGHT * (double)count / (double)bars->tallest;
+    const double height = (double)PLOT_HEIGHT * (double)count / (double)bars->tallest;
 
     return count > 0 && height < 1 ? 1 : height;
 }
@@ -53,10 +53,10 @@ static void write_bar(struct markup *page, const struct bars *bars, uint32_t bar
     else if (bars->step > 1)
         html(page, " to %u", (bar + 1) * bars->step - 1);
     html(page, " cycles: %lu records, %lu mispredicted</title>", bars->all[bar], bars->mispredicted[bar]);
-    html(page, "<rect class=\"cool\" x=\"%u\" y=\"%.1f\" width=\"%d\" height=\"%.1f\"/>", x, PLOT_HEIGHT - lower,
-         BAR_WIDTH - 1, lower);
+    html(page, "<rect class=\"cool\" x=\"%u\" y=\"%.1f\" width=\"%d\" height=\"%.1f\"/>", x,
+         (double)PLOT_HEIGHT - lower, BAR_WIDTH - 1, lower);
     html(page, "<rect class=\"hot\" x=\"%u\" y=\"%.1f\" width=\"%d\" height=\"%.1f\"/></g>\n", x,
-         PLOT_HEIGHT - lower - upper, BAR_WIDTH - 1, upper);
+         (double)PLOT_HEIGHT - lower - upper, BAR_WIDTH - 1, upper);
 }
 
 void write_histogram(struct markup *page, const struct cycle_tally *tally)

@@ -119,7 +119,7 @@ static void write_branch(struct profile_page *page, const struct flow_branch *br
 
     html(markup, "<tr><td class=\"number\">%.2f%%</td><td><i class=\"bar %s\" style=\"width:%.0fpx\"></i></td>",
          percent_of(count, page->flow->records), mispredict_tone(branch),
-         1 + percent_of(count, most) * WIDEST_BAR / 100);
+         1 + percent_of(count, most) * (double)WIDEST_BAR / 100);
     html(markup, "<td class=\"number\">");
     html_count(markup, count);
     html(markup, "</td><td>%s</td><td class=\"name mono\">", lbrlab_class_name(branch->branch_class));

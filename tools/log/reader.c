@@ -76,6 +76,16 @@ static bool refuse_size(struct text *error)
     return false;
 }
 
+/* Files that were joined, as by cat, start after a line's end. */
+static bool has_compressed_part(const uint8_t *bytes, size_t size, struct text *error)
+{
+    for (size_t start = 0; start < size; start++) {
+        if ((start == 0 || bytes[start - 1] == '\n') && is_compressed(bytes + start, size - start, error))
+            return true;
+    }
+    return false;
+}
+
 static bool read_bytes(struct reader *reader, struct text *error)
 {
     uint8_t bytes[1 << 16];
@@ -92,7 +102,7 @@ static bool read_bytes(struct reader *reader, struct text *error)
             text_add(error, "%s", strerror(errno));
             return false;
         }
-        if (reader->total == 0 && is_compressed(bytes, (size_t)size, error))
+        if (has_compressed_part(bytes, (size_t)size, error))
             return false;
         reader->total += size;
         reader->lingered_bytes += size;

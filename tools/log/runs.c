@@ -35,22 +35,34 @@ static void end_earlier_runs(struct run_splitter *splitter)
 static void take_version(struct run_splitter *splitter, uint32_t file_line)
 {
     const struct run_signs earlier = splitter->signs;
-    /* Each boot starts with an empty line, so this is the same line again. */
-    const bool is_repeat = earlier.version != 0 && file_line <= earlier.version + 1;
+    const bool may_be_echo = earlier.version != 0 && file_line <= earlier.version + 1;
 
     splitter->signs = (struct run_signs){.start = file_line, .version = file_line, .abandoned = earlier.abandoned};
-    if (!is_repeat && earlier.abandoned == 0)
+    if (may_be_echo)
+        splitter->doubled_version = earlier.version;
+    else if (earlier.abandoned == 0)
         splitter->signs.abandoned = earlier.start;
     splitter->closed = false;
 }
 
-/* In other programs' KTAP, the plan follows the version line at once, or after the name of a suite and its module. */
+/* In other programs' KTAP, a plan or a subtest's name follows the version line; in ours, a data line does. */
 static void take_plan(struct run_splitter *splitter, uint32_t file_line)
 {
     const struct run_signs *signs = &splitter->signs;
 
-    if (splitter->lines.count == 0 && signs->damage == 0 && signs->version != 0 && file_line <= signs->version + 3)
+    if (splitter->lines.count == 0 && signs->damage == 0 && signs->version != 0 && file_line <= signs->version + 2)
         splitter->signs.start = splitter->signs.version = 0;
+}
+
+/* The first of the two version lines was a run of its own after all, before the one being read. */
+static void end_doubled_version(struct run_splitter *splitter)
+{
+    const struct run_lines lines = splitter->lines;
+
+    splitter->lines = (struct run_lines){0};
+    end_run(splitter, splitter->doubled_version, VERDICT_COUNT);
+    splitter->lines = lines;
+    splitter->doubled_version = 0;
 }
 
 static void take_data(struct run_splitter *splitter, const struct log_line *line, uint32_t file_line)
@@ -58,6 +70,11 @@ static void take_data(struct run_splitter *splitter, const struct log_line *line
     struct run_lines *lines = &splitter->lines, later = {0};
     const struct run_signs *signs = &splitter->signs;
 
+    /* A mirrored console shows every line twice. */
+    if (signs->version == 0 && lines->count == 1 && run_lines_contain(lines, line))
+        splitter->doubled_version = 0;
+    else if (signs->version == 0 && lines->count == 1 && splitter->doubled_version != 0)
+        end_doubled_version(splitter);
     if (splitter->closed && run_lines_contain(&splitter->closed_lines, line))
         return;
 
@@ -79,6 +96,16 @@ static void take_data(struct run_splitter *splitter, const struct log_line *line
     splitter->signs = (struct run_signs){0};
 }
 
+/* Firmware, too, may print such a thing as "DIMM # 1: 8 GB". */
+static bool is_surely_ours(const char *damaged_line)
+{
+    for (const char *next = damaged_line; *next != '\0' && next - damaged_line < LOG_COLUMNS; next++) {
+        if (log_line_has_trailer(next))
+            return true;
+    }
+    return text_starts_with(damaged_line, "# 1: log format");
+}
+
 static void take_damage(struct run_splitter *splitter, const struct token *token)
 {
     struct run_signs *signs = &splitter->signs;
@@ -87,7 +114,7 @@ static void take_damage(struct run_splitter *splitter, const struct token *token
 
     if (*first_damage == 0)
         *first_damage = token->file_line;
-    if (!in_run && token->kind == TOKEN_DATA_HEAD && signs->start == 0)
+    if (!in_run && token->kind == TOKEN_DATA_HEAD && signs->start == 0 && is_surely_ours(token->text))
         signs->start = token->file_line;
 }
 
@@ -140,8 +167,7 @@ void run_splitter_take(struct run_splitter *splitter, const struct token *token)
 void run_splitter_finish(struct run_splitter *splitter)
 {
     end_earlier_runs(splitter);
-    /* In a file with no other sign of a log, "# 1: " is more likely something else. */
-    if (splitter->signs.start != 0 && (splitter->runs > 0 || splitter->signs.version != 0))
+    if (splitter->signs.start != 0)
         end_run(splitter, splitter->signs.start, VERDICT_COUNT);
 }
 

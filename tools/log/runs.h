@@ -29,6 +29,7 @@ struct run_splitter {
     struct run_lines lines; /* of the run being read */
     uint32_t first_line;
     struct run_signs signs;
+    uint32_t doubled_version; /* a version line with another right after it, until the next lines show why */
     /* The run before, while `closed` says that nothing new has followed its closing line. */
     bool closed;
     struct run_lines closed_lines;

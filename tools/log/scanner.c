@@ -68,7 +68,8 @@ static size_t read_token(struct token *token, const char *text, bool may_repair)
         token->kind = TOKEN_HOLD;
     } else if (text_starts_with(text, LOG_VERSION_LINE)) {
         token->kind = TOKEN_VERSION;
-    } else if (text_starts_with(text, "1..") && log_digit_value(text[3]) < 10) {
+    } else if ((text_starts_with(text, "1..") && log_digit_value(text[3]) < 10) ||
+               text_starts_with(text, "# Subtest:")) {
         token->kind = TOKEN_PLAN;
     } else {
         return 0;

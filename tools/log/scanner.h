@@ -7,7 +7,7 @@
 
 enum token_kind {
     TOKEN_VERSION,
-    TOKEN_PLAN,
+    TOKEN_PLAN, /* or the name of a subtest */
     TOKEN_DATA,
     TOKEN_DATA_HEAD, /* the start of a data line that is not intact */
     TOKEN_DATA_TAIL, /* ... and the end of one */

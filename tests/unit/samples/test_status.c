@@ -123,9 +123,9 @@ static int write_logs(void **state)
 
 static void send_lines(enum kind kind, size_t first, size_t end)
 {
-    /* A boot starts with an empty line. */
+    /* A boot starts with an empty line, and the witness does not. */
     for (size_t i = first; i < end; i++)
-        text_add(&captured, "%s%s\r\n", i == 0 ? "\r\n" : "", logs[kind].items[i]);
+        text_add(&captured, "%s%s\r\n", i == 0 && below(2) == 0 ? "\r\n" : "", logs[kind].items[i]);
 }
 
 static void send_whole(enum kind kind)
@@ -252,7 +252,7 @@ static void a_repeated_packet_changes_nothing(void **state)
         send_whole(kind);
 
         /* A packet that ends before the first data line does looks just like a boot that died there. */
-        const size_t least_end = strlen(logs[kind].items[0]) + strlen(logs[kind].items[1]) + strlen("\r\n\r\n");
+        const size_t least_end = strlen(logs[kind].items[0]) + strlen(logs[kind].items[1]) + strlen("\r\n\r\n\r\n");
         const size_t end = least_end + below(captured.length - least_end + 1), wanted = 16 + below(240);
         const size_t size = wanted < end ? wanted : end;
         const enum verdict verdict = judge_capture();
