@@ -1,4 +1,4 @@
-# Each folder describes its own part of the build in a build.mk; tools/build/common.mk has what they share.
+# Each folder describes its own part of the build in a build.mk; mk/common.mk has what they share.
 
 VERSION := 0.1.0
 BUILD ?= build
@@ -25,15 +25,15 @@ endif
 # $(call quoted,TEXT) is one word to the shell.
 quoted = '$(subst ','\'',$1)'
 
-include tools/build/packages.mk
+include mk/packages.mk
 
 # With setup among the goals, the others are left to a second make, which finds the packages in place.
 ifeq ($(filter setup,$(MAKECMDGOALS)),)
 
 .DEFAULT_GOAL := all
 # A fragment may use the variables of those before it.
-include tools/build/common.mk lib/build.mk kernel/build.mk kernel/workloads/build.mk boot/build.mk qemu/build.mk \
-        tools/build.mk tools/score-linux/build.mk arch/events/build.mk tests/build.mk tools/build/lint.mk
+include mk/common.mk lib/build.mk kernel/build.mk kernel/workloads/build.mk boot/build.mk qemu/build.mk \
+        tools/build.mk tools/score-linux/build.mk arch/events/build.mk tests/build.mk mk/lint.mk
 
 PRODUCTS := $(BUILD)/lbrlab.efi $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu $(BUILD)/liblbrlab.a \
             $(BUILD)/lbrlab-witness $(BUILTIN_BENCH_FILES)
@@ -44,7 +44,7 @@ all: $(PRODUCTS)
 qemu-run: export CPU_NAMES := $(CPU)
 qemu-run: export TIME_LIMIT := $(TIMEOUT)
 qemu-run: $(BUILD)/lbrlab.efi $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu $(if $(BENCH),$(BUILD)/bench-inspect)
-	$(Q)tools/build/qemu-run.sh $(BUILD)
+	$(Q)tools/run/qemu-run.sh $(BUILD)
 
 install uninstall: export INSTALL_PREFIX = $(PREFIX)
 install uninstall: export INSTALL_ROOT = $(DESTDIR)
@@ -52,13 +52,13 @@ install uninstall: export INSTALL_LIBDIR = $(LIBDIR)
 install uninstall: export INSTALL_MANDIR = $(MANDIR)
 install: $(PRODUCTS)
 install uninstall:
-	$(Q)tools/build/install.sh $@ $(BUILD) $(VERSION) $(BUILTIN_BENCHES)
+	$(Q)mk/install.sh $@ $(BUILD) $(VERSION) $(BUILTIN_BENCHES)
 
 dist: | $(BUILD_MARK)
-	$(Q)tools/build/dist.sh $(BUILD) $(VERSION)
+	$(Q)mk/dist.sh $(BUILD) $(VERSION)
 
 clean:
-	$(Q)tools/build/folder.sh remove $(BUILD)
+	$(Q)mk/folder.sh remove $(BUILD)
 
 define HELP
 make setup GOAL...  install the packages that the goals need, then make them

@@ -15,8 +15,8 @@ define application_rules
 $$(BUILD)/$1.elf: $2 boot/image.lds $$(SOURCES_SETTING)
 	$$(call produce,$$(LD) -pie --no-dynamic-linker --no-undefined --hash-style=gnu --build-id=none -z text \
 	    -z noexecstack -z norelro -z max-page-size=4096 -T boot/image.lds $$(filter %.o,$$^) -o $$(NEW))
-$$(BUILD)/$1.efi: $$(BUILD)/$1.elf tools/build/image-pack.sh
-	$$(call produce,tools/build/image-pack.sh $$< $$(NEW))
+$$(BUILD)/$1.efi: $$(BUILD)/$1.elf mk/image-pack.sh
+	$$(call produce,mk/image-pack.sh $$< $$(NEW))
 endef
 application = $(eval $(call application_rules,$1,$2))
 
@@ -27,12 +27,12 @@ $(call application,lbrlab,$(call image_objects,$(IMAGE_SOURCES)) $(IMAGE_ASM_OBJ
 image: $(BUILD)/lbrlab.efi
 
 OPTIONS_SOURCES := $(call sources_in,lib/options) lib/lbr/layout.c lib/text.c lib/verdict.c
-$(call program,media-options,$(call host_objects,tools/build/media-options.c $(OPTIONS_SOURCES)))
+$(call program,media-options,$(call host_objects,tools/run/media-options.c $(OPTIONS_SOURCES)))
 
 # Always made afresh, since they depend on variables.
 .PHONY: usb iso
 usb: $(BUILD)/lbrlab.efi $(BUILD)/media-options | $(BUILD)/bench-inspect
-	$(Q)tools/build/media.sh usb $^ $(BUILD)/lbrlab.img
+	$(Q)tools/run/media.sh usb $^ $(BUILD)/lbrlab.img
 
 iso: $(BUILD)/lbrlab.efi $(BUILD)/media-options | $(BUILD)/bench-inspect
-	$(Q)tools/build/media.sh iso $^ $(BUILD)/lbrlab.iso
+	$(Q)tools/run/media.sh iso $^ $(BUILD)/lbrlab.iso

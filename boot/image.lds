@@ -72,7 +72,7 @@ SECTIONS
     } =0xCCCCCCCC
 
     .rodata ALIGN(4K) : {
-        HIDDEN(pe_build_id = .);            /* tools/build/image-pack.sh fills it in */
+        HIDDEN(pe_build_id = .);            /* mk/image-pack.sh fills it in */
         QUAD(0) QUAD(0) QUAD(0)
         *(.rodata .rodata.*)
     }

@@ -4,16 +4,16 @@ EVENT_TABLES := $(BUILD)/events/tables.inc
 EVENT_READERS := $(addprefix tools/events/,compile.c entries.c mapfile.c rules.c tree.c) lib/events/select.c
 EVENT_TABLE_USERS := $(BUILD)/image/arch/events/events.o $(call host_objects,tools/events/list.c) \
                      $(call sanitized_objects,tools/events/list.c)
-EVENTS_TO_COMPILE := $(or $(EVENTS),$(shell tools/build/events-tables.sh is-current || echo shipped))
+EVENTS_TO_COMPILE := $(or $(EVENTS),$(shell mk/events-tables.sh is-current || echo shipped))
 
-$(call program,events-table,$(call host_objects,tools/build/events-table.c $(EVENT_READERS) lib/text.c lib/verdict.c \
+$(call program,events-table,$(call host_objects,mk/events-table.c $(EVENT_READERS) lib/text.c lib/verdict.c \
                               $(addprefix tools/common/,memory.c messages.c strings.c)), \
                $(shell $(PKG_CONFIG) --libs jansson 2>/dev/null))
 
 # Files that have to be compiled are compiled every time, so that any change to them is noticed.
 $(EVENT_TABLES): arch/events/shipped.inc $(call setting,EVENTS_TO_COMPILE) \
                  $(if $(EVENTS_TO_COMPILE),$(BUILD)/events-table always)
-	$(call produce,tools/build/events-tables.sh all $(BUILD)/events-table >$(NEW))
+	$(call produce,mk/events-tables.sh all $(BUILD)/events-table >$(NEW))
 
 $(EVENT_TABLE_USERS): $(EVENT_TABLES)
 $(EVENT_TABLE_USERS): private IMAGE_FLAGS += -DEVENT_TABLES='"$(EVENT_TABLES)"'
@@ -21,5 +21,5 @@ $(EVENT_TABLE_USERS): private HOST_FLAGS += -DEVENT_TABLES='"$(EVENT_TABLES)"'
 
 .PHONY: update-events
 update-events: $(BUILD)/events-table
-	$(Q)tools/build/events-tables.sh shipped $< > $(BUILD)/shipped.inc
+	$(Q)mk/events-tables.sh shipped $< > $(BUILD)/shipped.inc
 	$(Q)mv $(BUILD)/shipped.inc arch/events/shipped.inc

@@ -3,10 +3,10 @@
 # The first is the default.
 BUILTIN_BENCHES := biased random jump-table virtual recursion sort
 BUILTIN_BENCH_FILES := $(BUILTIN_BENCHES:%=$(BUILD)/bench/%.elf)
-BENCH_BUILDER := tools/build/bench-elf.sh tools/build/bench-runtime.c $(TOOLCHAIN_SETTING)
+BENCH_BUILDER := tools/run/bench-elf.sh kernel/workloads/runtime/runtime.c $(TOOLCHAIN_SETTING)
 
 # $(call build_benchmark,FLAGS) builds one of our own, whatever the user has set for theirs.
-build_benchmark = $(Q)BENCH_INSPECT= BENCH_CFLAGS='-O2 -g' tools/build/bench-elf.sh $< $@ $1 >/dev/null
+build_benchmark = $(Q)BENCH_INSPECT= BENCH_CFLAGS='-O2 -g' tools/run/bench-elf.sh $< $@ $1 >/dev/null
 
 IMAGE_ASM_OBJECTS += $(BUILD)/image/kernel/workloads/builtin.o
 
@@ -25,8 +25,8 @@ $(BUILD)/image/kernel/workloads/builtin.o: kernel/workloads/builtin.asm $(NASM_I
                                            $(BUILTIN_BENCHES:%=$(BUILD)/image/stripped/%.elf) | $(BUILTIN_BENCH_FILES)
 	$(call assemble,$(IMAGE_NASM_FLAGS) -DBUILTIN_BENCHES='$(subst " ","$(COMMA)",$(BUILTIN_BENCHES:%="%"))')
 
-$(call program,bench-inspect,$(call host_objects,tools/build/bench-inspect.c $(call sources_in,lib/elf) lib/text.c))
+$(call program,bench-inspect,$(call host_objects,tools/run/bench-inspect.c $(call sources_in,lib/elf) lib/text.c))
 
 .PHONY: bench-elf
 bench-elf: $(BUILD)/bench-inspect
-	$(Q)BENCH_INSPECT=$< tools/build/bench-elf.sh "$$BENCH" $(BUILD)/bench/
+	$(Q)BENCH_INSPECT=$< tools/run/bench-elf.sh "$$BENCH" $(BUILD)/bench/

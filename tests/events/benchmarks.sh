@@ -11,7 +11,7 @@ elf=$scratch/out.elf
 # build NAME TEXT
 build() {
     printf '%s\n' "$2" >"$scratch/$1"
-    run tools/build/bench-elf.sh "$scratch/$1" "$elf"
+    run tools/run/bench-elf.sh "$scratch/$1" "$elf"
 }
 
 # shellcheck disable=SC2317 # called through check and run
@@ -32,7 +32,7 @@ flag_sets=('-O2 -g' -O0 '-O3 -flto')
 ! grep -qw avx2 /proc/cpuinfo || flag_sets+=('-O3 -mavx2')
 for flags in "${flag_sets[@]}"; do
     rm -f "$elf"
-    BENCH_CFLAGS=$flags run tools/build/bench-elf.sh tests/events/ordinary.c "$elf"
+    BENCH_CFLAGS=$flags run tools/run/bench-elf.sh tests/events/ordinary.c "$elf"
     expect "ordinary C builds with $flags" 0 '!warning'
     check "and runs" runs "$elf"
 done
@@ -75,7 +75,7 @@ build text.elf 'not a program'
 expect "and a file that is no ELF" 2 'not an ELF file'
 build notes.txt ''
 expect "and one of another kind" 2 'is not a \.c, '
-run tools/build/bench-elf.sh "$scratch/absent.c" "$elf"
+run tools/run/bench-elf.sh "$scratch/absent.c" "$elf"
 expect "and one that is not there" 2 "absent.c' is not a file"
 check "each left the old file alone" cmp "$elf" "$scratch/before.elf"
 

@@ -4,7 +4,7 @@
 source tests/events/files.sh
 
 check "shipped.inc is current, or else run 'make update-events'" \
-    cmp arch/events/shipped.inc <(tools/build/events-tables.sh shipped "$BUILD/events-table")
+    cmp arch/events/shipped.inc <(mk/events-tables.sh shipped "$BUILD/events-table")
 
 virtual_cpus=$("$BUILD/lbrlab-qemu" --list-cpus | awk '$1 != "amd" && $1 != "none" { print $1 }')
 for cpu in $virtual_cpus cannon-lake lakefield; do

@@ -30,7 +30,7 @@ use_u_boot() {
 
 # make_medium usb|iso OUTPUT: as `make usb` and `make iso` do.
 make_medium() {
-    tools/build/media.sh "$1" "$image" "$BUILD/media-options" "$2"
+    tools/run/media.sh "$1" "$image" "$BUILD/media-options" "$2"
 }
 
 # make_disk APPLICATION: a FAT volume that boots the application or, if that is empty, falls through to the shell.

@@ -26,7 +26,7 @@ check "zeroed data takes no room in the file" test $(($(number_at $((header + 80
 
 copy=$scratch/elsewhere
 mkdir "$copy"
-cp -r .ci Makefile arch boot docs kernel lib qemu tests tools "$copy"
+cp -r .ci Makefile arch boot docs kernel lib mk qemu tests tools "$copy"
 build_copy() {
     run make -C "$copy" BUILD=out "$@" out/lbrlab.efi
 }

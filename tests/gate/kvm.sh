@@ -26,9 +26,9 @@ expect "a guest that returns ends the run" 3 'returned without a verdict'
 
 mkdir "$scratch/build"
 cp "$BUILD"/lbrlab{,.efi,-qemu} "$scratch/build"
-run env PATH="$scratch/bin:$PATH" ACCEL=kvm CPU_NAMES= ARGS= BENCH= tools/build/qemu-run.sh "$scratch/build"
+run env PATH="$scratch/bin:$PATH" ACCEL=kvm CPU_NAMES= ARGS= BENCH= tools/run/qemu-run.sh "$scratch/build"
 expect "qemu-run takes ACCEL=kvm, and a SKIP is not green" 1 '^== kvm' '^# lbrlab: SKIP'
-run env ACCEL=kvm CPU_NAMES=knl tools/build/qemu-run.sh "$BUILD"
+run env ACCEL=kvm CPU_NAMES=knl tools/run/qemu-run.sh "$BUILD"
 expect "but not with a CPU" 2 'leave out CPU='
 
 boot none '--accel kvm --qemu false'

@@ -6,7 +6,7 @@ source tests/support/checks.sh
 built=$(realpath "$BUILD")
 copy="$scratch/O'Brien's \"lab\" \$HOME"
 mkdir "$copy"
-cp -r .ci Makefile arch boot docs kernel lib qemu tests tools "$copy"
+cp -r .ci Makefile arch boot docs kernel lib mk qemu tests tools "$copy"
 cd "$copy" || exit
 unset BUILD CFLAGS
 

@@ -79,7 +79,7 @@ system=ID=nixos run_make setup image
 expect "any other is told Debian's" 2 'missing what Debian calls: nasm$'
 check "and none of them runs apt-get" test ! -s "$calls"
 # shellcheck disable=SC2016 # make expands it
-check_empty "every need is in the table" matching -vxFf <(cut -d' ' -f1 tools/build/packages.txt) \
+check_empty "every need is in the table" matching -vxFf <(cut -d' ' -f1 mk/packages.txt) \
     <(make -s --eval 'needs: ; @printf "%s\n" $(foreach name,$(filter needs.%,$(.VARIABLES)),$($(name)))' needs)
 
 finish

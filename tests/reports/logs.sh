@@ -16,7 +16,7 @@ __attribute__((noinline)) void varied(void) {
 void bench_main(void) { for (volatile int i = 0; i < 12; i++) { steady(); varied(); } }
 END
     } >"$scratch/$1.c"
-    tools/build/bench-elf.sh "$scratch/$1.c" "$scratch/$1.elf" >/dev/null
+    tools/run/bench-elf.sh "$scratch/$1.c" "$scratch/$1.elf" >/dev/null
 }
 
 write_bench old 1 20

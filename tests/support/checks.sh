@@ -142,7 +142,7 @@ xpath() {
 download() {
     [[ ! -e $1 ]] || return 0
     mkdir -p "${1%/*}"
-    tools/build/from-debian.sh "${@:2}" >"$scratch/download" 2>"$stderr" && mv "$scratch/download" "$1"
+    mk/from-debian.sh "${@:2}" >"$scratch/download" 2>"$stderr" && mv "$scratch/download" "$1"
 }
 
 command_not_found_handle() {

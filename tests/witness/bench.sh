@@ -3,7 +3,7 @@
 # Counts what one PMI costs in Linux and in lbrlab.efi, on the same model. These are counts, so load does not matter.
 set -eu -o pipefail
 
-# shellcheck source=tests/witness/boot.sh
+# shellcheck source=tools/run/linux-boot.sh
 source "${BASH_SOURCE[0]%/*}/boot.sh"
 
 build=$1

@@ -29,7 +29,7 @@ $(WITNESS_BUILD)/initrd.cpio: $(BUILD)/lbrlab-witness
 	    echo init | cpio --quiet --create --format=newc --owner=0:0 --directory=$(NEW).root >$(NEW) && rm -r $(NEW).root)
 
 $(WITNESS_BUILD)/vmlinuz: | $(BUILD_MARK)
-	$(call produce,tests/witness/fetch-kernel.sh >$(NEW))
+	$(call produce,tools/run/fetch-kernel.sh >$(NEW))
 
 WITNESS_NEEDS := $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu $(WITNESS_BUILD)/initrd.cpio
 
@@ -38,7 +38,7 @@ linux-witness: export CPU_NAMES := $(CPU)
 linux-witness: export TIME_LIMIT := $(TIMEOUT)
 linux-witness: export OWN_KERNEL = $(KERNEL)
 linux-witness: $(WITNESS_NEEDS) $(if $(KERNEL),,$(WITNESS_BUILD)/vmlinuz)
-	$(Q)tests/witness/linux-witness.sh $(BUILD)
+	$(Q)tools/run/linux-witness.sh $(BUILD)
 
 test-witness: $(WITNESS_NEEDS)
 	$(Q)tests/witness/test.sh

@@ -3,8 +3,8 @@
 
 # shellcheck source=tests/support/checks.sh
 source tests/support/checks.sh
-# shellcheck source=tests/witness/boot.sh
-source tests/witness/boot.sh
+# shellcheck source=tools/run/linux-boot.sh
+source tools/run/linux-boot.sh
 
 # boot NAME OPTION... -- ARGUMENT...: the log is $scratch/NAME.log.
 boot() {
@@ -31,7 +31,7 @@ for argument in bogus types=lax random=-1 seed=1x only=branch,pmi; do
     run "$BUILD/lbrlab-witness" "$argument"
     expect "$argument is refused" 2 '^# lbrlab: USAGE .*(expected|no case)' '!^ok'
 done
-run env OWN_KERNEL=missing tests/witness/linux-witness.sh "$BUILD"
+run env OWN_KERNEL=missing tools/run/linux-witness.sh "$BUILD"
 expect "a missing KERNEL is named" 2 "cannot read the kernel 'missing'"
 
 run "$BUILD/lbrlab-witness"

@@ -16,13 +16,13 @@ COMMA := ,
 
 # The output folder is part of every target's name, so it must be plain to both make and the shell.
 override BUILD := $(patsubst %/,%,$(patsubst ~/%,$(HOME)/%,$(value BUILD)))
-ifneq ($(shell tools/build/folder.sh is-plain $(call quoted,$(BUILD)) && echo yes),yes)
+ifneq ($(shell mk/folder.sh is-plain $(call quoted,$(BUILD)) && echo yes),yes)
 $(error BUILD must name a folder, with no space and no punctuation but / . _ - + @ ~, not '$(BUILD)')
 endif
 
 BUILD_MARK := $(BUILD)/.made-by-lbrlab
 $(BUILD_MARK):
-	@tools/build/folder.sh claim $(BUILD)
+	@mk/folder.sh claim $(BUILD)
 
 CFLAGS ?= -O2 -g
 export NASM OBJCOPY IMAGE_CC
@@ -50,7 +50,7 @@ TOOLCHAIN := $(foreach variable,VERSION CC CPPFLAGS CFLAGS LDFLAGS LDLIBS AR IMA
              $(shell for tool in $(foreach variable,CC IMAGE_CC LD NASM,$(call quoted,$($(variable)))); do \
                          $$tool --version 2>/dev/null | head -n 1; done)
 sources_in = $(sort $(wildcard $(foreach folder,$1,$(folder)/*.c $(folder)/*/*.c)))
-SOURCES := $(sort $(shell find arch boot kernel lib qemu tests tools -name '*.c' -o -name '*.asm' -o -name '*.inc'))
+SOURCES := $(sort $(shell find arch boot kernel lib mk qemu tests tools -name '*.c' -o -name '*.asm' -o -name '*.inc'))
 
 # Whatever is compiled depends on the first. Whatever is linked depends on the second, and so notices a deleted file.
 TOOLCHAIN_SETTING := $(call setting,TOOLCHAIN)

@@ -4,7 +4,7 @@
 # With $BENCH, it samples that. With ACCEL=kvm, the one CPU is the host's. $TIME_LIMIT is in seconds.
 set -u -f
 
-# shellcheck source=tools/build/qemu-bench.sh
+# shellcheck source=tools/run/qemu-bench.sh
 source "${BASH_SOURCE[0]%/*}/qemu-bench.sh"
 
 build=$1

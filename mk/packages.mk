@@ -70,7 +70,7 @@ PACKAGES := $(sort $(foreach goal,$(PACKAGE_GOALS),$(call needs_of,$(goal))))
 # $(call packages,ACTION)
 packages = $(foreach variable,CC CPPFLAGS EFI_INCLUDE NASM OBJCOPY PKG_CONFIG OS_RELEASE, \
                      $(variable)=$(call quoted,$($(variable)))) \
-           tools/build/packages.sh $1 $(call quoted,$(PACKAGE_GOALS)) $(PACKAGES)
+           mk/packages.sh $1 $(call quoted,$(PACKAGE_GOALS)) $(PACKAGES)
 
 ifneq ($(filter setup,$(MAKECMDGOALS)),)
 .PHONY: setup $(OTHER_GOALS)

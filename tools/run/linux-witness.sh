@@ -3,8 +3,8 @@
 # Boots $OWN_KERNEL, or else Debian's, on each CPU in $CPU_NAMES, with lbrlab-witness as init and $ARGS as its options.
 set -u -f -o pipefail
 
-# shellcheck source=tests/witness/boot.sh
-source "${BASH_SOURCE[0]%/*}/boot.sh"
+# shellcheck source=tools/run/linux-boot.sh
+source "${BASH_SOURCE[0]%/*}/linux-boot.sh"
 
 build=$1
 logs=$build/logs

@@ -6,7 +6,7 @@ PATH=$PATH:/usr/sbin:/sbin
 # FAT's dates begin in 1980.
 export SOURCE_DATE_EPOCH="${SOURCE_DATE_EPOCH:-315619200}" TZ=UTC MTOOLS_SKIP_CHECK=1
 
-# shellcheck source=tools/build/bench-list.sh
+# shellcheck source=tools/run/bench-list.sh
 source "${BASH_SOURCE[0]%/*}/bench-list.sh"
 
 kind=$1

@@ -12,7 +12,7 @@ mkdir -p "$1"
 trap 'rm -f "$output.$$"' EXIT
 tar --create --format=gnu --sort=name --mtime="@${SOURCE_DATE_EPOCH:-315619200}" --owner=0 --group=0 --numeric-owner \
     --mode=u+w,go=u-w,a-s --exclude-backups --exclude='.*.sw?' --transform="s,^,$name/,S" \
-    .ci .clang-* .gitignore CHANGELOG.md LICENSE Makefile README* arch boot docs kernel lib qemu tests tools |
+    .ci .clang-* .gitignore CHANGELOG.md LICENSE Makefile README* arch boot docs kernel lib mk qemu tests tools |
     gzip -9 --no-name >"$output.$$"
 mv "$output.$$" "$output"
 echo "$output"

@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # The part of qemu-run.sh that samples $BENCH.
 
-# shellcheck source=tools/build/bench-list.sh
+# shellcheck source=tools/run/bench-list.sh
 source "${BASH_SOURCE[0]%/*}/bench-list.sh"
 
 bench_arguments=()

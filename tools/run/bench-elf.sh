@@ -59,7 +59,7 @@ and of the C library it has only the mem* functions, a few str* functions, sqrt,
 }
 
 link() {
-    local runtime=${BASH_SOURCE[0]%/*}/bench-runtime.c
+    local runtime=${BASH_SOURCE[0]%/*}/../../kernel/workloads/runtime/runtime.c
 
     "${compiler[@]}" "${flags[@]}" -O2 -ffreestanding -ffunction-sections -c "$runtime" -o "$scratch/runtime.o"
     # The entries are exported so that they outlast strip. Profilers want all code in one segment of its own. The loader

@@ -17,7 +17,7 @@ lint-versions:
 	    $(call need_version,CLANG_TIDY,clang-tidy,$(LLVM_VERSION)); \
 	    $(call need_version,SHELLCHECK,shellcheck,$(SHELLCHECK_VERSION)); exit $$status
 
-LINT_FILES := $(sort $(shell find lib arch kernel boot qemu tools tests docs .ci -type f \
+LINT_FILES := $(sort $(shell find lib arch kernel boot mk qemu tools tests docs .ci -type f \
                                   \( -name '*.[ch]' -o -name '*.sh' -o -path .ci/run \)))
 LINT_SCRIPTS := $(filter-out %.c %.h,$(LINT_FILES))
 
@@ -31,7 +31,7 @@ ANALYZER_BUDGET ?= -Xclang -analyzer-config -Xclang max-nodes=40000
 $(BUILD)/lint/%.h.ok: %.h .clang-format | lint-versions $(BUILD_MARK)
 	$(call produce,$(CLANG_FORMAT) --dry-run --Werror $< && touch $(NEW))
 
-$(BUILD)/lint/%.c.ok: %.c .clang-format .clang-tidy tools/build/lint.mk | lint-versions $(BUILD_MARK)
+$(BUILD)/lint/%.c.ok: %.c .clang-format .clang-tidy mk/lint.mk | lint-versions $(BUILD_MARK)
 	$(call produce,$(CLANG_FORMAT) --dry-run --Werror $< && \
 	    $(call with_headers,gcc $(LINT_FLAGS) -Werror -S $< -o $(NEW)) && \
 	    clang $(LINT_FLAGS) -Werror -fsyntax-only $< && \
