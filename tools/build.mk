@@ -1,7 +1,7 @@
 # lbrlab, the host command, and a copy under the sanitizers for the tests.
 
 # All but main, for tests to link.
-TOOL_SOURCES := $(filter-out tools/main.c tools/run/% tools/score-linux/%,$(call sources_in,lib tools))
+TOOL_SOURCES := $(filter-out tools/main.c tools/run/% tools/witness/% tools/score-linux/%,$(call sources_in,lib tools))
 # libstdc++ demangles names. Neither it nor Zydis has a file for pkg-config.
 TOOL_MODULES := jansson libelf libdw libzstd
 TOOL_LIBRARIES := $(shell $(PKG_CONFIG) --libs $(TOOL_MODULES) 2>/dev/null) -lZydis -lstdc++ -lm

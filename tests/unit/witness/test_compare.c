@@ -3,7 +3,7 @@
 
 #include "lib/sample/sample.h"
 #include "tests/unit/check/scene.h"
-#include "tests/witness/compare.h"
+#include "tools/witness/compare.h"
 
 static struct stack_pair pair;
 

@@ -1,4 +1,4 @@
-#include "tests/witness/compare.h"
+#include "tools/witness/compare.h"
 
 #include "lib/check/linux.h"
 #include "lib/sample/sample.h"

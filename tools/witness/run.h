@@ -3,8 +3,8 @@
  * after the case has ended. Its end leads to run_wait, which takes no branch until the sample is there. So however late
  * the PMI comes, the newest record is the case's last.
  */
-#ifndef TESTS_WITNESS_RUN_H
-#define TESTS_WITNESS_RUN_H
+#ifndef TOOLS_WITNESS_RUN_H
+#define TOOLS_WITNESS_RUN_H
 
 #include <signal.h>
 #include <stdint.h>

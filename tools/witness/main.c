@@ -6,8 +6,8 @@
 #include "lib/check/explain.h"
 #include "lib/check/tally.h"
 #include "lib/log/writer.h"
-#include "tests/witness/attempt.h"
-#include "tests/witness/options.h"
+#include "tools/witness/attempt.h"
+#include "tools/witness/options.h"
 
 /* The linker's note: three words, "GNU", and the id. */
 extern const struct build_note {

@@ -1,4 +1,4 @@
-#include "tests/witness/event.h"
+#include "tools/witness/event.h"
 
 #include <errno.h>
 #include <string.h>

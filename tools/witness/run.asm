@@ -1,6 +1,6 @@
 ; See run.h.
 %include "arch/common.inc"
-%include "tests/witness/run.constants.inc"
+%include "tools/witness/run.constants.inc"
 
 extern current_run
 

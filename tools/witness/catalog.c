@@ -1,4 +1,4 @@
-#include "tests/witness/catalog.h"
+#include "tools/witness/catalog.h"
 
 #include <stdlib.h>
 #include <string.h>

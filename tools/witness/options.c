@@ -1,4 +1,4 @@
-#include "tests/witness/options.h"
+#include "tools/witness/options.h"
 
 #include <string.h>
 

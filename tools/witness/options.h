@@ -1,8 +1,8 @@
 /* lbrlab-witness's arguments. */
-#ifndef TESTS_WITNESS_OPTIONS_H
-#define TESTS_WITNESS_OPTIONS_H
+#ifndef TOOLS_WITNESS_OPTIONS_H
+#define TOOLS_WITNESS_OPTIONS_H
 
-#include "tests/witness/catalog.h"
+#include "tools/witness/catalog.h"
 
 struct witness_options {
     struct selection selection;

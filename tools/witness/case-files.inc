@@ -1,6 +1,6 @@
 ; kernel/suite.asm finds this file in place of the image's. It gives the macros that touch the hardware a meaning in a
 ; Linux process, and then includes the same cases. catalog.c chooses those that can run there.
-%include "tests/witness/run.constants.inc"
+%include "tools/witness/run.constants.inc"
 
 %define SELECTOR_CODE0 LINUX_CODE
 %define SELECTOR_OTHER_CODE0 LINUX_CODE

@@ -1,4 +1,4 @@
-#include "tests/witness/system.h"
+#include "tools/witness/system.h"
 
 #include <cpuid.h>
 #include <fcntl.h>
@@ -14,7 +14,7 @@
 #include <unistd.h>
 
 #include "arch/identify.h"
-#include "tests/witness/event.h"
+#include "tools/witness/event.h"
 
 enum {
     SYSLOG_READ_ALL = 3,

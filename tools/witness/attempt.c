@@ -1,4 +1,4 @@
-#include "tests/witness/attempt.h"
+#include "tools/witness/attempt.h"
 
 #include <errno.h>
 #include <string.h>
@@ -7,9 +7,9 @@
 #include "lib/check/linux.h"
 #include "lib/lbr/msr.h"
 #include "lib/sample/sample.h"
-#include "tests/witness/code.h"
-#include "tests/witness/event.h"
-#include "tests/witness/run.h"
+#include "tools/witness/code.h"
+#include "tools/witness/event.h"
+#include "tools/witness/run.h"
 
 enum {
     MOST_TAKES = 8,

@@ -1,6 +1,6 @@
 /* The Linux that we run on: its types of core, its log, and being its init. */
-#ifndef TESTS_WITNESS_SYSTEM_H
-#define TESTS_WITNESS_SYSTEM_H
+#ifndef TOOLS_WITNESS_SYSTEM_H
+#define TOOLS_WITNESS_SYSTEM_H
 
 #include "lib/check/core.h"
 

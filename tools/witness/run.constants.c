@@ -4,7 +4,7 @@
 #include <stddef.h>
 #include <sys/syscall.h>
 
-#include "tests/witness/run.h"
+#include "tools/witness/run.h"
 
 void export_constants(void)
 {

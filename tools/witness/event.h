@@ -1,8 +1,8 @@
 /* An event of perf_event_open that counts this thread's instructions in ring 3. */
-#ifndef TESTS_WITNESS_EVENT_H
-#define TESTS_WITNESS_EVENT_H
+#ifndef TOOLS_WITNESS_EVENT_H
+#define TOOLS_WITNESS_EVENT_H
 
-#include "tests/witness/compare.h"
+#include "tools/witness/compare.h"
 
 struct event {
     int descriptor;

@@ -1,4 +1,4 @@
-#include "tests/witness/code.h"
+#include "tools/witness/code.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -10,7 +10,7 @@
 #include "kernel/truth.h"
 #include "lib/check/linux.h"
 #include "lib/sample/sample.h"
-#include "tests/witness/run.h"
+#include "tools/witness/run.h"
 
 enum {
     STACK_BYTES = 64 * 1024,

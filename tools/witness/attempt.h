@@ -1,10 +1,10 @@
 /* One attempt at one subject, on the core that we are on. */
-#ifndef TESTS_WITNESS_ATTEMPT_H
-#define TESTS_WITNESS_ATTEMPT_H
+#ifndef TOOLS_WITNESS_ATTEMPT_H
+#define TOOLS_WITNESS_ATTEMPT_H
 
-#include "tests/witness/catalog.h"
-#include "tests/witness/compare.h"
-#include "tests/witness/system.h"
+#include "tools/witness/catalog.h"
+#include "tools/witness/compare.h"
+#include "tools/witness/system.h"
 
 struct attempt {
     const struct core *core;

@@ -2,7 +2,7 @@
 #ifndef ARCH_DESCRIPTORS_H
 #define ARCH_DESCRIPTORS_H
 
-#include "tests/witness/run.h"
+#include "tools/witness/run.h"
 
 enum selector {
     SELECTOR_CODE0 = LINUX_CODE,

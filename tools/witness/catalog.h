@@ -1,6 +1,6 @@
 /* Which of the suite's cases run under Linux, and under which of perf's filters. */
-#ifndef TESTS_WITNESS_CATALOG_H
-#define TESTS_WITNESS_CATALOG_H
+#ifndef TOOLS_WITNESS_CATALOG_H
+#define TOOLS_WITNESS_CATALOG_H
 
 #include "kernel/suite.h"
 

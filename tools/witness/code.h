@@ -1,8 +1,8 @@
 /* The code of a subject in this process: running it, and its ground truth. */
-#ifndef TESTS_WITNESS_CODE_H
-#define TESTS_WITNESS_CODE_H
+#ifndef TOOLS_WITNESS_CODE_H
+#define TOOLS_WITNESS_CODE_H
 
-#include "tests/witness/catalog.h"
+#include "tools/witness/catalog.h"
 
 /* Generates a random subject's program, and runs any subject once unobserved, so that its pages are there. */
 bool code_prepare(const struct subject *subject, uint32_t depth);

@@ -1,6 +1,6 @@
 /* Compares what Linux made of a stack with what our `perf` policy makes of it. */
-#ifndef TESTS_WITNESS_COMPARE_H
-#define TESTS_WITNESS_COMPARE_H
+#ifndef TOOLS_WITNESS_COMPARE_H
+#define TOOLS_WITNESS_COMPARE_H
 
 #include <linux/perf_event.h>
 
