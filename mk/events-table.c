@@ -5,8 +5,8 @@
  */
 #include <stdlib.h>
 
-#include "tools/common/messages.h"
-#include "tools/events/compile.h"
+#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/events/compile.h"
 
 enum {
     MAX_STRING_LENGTH = 1000, /* C11 promises 4095 */

@@ -1,13 +1,13 @@
 # The event tables of the image and of `lbrlab events list`: the shipped ones, and before them those of EVENTS=.
 
 EVENT_TABLES := $(BUILD)/events/tables.inc
-EVENT_READERS := $(addprefix tools/events/,compile.c entries.c mapfile.c rules.c tree.c) lib/events/select.c
-EVENT_TABLE_USERS := $(BUILD)/image/arch/events/events.o $(call host_objects,tools/events/list.c) \
-                     $(call sanitized_objects,tools/events/list.c)
+EVENT_READERS := $(addprefix tools/lbrlab/events/,compile.c entries.c mapfile.c rules.c tree.c) lib/events/select.c
+EVENT_TABLE_USERS := $(BUILD)/image/arch/events/events.o $(call host_objects,tools/lbrlab/commands/events/list.c) \
+                     $(call sanitized_objects,tools/lbrlab/commands/events/list.c)
 EVENTS_TO_COMPILE := $(or $(EVENTS),$(shell mk/events-tables.sh is-current || echo shipped))
 
 $(call program,events-table,$(call host_objects,mk/events-table.c $(EVENT_READERS) lib/text.c lib/verdict.c \
-                              $(addprefix tools/common/,memory.c messages.c strings.c)), \
+                              $(addprefix tools/lbrlab/common/,memory.c messages.c strings.c)), \
                $(shell $(PKG_CONFIG) --libs jansson 2>/dev/null))
 
 # Files that have to be compiled are compiled every time, so that any change to them is noticed.

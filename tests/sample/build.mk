@@ -12,7 +12,7 @@ $(BUILD)/tests/sample/%.elf: tests/sample/programs/%.asm $(BENCH_BUILDER)
 	$(call build_benchmark)
 
 $(call program,tests/sample/relog, \
-       $(call host_objects,tests/sample/relog.c tools/common/memory.c $(call sources_in,lib)))
+       $(call host_objects,tests/sample/relog.c tools/lbrlab/common/memory.c $(call sources_in,lib)))
 
 .PHONY: test-sample $(SAMPLE_TESTS) bench-sample
 test-sample: $(SAMPLE_TESTS)

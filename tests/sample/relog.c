@@ -8,7 +8,7 @@
 #include <strings.h>
 
 #include "lib/log/samples.h"
-#include "tools/common/memory.h"
+#include "tools/lbrlab/common/memory.h"
 
 enum field {
     FIELD_FROM,

@@ -4,8 +4,8 @@
 
 #include "lib/log/line.h"
 #include "tests/unit/log/samples.h"
-#include "tools/common/strings.h"
-#include "tools/log/reader.h"
+#include "tools/lbrlab/common/strings.h"
+#include "tools/lbrlab/log/reader.h"
 
 enum {
     CASES = 4,

@@ -1,5 +1,5 @@
-PERFDATA_SOURCES := $(call sources_in,lib tools/common tools/log tools/perfdata tools/symbols tools/profile)
-$(call unit_tests,perfdata,$(PERFDATA_SOURCES) tools/diff/noise.c,$(TOOL_LIBRARIES))
+PERFDATA_SOURCES := $(call sources_in,lib tools/lbrlab/common tools/lbrlab/log tools/lbrlab/perfdata tools/lbrlab/symbols tools/lbrlab/profile)
+$(call unit_tests,perfdata,$(PERFDATA_SOURCES) tools/lbrlab/commands/diff/noise.c,$(TOOL_LIBRARIES))
 
 PERFDATA_SEEDS := $(BUILD)/tests/unit/perfdata/seeds
 test-unit-perfdata: export SEEDS := $(PERFDATA_SEEDS)

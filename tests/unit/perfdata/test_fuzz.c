@@ -11,7 +11,7 @@
 #include <zstd.h>
 
 #include "lib/text.h"
-#include "tools/profile/stacks.h"
+#include "tools/lbrlab/profile/stacks.h"
 
 enum {
     CAPACITY = 64 * 1024,

@@ -7,7 +7,7 @@
 
 #include <cmocka.h>
 
-#include "tools/profile/mapping_index.h"
+#include "tools/lbrlab/profile/mapping_index.h"
 
 enum {
     CHANGES = 200,

@@ -6,8 +6,8 @@
 #include <cmocka.h>
 #include <stdlib.h>
 
-#include "tools/diff/noise.h"
-#include "tools/profile/tally.h"
+#include "tools/lbrlab/commands/diff/noise.h"
+#include "tools/lbrlab/profile/tally.h"
 
 static struct cycle_histogram histogram_of(const struct cycle_tally *tally, enum cycle_part part)
 {

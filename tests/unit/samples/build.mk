@@ -1,2 +1,2 @@
-$(call unit_tests,samples,$(call sources_in,lib tools/log tools/common) tools/check/report.c \
-                          tools/check/sampling.c tools/check/verdict.c)
+$(call unit_tests,samples,$(call sources_in,lib tools/lbrlab/log tools/lbrlab/common) tools/lbrlab/commands/check/report.c \
+                          tools/lbrlab/commands/check/sampling.c tools/lbrlab/commands/check/verdict.c)

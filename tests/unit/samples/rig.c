@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "tools/common/memory.h"
+#include "tools/lbrlab/common/memory.h"
 
 struct rig *rig_open(uint32_t depth)
 {

@@ -9,8 +9,8 @@
 #include <cmocka.h>
 
 #include "lib/log/samples.h"
-#include "tools/common/strings.h"
-#include "tools/log/sampled_run.h"
+#include "tools/lbrlab/common/strings.h"
+#include "tools/lbrlab/log/sampled_run.h"
 
 #define LOAD_BIAS UINT64_C(0x7f8100000000)
 

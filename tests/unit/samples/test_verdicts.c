@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "tests/unit/samples/rig.h"
-#include "tools/check/sampling.h"
+#include "tools/lbrlab/commands/check/sampling.h"
 
 struct conclusion {
     const struct rig *rig;

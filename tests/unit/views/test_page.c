@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "tools/html/arcs.h"
+#include "tools/lbrlab/html/arcs.h"
 
 static void assert_markup(struct markup *markup, const char *expected)
 {

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "tools/history/path.h"
+#include "tools/lbrlab/commands/history/path.h"
 
 enum {
     MOST_RECORDS = 256

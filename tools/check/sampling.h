@@ -1,9 +1,0 @@
-/* What `lbrlab check` says of a run that has a sampling session. */
-#ifndef TOOLS_CHECK_SAMPLING_H
-#define TOOLS_CHECK_SAMPLING_H
-
-#include "tools/check/report.h"
-
-void explain_sampling(const struct line_sink *sink, const struct run_report *report);
-
-#endif

@@ -1,0 +1,170 @@
+#include "tools/lbrlab/commands/accuracy/outside.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "tools/lbrlab/commands/classify/table.h"
+#include "tools/lbrlab/commands/classify/values.h"
+#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/messages.h"
+
+static const char *const answer_headings[] = {"class", NULL};
+
+struct answer_columns {
+    int id, from, to, answer;
+};
+
+static bool awaits_answer(const struct labelled_record *entry)
+{
+    return entry->captured && entry->answers[CONTENDER_OUTSIDE] == LABEL_MISSING;
+}
+
+/* The index of the first entry from `start` on that has no answer yet, or the count. */
+static size_t next_unanswered(const struct dataset *dataset, size_t start)
+{
+    while (start < dataset->count && !awaits_answer(&dataset->entries[start]))
+        start++;
+    return start;
+}
+
+/* Catches answers that were saved for other logs, or that have slipped by a row. */
+static bool address_matches(struct table *table, int column, uint64_t expected)
+{
+    uint64_t address;
+
+    if (column == NO_COLUMN || (parse_address(table_cell(table, column), &address) && address == expected))
+        return true;
+    return table_error(table, "%.40s is '%.60s', but the dataset has 0x%lx; are these answers for other logs?",
+                       table->header.values[column], table_cell(table, column), expected);
+}
+
+static bool take_answer(struct dataset *dataset, struct table *table, const struct answer_columns *columns, size_t next)
+{
+    uint64_t id = next + 1;
+
+    if (!table_row_fits(table, columns->answer))
+        return false;
+    if (columns->id != NO_COLUMN && (!parse_number(table_cell(table, columns->id), dataset->count, &id) || !id ||
+                                     !awaits_answer(&dataset->entries[id - 1])))
+        return table_bad_cell(table, columns->id, "that of a record of the dataset that has no answer yet");
+    if (id > dataset->count)
+        return table_error(table, "more answers than the dataset's %zu records", dataset->captured);
+
+    struct labelled_record *entry = &dataset->entries[id - 1];
+
+    return address_matches(table, columns->from, entry->record.from) &&
+           address_matches(table, columns->to, entry->record.to) &&
+           (parse_label(table_cell(table, columns->answer), &entry->answers[CONTENDER_OUTSIDE]) ||
+            table_bad_cell(table, columns->answer, "a class, a PERF_BR name or dropped"));
+}
+
+/* Closes the table, which may be NULL. */
+static bool read_answers(struct dataset *dataset, struct table *table)
+{
+    if (!table)
+        return false;
+
+    const struct answer_columns columns = {
+        .id = table_column(table, "id"),
+        .from = table_column(table, "from"),
+        .to = table_column(table, "to"),
+        .answer = table_last_column(table, "class"),
+    };
+    size_t next = next_unanswered(dataset, 0);
+    size_t answered = 0;
+
+    while (!table->errors && table_next_row(table) && take_answer(dataset, table, &columns, next)) {
+        next = next_unanswered(dataset, next);
+        answered++;
+    }
+    if (!table->errors && next < dataset->count)
+        print_error("%s: %zu answers for %zu records; the first without one has id %zu (answer dropped to discard one)",
+                    table->name, answered, dataset->captured, next + 1);
+    return table_close(table) && next == dataset->count;
+}
+
+bool read_answers_file(struct dataset *dataset, const char *path)
+{
+    return read_answers(dataset, table_open(path, answer_headings));
+}
+
+/* Returns 0 or an errno value. */
+static int spawn_shell(const char *command, int input, int output, pid_t *child)
+{
+    char shell[] = "sh";
+    char flag[] = "-c";
+    char *script = must_have(strdup(command));
+    posix_spawn_file_actions_t actions;
+
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO);
+
+    const int error = posix_spawn(child, "/bin/sh", &actions, NULL, (char *[]){shell, flag, script, NULL}, environ);
+
+    posix_spawn_file_actions_destroy(&actions);
+    free(script);
+    return error;
+}
+
+/* A program whose output we stopped reading dies of SIGPIPE, which is then no news. */
+static bool ended_well(pid_t child, const char *command, bool read_whole)
+{
+    int status = 0;
+
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    if (WIFSIGNALED(status) && (read_whole || WTERMSIG(status) != SIGPIPE))
+        print_error("'%s' was ended by a signal: %s", command, strsignal(WTERMSIG(status)));
+    else if (WIFEXITED(status) && WEXITSTATUS(status) && (read_whole || WEXITSTATUS(status) != 128 + SIGPIPE))
+        print_error("'%s' exited with status %d", command, WEXITSTATUS(status));
+    return status == 0;
+}
+
+static bool ask_with_input(struct dataset *dataset, const char *command, int input)
+{
+    int ends[2];
+    pid_t child;
+
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        print_error("cannot make a pipe: %s", strerror(errno));
+        return false;
+    }
+
+    FILE *output = must_have(fdopen(ends[0], "r"));
+    const int error = spawn_shell(command, input, ends[1], &child);
+
+    close(ends[1]);
+    if (error) {
+        print_error("cannot run /bin/sh: %s", strerror(error));
+        fclose(output);
+        return false;
+    }
+
+    const bool answered = read_answers(dataset, table_from_stream(output, "the classifier's output", answer_headings));
+
+    return ended_well(child, command, answered) && answered;
+}
+
+bool ask_command(struct dataset *dataset, const char *command)
+{
+    /* A file, not a pipe: the program may then read and write in any rhythm without a deadlock. */
+    FILE *input = tmpfile();
+    bool answered = false;
+
+    if (input)
+        dataset_write(dataset, false, input);
+    if (!input || fflush(input) != 0 || ferror(input) || lseek(fileno(input), 0, SEEK_SET) != 0)
+        print_error("cannot write the dataset to a temporary file: %s", strerror(errno));
+    else
+        answered = ask_with_input(dataset, command, fileno(input));
+    if (input)
+        fclose(input);
+    return answered;
+}

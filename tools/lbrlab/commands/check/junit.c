@@ -1,0 +1,184 @@
+/* JUnit XML: a suite for each run. A last test case, "verdict", keeps a damaged or empty run from looking green. */
+#include <stdio.h>
+#include <stdlib.h>
+
+#include "tools/lbrlab/commands/check/format.h"
+#include "tools/lbrlab/common/memory.h"
+
+/* CI servers merge the test cases that have the same names, so each name is counted: of suites, and within a suite. */
+static json_t *suite_names, *case_names;
+
+/* NAME at first, then "NAME (2)" and so on, for the caller to free. */
+static char *unique_name(json_t *names, const char *name)
+{
+    const json_int_t count = json_integer_value(json_object_get(names, name)) + 1;
+    char *unique = NULL;
+
+    json_object_set_new(names, name, json_integer(count));
+    return must_have(asprintf(&unique, count > 1 ? "%s (%lld)" : "%s", name, count) < 0 ? NULL : unique);
+}
+
+static void print_escaped(const char *text)
+{
+    for (; *text != '\0'; text++) {
+        if (*text == '&' || *text == '<' || *text == '>' || *text == '"')
+            printf("&#%d;", *text);
+        else
+            putchar(*text);
+    }
+}
+
+static void print_attribute(const char *name, const char *value)
+{
+    printf(" %s=\"", name);
+    print_escaped(value);
+    putchar('"');
+}
+
+static void print_lines(const struct strings *lines)
+{
+    for (size_t i = 0; i < lines->count; i++) {
+        print_escaped(lines->items[i]);
+        putchar('\n');
+    }
+}
+
+static void print_test_case(const char *suite, const char *title, const struct case_report *result, const char *reason)
+{
+    static const char *const elements[] = {
+        [OUTCOME_SKIP] = "skipped", [OUTCOME_FAIL] = "failure", [OUTCOME_BROKEN] = "error"};
+    const bool passed = result->outcome == OUTCOME_PASS;
+    char *name = unique_name(case_names, title);
+
+    fputs("    <testcase", stdout);
+    print_attribute("classname", suite);
+    print_attribute("name", name);
+    free(name);
+    putchar('>');
+    if (!passed) {
+        printf("<%s", elements[result->outcome]);
+        print_attribute("message", reason);
+        putchar('>');
+        print_lines(&result->explanation);
+        printf("</%s>", elements[result->outcome]);
+    }
+    if (result->observations.count > 0 || (passed && result->explanation.count > 0)) {
+        fputs("<system-out>", stdout);
+        if (passed)
+            print_lines(&result->explanation);
+        for (size_t i = 0; i < result->observations.count; i++) {
+            print_escaped(result->observations.items[i]);
+            fputs(i % 2 == 0 ? ": " : "\n", stdout);
+        }
+        fputs("</system-out>", stdout);
+    }
+    puts("</testcase>");
+}
+
+/* A CI server has no better word than "skipped" for a failure that was expected. */
+static enum outcome shown_outcome(const struct case_report *result)
+{
+    return result->is_known_failure ? OUTCOME_SKIP : result->outcome;
+}
+
+static void print_case(const char *suite, const struct run_report *report, const struct case_report *result)
+{
+    struct case_report shown = *result;
+    char title[CASE_TITLE_SIZE], reason[TEXT_LINE_SIZE + 16];
+
+    shown.outcome = shown_outcome(result);
+    case_title(title, report, result);
+    text_set(reason, sizeof reason, "%s%s", result->is_known_failure ? "known failure: " : "", result->reason);
+    print_test_case(suite, title, &shown, reason);
+}
+
+static enum outcome outcome_of_finding(const struct finding *finding)
+{
+    return finding->is_regression ? OUTCOME_FAIL : OUTCOME_PASS;
+}
+
+static void print_finding(const char *suite, const struct finding *finding)
+{
+    char title[TEXT_LINE_SIZE];
+
+    text_set(title, sizeof title, "gate: %s %s", finding->kind, finding->subject);
+    print_test_case(suite, title, &(struct case_report){.outcome = outcome_of_finding(finding)}, finding->detail);
+}
+
+static void print_suite(const struct run_report *report, uint32_t run_number)
+{
+    const struct case_report whole = {.outcome = outcome_of_verdict(report->verdict), .explanation = report->damage};
+    size_t counts[OUTCOME_DISTURBED + 1] = {0};
+    char *title = NULL;
+
+    must_have(asprintf(&title, run_number > 1 ? "%s run %u" : "%s", report->path, run_number) < 0 ? NULL : title);
+
+    char *suite = unique_name(suite_names, title);
+
+    json_object_clear(case_names);
+    counts[whole.outcome]++;
+    for (size_t i = 0; i < report->case_count; i++)
+        counts[shown_outcome(&report->cases[i])]++;
+    for (size_t i = 0; i < report->finding_count; i++)
+        counts[outcome_of_finding(&report->findings[i])]++;
+    fputs("  <testsuite", stdout);
+    print_attribute("name", suite);
+    printf(" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
+           report->case_count + report->finding_count + 1, counts[OUTCOME_FAIL], counts[OUTCOME_BROKEN],
+           counts[OUTCOME_SKIP]);
+    for (size_t i = 0; i < report->case_count; i++)
+        print_case(suite, report, &report->cases[i]);
+    for (size_t i = 0; i < report->finding_count; i++)
+        print_finding(suite, &report->findings[i]);
+    print_test_case(suite, "verdict", &whole, report->reason);
+    if (report->notes.count > 0) {
+        fputs("    <system-out>", stdout);
+        print_lines(&report->notes);
+        puts("</system-out>");
+    }
+    puts("  </testsuite>");
+    free(suite);
+    free(title);
+}
+
+static void begin(void)
+{
+    suite_names = must_have(json_object());
+    case_names = must_have(json_object());
+    puts("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"lbrlab\">");
+}
+
+static void print_run(const struct totals *totals, const struct run_report *report)
+{
+    (void)totals;
+    print_suite(report, report->run->number);
+}
+
+static void print_refusal(const struct totals *totals, const char *path, enum verdict verdict, const char *cause)
+{
+    struct run_report report = {.path = path, .verdict = verdict};
+
+    (void)totals;
+    text_set(report.reason, sizeof report.reason, "%s", cause);
+    print_suite(&report, 1);
+}
+
+static void end(const struct totals *totals)
+{
+    if (totals->differences != NULL) {
+        struct strings lines = {0};
+        const struct line_sink sink = strings_sink(&lines);
+
+        differences_explain(&sink, totals->differences);
+        puts("  <testsuite name=\"differences\" tests=\"0\" failures=\"0\" errors=\"0\" skipped=\"0\">\n    "
+             "<system-out>");
+        print_lines(&lines);
+        puts("</system-out>\n  </testsuite>");
+        strings_clear(&lines);
+    }
+    puts("</testsuites>");
+    json_decref(suite_names);
+    json_decref(case_names);
+}
+
+const struct format junit_format = {.begin = begin, .run = print_run, .refusal = print_refusal, .end = end};

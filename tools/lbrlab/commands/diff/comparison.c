@@ -1,0 +1,270 @@
+#include "tools/lbrlab/commands/diff/comparison.h"
+
+#include <search.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/lbrlab/common/key_map.h"
+#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/profile/output.h"
+
+enum {
+    /* A repeat that was stopped also counts part of a call; with this many whole ones, that is under 2%. */
+    ENOUGH_CALLS = 50
+};
+
+struct branch_site {
+    const struct flow_branch *branch;
+    struct diff_site *site;
+};
+
+struct side_reader {
+    struct comparison *comparison;
+    size_t side;
+    uint32_t repeat;
+    struct key_map sites;
+};
+
+const char *diff_unit_name(enum diff_unit unit)
+{
+    return unit == UNIT_CALL ? "call" : unit == UNIT_KILO_INSTRUCTION ? "1000 instructions" : "taken branch";
+}
+
+bool site_is_wanted(const struct diff_site *site, const struct view_options *options)
+{
+    return options->symbol == NULL || shown_name_matches(site->function, options->symbol);
+}
+
+static bool has_total(const struct sample_repeat *repeat, enum total total)
+{
+    return repeat->counted >> total & 1;
+}
+
+/* 0 if the repeat cannot be measured in that unit. */
+static double units_in(const struct sample_repeat *repeat, enum diff_unit unit)
+{
+    if (unit == UNIT_CALL)
+        return repeat->ending == ENDING_RETURNED || repeat->calls >= ENOUGH_CALLS ? (double)repeat->calls : 0;
+    if (unit == UNIT_KILO_INSTRUCTION && has_total(repeat, TOTAL_INSTRUCTIONS))
+        return (double)repeat->totals[TOTAL_INSTRUCTIONS] / 1000;
+    return 0;
+}
+
+static bool allows_unit(const struct recording_facts *facts, enum diff_unit unit)
+{
+    for (size_t i = 0; i < facts->repeat_count; i++) {
+        if (!has_total(&facts->repeats[i], TOTAL_CYCLES) || units_in(&facts->repeats[i], unit) == 0)
+            return false;
+    }
+    return facts->repeat_count > 0;
+}
+
+static int compare_keys(const void *left_item, const void *right_item)
+{
+    const struct diff_site *left = left_item, *right = right_item;
+    int order = strcmp(left->function, right->function);
+
+    if (order == 0)
+        order = left->is_line - right->is_line;
+    if (order == 0)
+        order = strcmp(left->other_file != NULL ? left->other_file : "",
+                       right->other_file != NULL ? right->other_file : "");
+    return order != 0 ? order : (left->line_key > right->line_key) - (left->line_key < right->line_key);
+}
+
+static void free_site(void *item)
+{
+    struct diff_site *site = item;
+
+    free(site->function);
+    free(site->other_file);
+    free(site);
+}
+
+static struct diff_site *get_site(struct comparison *comparison, const char *function, const char *other_file,
+                                  struct diff_site *parent, int64_t line_key)
+{
+    struct diff_site *site = must_have(malloc(sizeof *site));
+
+    *site = (struct diff_site){must_have(strdup(function)), other_file != NULL ? must_have(strdup(other_file)) : NULL,
+                               parent != NULL, line_key, .parent = parent};
+
+    struct diff_site *found = *(struct diff_site **)must_have(tsearch(site, &comparison->tree, compare_keys));
+
+    if (found != site) {
+        free_site(site);
+        return found;
+    }
+    comparison->sites = grow_for_one_more(comparison->sites, comparison->site_count, sizeof(struct diff_site *));
+    comparison->sites[comparison->site_count++] = site;
+    return site;
+}
+
+/* The line's site if the line is known, else the function's. Code without symbols counts as one function a file. */
+static struct diff_site *site_of(const struct side_reader *reader, const struct place *place)
+{
+    const char *name = place->symbol != NULL ? symbol_name(place->symbol) : object_name(place->object);
+    struct diff_site *function = get_site(reader->comparison, name, NULL, NULL, 0);
+
+    if (place->symbol == NULL)
+        return function;
+
+    const struct source_line first = object_line(place->object, place->symbol->start);
+    const struct source_line line = object_line(place->object, place->address);
+
+    if (line.file == NULL)
+        return function;
+
+    const bool is_own = first.file != NULL && text_equal(first.file, line.file);
+    struct diff_site *site = get_site(reader->comparison, name, is_own ? NULL : basename(line.file), function,
+                                      (int64_t)line.number - (is_own ? first.number : 0));
+
+    site->lines[reader->side] = line;
+    return site;
+}
+
+/* `scale` turns the cycles in records into the counter's cycles for each unit; without totals it is 0. */
+static void settle_site(struct diff_site *site, size_t side, double scale)
+{
+    const struct site_counts *counts = &site->pending;
+
+    site->records[side] += counts->records;
+    if (scale > 0)
+        series_add(&site->cycles.sides[side], (double)counts->cycles * scale);
+    else if (counts->timed > 0)
+        series_add(&site->cycles.sides[side], (double)counts->cycles / (double)counts->timed);
+    if (counts->flagged > 0)
+        series_add(&site->mispredict_percent.sides[side], percent_of(counts->mispredicted, counts->flagged));
+    site->pending = (struct site_counts){0};
+}
+
+/* A site that a repeat never met cost nothing in it, even if the site was found only later. */
+static void add_missed_repeats(struct diff_site *site, size_t side, uint64_t repeats)
+{
+    while (site->cycles.sides[side].count < repeats)
+        series_add(&site->cycles.sides[side], 0);
+}
+
+static void settle_repeat(const struct side_reader *reader)
+{
+    struct comparison *comparison = reader->comparison;
+    const struct recording_facts *facts = recording_facts(comparison->recordings[reader->side]);
+    const uint64_t cycles = comparison->all.pending.cycles;
+    double scale = 0;
+
+    if (comparison->unit != UNIT_TAKEN_BRANCH && cycles > 0) {
+        const struct sample_repeat *repeat = &facts->repeats[reader->repeat];
+
+        scale = (double)repeat->totals[TOTAL_CYCLES] / units_in(repeat, comparison->unit) / (double)cycles;
+    }
+    for (size_t i = 0; i < comparison->site_count; i++)
+        settle_site(comparison->sites[i], reader->side, scale);
+    settle_site(&comparison->all, reader->side, scale);
+}
+
+static void count_record(struct site_counts *counts, const struct flow_record *record)
+{
+    counts->records++;
+    counts->timed += record->cycles > 0;
+    counts->cycles += record->cycles;
+    counts->flagged += record->foresight != FORESIGHT_UNKNOWN;
+    counts->mispredicted += record->foresight == FORESIGHT_MISPREDICTED;
+}
+
+static void take_sample(void *context, const struct flow_sample *sample)
+{
+    struct side_reader *reader = context;
+
+    if (sample->repeat != reader->repeat)
+        settle_repeat(reader);
+    reader->repeat = sample->repeat;
+    for (const struct flow_record *record = sample->records; record < sample->records + sample->count; record++) {
+        struct branch_site *known = key_map_get(&reader->sites, &record->branch, NULL);
+
+        if (known->site == NULL)
+            known->site = site_of(reader, &record->branch->from);
+        for (struct diff_site *site = known->site; site != NULL; site = site->parent)
+            count_record(&site->pending, record);
+        count_record(&reader->comparison->all.pending, record);
+    }
+}
+
+static void read_side(struct comparison *comparison, size_t side)
+{
+    const struct recording_facts *facts = recording_facts(comparison->recordings[side]);
+    struct side_reader reader = {comparison, side, 0, KEY_MAP(struct branch_site, sizeof(struct flow_branch *))};
+
+    recording_visit(comparison->recordings[side], &(struct flow_visitor){take_sample, &reader});
+    settle_repeat(&reader);
+    key_map_clear(&reader.sites);
+    for (size_t i = 0; comparison->unit != UNIT_TAKEN_BRANCH && i < facts->repeat_count; i++) {
+        const struct sample_repeat *repeat = &facts->repeats[i];
+
+        for (enum total total = 0; total < TOTAL_COUNT; total++) {
+            if (has_total(repeat, total))
+                series_add(&comparison->totals[total].sides[side],
+                           (double)repeat->totals[total] / units_in(repeat, comparison->unit));
+        }
+    }
+}
+
+bool comparison_has_costs(const struct comparison *comparison)
+{
+    const struct series *cycles = comparison->all.cycles.sides, *flags = comparison->all.mispredict_percent.sides;
+
+    return (cycles[0].count > 0 && cycles[1].count > 0) || (flags[0].count > 0 && flags[1].count > 0);
+}
+
+/* The change in its part of the whole: of cycles if both sides have them, else of mispredicts, else of records. */
+static double weight_of(const struct comparison *comparison, const struct diff_site *site)
+{
+    const struct diff_site *all = &comparison->all;
+    const bool has_cycles = all->cycles.sides[0].count > 0 && all->cycles.sides[1].count > 0;
+    double parts[SIDES];
+
+    for (size_t side = 0; side < SIDES; side++) {
+        parts[side] = comparison_has_costs(comparison)
+                          ? (has_cycles ? site->cycles : site->mispredict_percent).sides[side].mean
+                          : 1;
+        if (!has_cycles || comparison->unit == UNIT_TAKEN_BRANCH)
+            parts[side] *= percent_of(site->records[side], all->records[side]);
+    }
+    return parts[0] > parts[1] ? parts[0] - parts[1] : parts[1] - parts[0];
+}
+
+static int compare_weights(const void *left_item, const void *right_item)
+{
+    const struct diff_site *left = *(const struct diff_site *const *)left_item;
+    const struct diff_site *right = *(const struct diff_site *const *)right_item;
+    const uint64_t first = left->records[0] + left->records[1], second = right->records[0] + right->records[1];
+
+    if (left->weight != right->weight)
+        return left->weight > right->weight ? -1 : 1;
+    if (first != second)
+        return first > second ? -1 : 1;
+    return compare_keys(left, right);
+}
+
+void comparison_make(struct comparison *comparison)
+{
+    while (comparison->unit != UNIT_TAKEN_BRANCH &&
+           !(allows_unit(recording_facts(comparison->recordings[0]), comparison->unit) &&
+             allows_unit(recording_facts(comparison->recordings[1]), comparison->unit)))
+        comparison->unit++;
+    for (size_t side = 0; side < SIDES; side++)
+        read_side(comparison, side);
+    for (size_t i = 0; i < comparison->site_count; i++) {
+        for (size_t side = 0; side < SIDES && comparison->unit != UNIT_TAKEN_BRANCH; side++)
+            add_missed_repeats(comparison->sites[i], side, comparison->all.cycles.sides[side].count);
+        comparison->sites[i]->weight = weight_of(comparison, comparison->sites[i]);
+    }
+    if (comparison->site_count > 0)
+        qsort(comparison->sites, comparison->site_count, sizeof(struct diff_site *), compare_weights);
+}
+
+void comparison_clear(struct comparison *comparison)
+{
+    tdestroy(comparison->tree, free_site);
+    free(comparison->sites);
+    *comparison = (struct comparison){0};
+}

@@ -1,0 +1,28 @@
+/* Whether two series of repeats differ by more than their own scatter. */
+#ifndef COMMANDS_DIFF_NOISE_H
+#define COMMANDS_DIFF_NOISE_H
+
+#include "lib/text.h"
+
+/* Zero is empty. */
+struct series {
+    uint64_t count;
+    double mean, squares; /* the sum of squared distances from the mean */
+};
+
+enum noise_verdict {
+    NOISE_UNKNOWN, /* a side has fewer than two repeats */
+    NOISE_TOO_FEW, /* no change was found, but one of a quarter of the greater mean would have been missed too */
+    NOISE_WITHIN,
+    NOISE_EXCEEDED,
+};
+
+void series_add(struct series *series, double value);
+
+/* Half the width of the 95% interval around the difference of the means. Each side needs two repeats. */
+double series_margin(const struct series *left, const struct series *right);
+
+/* Welch's t-test, two-sided, at 95%. */
+enum noise_verdict series_compare(const struct series *left, const struct series *right);
+
+#endif

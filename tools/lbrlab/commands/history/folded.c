@@ -1,0 +1,63 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/lbrlab/commands/history/history.h"
+
+struct folder {
+    const struct history_limits *limits;
+    struct history_tree tree;
+    struct history_node root;
+    struct path path;
+};
+
+static void print_frames(const struct history_node *node)
+{
+    char *name = frame_name(&node->key);
+
+    if (node->parent->parent != NULL) {
+        print_frames(node->parent);
+        putchar(';');
+    }
+    for (char *separator = name; (separator = strchr(separator, ';')) != NULL;)
+        *separator = ':';
+    fputs(name, stdout);
+    free(name);
+}
+
+/* Flame graph tools add equal lines up, so a full tree can be printed and started again. */
+static void flush(struct folder *folder)
+{
+    for (size_t i = 0; i < folder->tree.nodes.count; i++) {
+        const struct history_node *node = key_map_item(&folder->tree.nodes, i);
+
+        if (node->own_samples > 0) {
+            print_frames(node);
+            printf(" %lu\n", node->own_period);
+        }
+    }
+    tree_clear(&folder->tree);
+}
+
+static void take_sample(void *context, const struct flow_sample *sample)
+{
+    struct folder *folder = context;
+    struct path *path = &folder->path;
+
+    if (!take_calls(path, sample, folder->limits->symbol))
+        return;
+    if (path->count > folder->limits->depth)
+        path->count = folder->limits->depth;
+    if (!tree_has_room(&folder->tree, path->count))
+        flush(folder);
+    folder->root.samples++;
+    tree_add(&folder->tree, &folder->root, path, path->count, sample->period);
+}
+
+uint64_t print_folded(struct recording *recording, const struct history_limits *limits)
+{
+    struct folder folder = {.limits = limits, .tree = history_tree_empty()};
+
+    recording_visit(recording, &(struct flow_visitor){take_sample, &folder});
+    flush(&folder);
+    return folder.root.samples;
+}

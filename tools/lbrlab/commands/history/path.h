@@ -1,0 +1,49 @@
+/* Turns a sample into the steps that it takes through a history tree. */
+#ifndef COMMANDS_HISTORY_PATH_H
+#define COMMANDS_HISTORY_PATH_H
+
+#include "tools/lbrlab/profile/recording.h"
+
+enum {
+    PATH_MAX_STEPS = 128,
+    PATH_LONGEST_LOOP = 32,
+};
+
+/* What makes two steps the same: a branch and the loop that it heads, or a function. */
+struct step_key {
+    const struct flow_branch *branch;
+    uint64_t loop_length; /* this step and the next ones, so many in all, repeat; else 0 */
+    const struct symbol *symbol;
+    const struct object_file *object;
+};
+
+/* These add up over samples. */
+struct step_counts {
+    uint64_t records[FORESIGHT_COUNT]; /* of every iteration */
+    uint64_t aborts;
+    uint64_t timed, cycles; /* records with a cycle count, and the sum */
+    /* At the head of a loop: */
+    uint64_t iterations;                         /* whole ones */
+    uint64_t open_loops;                         /* that reach the end of the stack, and so may have run longer */
+    uint64_t timed_iterations, iteration_cycles; /* iterations with a cycle count in every record, and the sum */
+};
+
+struct step {
+    struct step_key key;
+    struct step_counts counts;
+};
+
+struct path {
+    size_t count;
+    struct step steps[PATH_MAX_STEPS];
+};
+
+/* Newest first, with each run of repeats folded into one pass. */
+void path_of_branches(struct path *path, const struct flow_sample *sample);
+/* Of a call-stack recording: the functions, outermost first. A deeper stack keeps its inner ones. */
+void path_of_calls(struct path *path, const struct flow_sample *sample);
+
+/* A function's name, or else its object's in brackets. Safe to print, for the caller to free. */
+char *frame_name(const struct step_key *key);
+
+#endif

@@ -1,0 +1,136 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/commands/history/history.h"
+#include "tools/lbrlab/profile/output.h"
+
+enum {
+    FIGURE_SIZE = 32,
+    LEVEL_WIDTH = 3,
+};
+
+struct printer {
+    bool of_calls;
+    uint64_t whole; /* the period that shares are of */
+    char rails[LEVEL_WIDTH * PATH_MAX_STEPS + 1];
+};
+
+static double mean(uint64_t sum, uint64_t count)
+{
+    return (double)sum / (double)count;
+}
+
+static void print_place(const struct place *place)
+{
+    const struct source_line line = object_line(place->object, place->address);
+    char *text = place_text(place);
+
+    fputs(text, stdout);
+    free(text);
+    if (line.file != NULL) {
+        putchar(' ');
+        print_safely(stdout, basename(line.file));
+        printf(":%u", line.number);
+    }
+}
+
+static void print_loop(const struct history_node *node)
+{
+    const struct step_counts *counts = &node->counts;
+
+    printf("  [loop of %lu: %.1f%s iterations", node->key.loop_length, mean(counts->iterations, node->samples),
+           counts->open_loops > 0 ? "+" : "");
+    if (counts->timed_iterations > 0)
+        printf(", %.1f cycles each", mean(counts->iteration_cycles, counts->timed_iterations));
+    putchar(']');
+}
+
+static void print_branch(const struct printer *printer, const struct history_node *node)
+{
+    const struct step_counts *counts = &node->counts;
+    const struct flow_branch *branch = node->key.branch;
+    const uint64_t flagged = counts->records[FORESIGHT_PREDICTED] + counts->records[FORESIGHT_MISPREDICTED];
+    char predicted[FIGURE_SIZE] = "-", cycles[FIGURE_SIZE] = "-";
+
+    if (flagged > 0)
+        snprintf(predicted, sizeof predicted, "%.1f%%", percent_of(counts->records[FORESIGHT_PREDICTED], flagged));
+    if (counts->timed > 0)
+        snprintf(cycles, sizeof cycles, "%.1f", mean(counts->cycles, counts->timed));
+    printf("%6.1f%% %9s %7s  %-8s %s", percent_of(node->period, printer->whole), predicted, cycles,
+           lbrlab_class_name(branch->branch_class), printer->rails);
+    print_place(&branch->from);
+    fputs(" -> ", stdout);
+    print_place(&branch->to);
+    if (counts->aborts > 0)
+        printf("  [%lu abort%s]", counts->aborts, counts->aborts == 1 ? "" : "s");
+    if (node->key.loop_length > 0)
+        print_loop(node);
+    putchar('\n');
+}
+
+static void print_frame(const struct printer *printer, const struct history_node *node)
+{
+    char *name = frame_name(&node->key);
+
+    printf("%6.1f%% %6.1f%% %9lu  %s%s\n", percent_of(node->period, printer->whole),
+           percent_of(node->own_period, printer->whole), node->samples, printer->rails, name);
+    free(name);
+}
+
+/* A chain of branches that does not fork stays at one level; a call tree indents every callee. */
+static void print_children(struct printer *printer, const struct history_node *parent)
+{
+    char *const level = printer->rails + strlen(printer->rails);
+    const bool indents =
+        printer->of_calls ? parent->parent != NULL : parent->children != NULL && parent->children->next_peer != NULL;
+
+    for (const struct history_node *node = parent->children; node != NULL; node = node->next_peer) {
+        if (indents)
+            text_set(level, LEVEL_WIDTH + 1, "%s", node->next_peer != NULL ? "|- " : "`- ");
+        if (printer->of_calls)
+            print_frame(printer, node);
+        else
+            print_branch(printer, node);
+        if (indents)
+            text_set(level, LEVEL_WIDTH + 1, "%s", node->next_peer != NULL ? "|  " : "   ");
+        print_children(printer, node);
+    }
+    *level = '\0';
+}
+
+static void print_root(const struct history *history, const struct history_root *root, bool colour)
+{
+    printf("\n%s%.2f%% at ", colour ? "\033[1m" : "", percent_of(root->node.period, history->period));
+    print_place(&root->place);
+    fputs(" in ", stdout);
+    print_safely(stdout, object_name(root->place.object));
+    printf(", %lu sample%s%s\n", root->node.samples, root->node.samples == 1 ? "" : "s", colour ? "\033[m" : "");
+    if (root->node.children != NULL)
+        printf("%7s %9s %7s  %-8s %s\n", "Share", "Predicted", "Cycles", "Class", "Branch");
+}
+
+void print_history(const struct history *history, const struct history_limits *limits, bool colour)
+{
+    struct printer printer = {.of_calls = history->of_calls, .whole = history->period};
+
+    if (history->of_calls)
+        printf("Calls that were open when a sample fell, outermost first, down to %g%%.\n\n%7s %7s %9s  %s\n",
+               limits->least_percent, "Total", "Self", "Samples", "Function");
+    else
+        printf("Branches that led to each place, newest first, down to %g%% of its samples.\n"
+               "Cycles are the mean of the block that ends at the branch. A + marks a loop older than the stack.\n",
+               limits->least_percent);
+    for (size_t i = 0; i < history->shown_count; i++) {
+        const struct history_root *root = history->ranking[i];
+
+        if (!history->of_calls) {
+            printer.whole = root->node.period;
+            print_root(history, root, colour);
+        }
+        print_children(&printer, &root->node);
+    }
+    if (history->shown_count < history->root_count)
+        printf("\nThese are the %zu hottest of %zu places; --top 0 shows all.\n", history->shown_count,
+               history->root_count);
+}

@@ -1,0 +1,153 @@
+#include "tools/lbrlab/commands/history/tree.h"
+
+#include <stdlib.h>
+
+#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/profile/output.h"
+
+enum {
+    SIEVE_BITS = 19
+};
+
+struct history_tree history_tree_empty(void)
+{
+    return (struct history_tree){.nodes = KEY_MAP(struct history_node, offsetof(struct history_node, counts))};
+}
+
+bool tree_has_room(const struct history_tree *tree, size_t steps)
+{
+    return tree->nodes.count + steps <= TREE_MAX_NODES;
+}
+
+static void add_counts(struct step_counts *sum, const struct step_counts *counts)
+{
+    for (size_t i = 0; i < FORESIGHT_COUNT; i++)
+        sum->records[i] += counts->records[i];
+    sum->aborts += counts->aborts;
+    sum->timed += counts->timed;
+    sum->cycles += counts->cycles;
+    sum->iterations += counts->iterations;
+    sum->open_loops += counts->open_loops;
+    sum->timed_iterations += counts->timed_iterations;
+    sum->iteration_cycles += counts->iteration_cycles;
+}
+
+void tree_add(struct history_tree *tree, struct history_node *root, const struct path *path, size_t depth,
+              uint64_t period)
+{
+    struct history_node *node = root;
+
+    for (size_t i = 0; i < depth; i++) {
+        const struct history_node wanted = {.parent = node, .key = path->steps[i].key};
+
+        /* A full tree stays full, so a node has been there for all of its samples or for none. */
+        node = tree_has_room(tree, 1) ? key_map_get(&tree->nodes, &wanted, NULL) : key_map_find(&tree->nodes, &wanted);
+        if (node == NULL) {
+            tree->overflowed = true;
+            return;
+        }
+        add_counts(&node->counts, &path->steps[i].counts);
+        node->samples++;
+        node->period += period;
+        if (i + 1 == path->count) {
+            node->own_samples++;
+            node->own_period += period;
+        }
+    }
+}
+
+struct ranked_node {
+    struct history_node *node;
+    size_t age;
+};
+
+static int compare_lightest_first(const void *left_item, const void *right_item)
+{
+    const struct ranked_node *left = left_item, *right = right_item;
+
+    if (left->node->period != right->node->period)
+        return left->node->period < right->node->period ? -1 : 1;
+    return (left->age < right->age) - (left->age > right->age);
+}
+
+static const struct history_node *root_of(const struct history_node *node)
+{
+    while (node->parent != NULL)
+        node = node->parent;
+    return node;
+}
+
+void tree_link(struct history_tree *tree, double least_percent)
+{
+    struct ranked_node *ranked = must_have(calloc(tree->nodes.count + 1, sizeof *ranked));
+    size_t count = 0;
+
+    for (size_t i = 0; i < tree->nodes.count; i++) {
+        struct history_node *node = key_map_item(&tree->nodes, i);
+
+        if (percent_of(node->period, root_of(node)->period) >= least_percent)
+            ranked[count++] = (struct ranked_node){node, i};
+    }
+    qsort(ranked, count, sizeof *ranked, compare_lightest_first);
+    for (size_t i = 0; i < count; i++) {
+        struct history_node *node = ranked[i].node;
+
+        node->next_peer = node->parent->children;
+        node->parent->children = node;
+    }
+    free(ranked);
+}
+
+void tree_clear(struct history_tree *tree)
+{
+    key_map_clear(&tree->nodes);
+    tree->overflowed = false;
+}
+
+struct path_sieve sieve_new(void)
+{
+    return (struct path_sieve){must_have(calloc((size_t)1 << SIEVE_BITS, sizeof(double)))};
+}
+
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    const uint64_t product = (hash ^ word) * 0x9e3779b97f4a7c15;
+
+    return product ^ product >> 32;
+}
+
+/* Extends `hash` by a step, and returns the cell of the path so far. */
+static double *next_cell(const struct path_sieve *sieve, uint64_t *hash, const struct step_key *key)
+{
+    *hash = mix(mix(*hash, (uintptr_t)key->branch), key->loop_length);
+    *hash = mix(mix(*hash, (uintptr_t)key->symbol), (uintptr_t)key->object);
+    return &sieve->shares[*hash >> (64 - SIEVE_BITS)];
+}
+
+void sieve_add(struct path_sieve *sieve, const struct history_node *root, const struct path *path, size_t depth,
+               uint64_t period)
+{
+    const double share = percent_of(period, root->period);
+    uint64_t hash = mix(0, (uintptr_t)root);
+
+    for (size_t i = 0; i < depth; i++)
+        *next_cell(sieve, &hash, &path->steps[i].key) += share;
+}
+
+size_t sieve_depth(const struct path_sieve *sieve, const struct history_node *root, const struct path *path,
+                   size_t depth, double least_percent)
+{
+    const double allowing_for_rounding = 0.999 * least_percent;
+    uint64_t hash = mix(0, (uintptr_t)root);
+    size_t passed = 0;
+
+    while (passed < depth && *next_cell(sieve, &hash, &path->steps[passed].key) >= allowing_for_rounding)
+        passed++;
+    return passed;
+}
+
+void sieve_clear(struct path_sieve *sieve)
+{
+    free(sieve->shares);
+    sieve->shares = NULL;
+}

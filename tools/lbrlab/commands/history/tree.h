@@ -1,0 +1,52 @@
+/* Paths, merged for as long as they agree, in bounded memory. Every count in a node is exact. */
+#ifndef COMMANDS_HISTORY_TREE_H
+#define COMMANDS_HISTORY_TREE_H
+
+#include "tools/lbrlab/common/key_map.h"
+#include "tools/lbrlab/commands/history/path.h"
+
+enum {
+    TREE_MAX_NODES = 1 << 16
+};
+
+struct history_node {
+    struct history_node *parent;
+    struct step_key key;
+    struct step_counts counts;
+    uint64_t samples, period;
+    uint64_t own_samples, own_period;          /* of the paths that end here */
+    struct history_node *children, *next_peer; /* after tree_link: the heaviest first */
+};
+
+/* Start from history_tree_empty(). A root is a zeroed node that the caller owns. */
+struct history_tree {
+    struct key_map nodes;
+    bool overflowed; /* a path was cut short for lack of room */
+};
+
+struct history_tree history_tree_empty(void);
+bool tree_has_room(const struct history_tree *tree, size_t steps);
+/* Adds the first `depth` steps. The root's own counts are left alone. */
+void tree_add(struct history_tree *tree, struct history_node *root, const struct path *path, size_t depth,
+              uint64_t period);
+/* Links each node with at least `least_percent` of its root's period to its parent. Call it once. */
+void tree_link(struct history_tree *tree, double least_percent);
+void tree_clear(struct history_tree *tree);
+
+/*
+ * Estimates, never too low, of each path's share of its root. Paths too light to be shown are most of all paths, and
+ * this finds them in fixed memory so that they need no nodes.
+ */
+struct path_sieve {
+    double *shares;
+};
+
+struct path_sieve sieve_new(void);
+void sieve_add(struct path_sieve *sieve, const struct history_node *root, const struct path *path, size_t depth,
+               uint64_t period);
+/* How many of the first `depth` steps may have `least_percent`. */
+size_t sieve_depth(const struct path_sieve *sieve, const struct history_node *root, const struct path *path,
+                   size_t depth, double least_percent);
+void sieve_clear(struct path_sieve *sieve);
+
+#endif

@@ -1,0 +1,63 @@
+/* The rows and totals of a report, apart from how they are shown. */
+#ifndef COMMANDS_REPORT_SUMMARY_H
+#define COMMANDS_REPORT_SUMMARY_H
+
+#include "tools/lbrlab/profile/recording.h"
+
+/* The branches between two functions, or a single one. Where there is no symbol, the address stands for it. */
+struct summary_row {
+    const struct flow_branch *const *branches;
+    size_t branch_count;
+    uint64_t count;
+};
+
+struct branch_figures {
+    uint64_t counts[FORESIGHT_COUNT];
+    uint64_t count, aborts, in_transaction;
+};
+
+struct row_figures {
+    struct branch_figures total;
+    uint64_t by_class[LBRLAB_CLASS_LIMIT];
+    struct cycle_histogram cycles, predicted_cycles, mispredicted_cycles;
+};
+
+/* What the counters saw, against what the records account for. */
+struct mispredict_gap {
+    bool counted;
+    uint64_t mispredicts;
+    const char *basis; /* the total from which `taken` comes; NULL if there is no estimate */
+    double taken, explained;
+};
+
+struct branch_summary {
+    const struct recording_facts *facts;
+    const struct flow *flow;
+    bool by_address;
+    const struct flow_branch **branches;
+    struct summary_row *rows; /* the most taken first */
+    size_t row_count;
+    const struct flow_block **blocks; /* by cycles, then by count */
+    size_t block_count;
+    struct branch_figures classes[LBRLAB_CLASS_LIMIT];
+    uint64_t backward, cond_backward, crossing_4k, crossing_2m;
+    struct mispredict_gap gap;
+};
+
+/* With `symbol`, rows and blocks are only those that touch it; the totals are always of the whole recording. */
+void summary_make(struct branch_summary *summary, struct recording *recording, bool by_address, const char *symbol);
+void summary_clear(struct branch_summary *summary);
+
+void summary_row_figures(const struct summary_row *row, struct row_figures *figures);
+
+/* How many records say whether they were predicted. */
+static inline uint64_t flagged_count(const uint64_t counts[FORESIGHT_COUNT])
+{
+    return counts[FORESIGHT_MISPREDICTED] + counts[FORESIGHT_PREDICTED];
+}
+
+void summary_print_text(const struct branch_summary *summary, const struct view_options *options);
+/* Takes over `input`. */
+void summary_print_json(const struct branch_summary *summary, const struct view_options *options, json_t *input);
+
+#endif

@@ -1,0 +1,264 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/sample/explain.h"
+#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/profile/grid.h"
+#include "tools/lbrlab/profile/output.h"
+#include "tools/lbrlab/commands/report/summary.h"
+
+enum {
+    DEFAULT_ROWS = 25,
+    DEFAULT_BLOCKS = 10,
+};
+
+static size_t shown_of(size_t count, size_t top, size_t usual)
+{
+    const size_t most = top != 0 ? top : usual;
+
+    return count < most ? count : most;
+}
+
+static void print_rest(size_t count, size_t shown)
+{
+    if (shown < count)
+        printf("  and %zu more; --top 0 shows all\n", count - shown);
+}
+
+static void print_head(const struct branch_summary *summary)
+{
+    const struct recording_facts *facts = summary->facts;
+    char words[TEXT_LINE_SIZE];
+    struct text filter = text_over(words, sizeof words);
+
+    print_safely(stdout, facts->path);
+    printf(": %lu records in %lu samples", summary->flow->records, summary->flow->samples);
+    printf("%s%s%s%s\n", facts->event[0] != '\0' ? " of " : "", facts->event, facts->cpu[0] != '\0' ? " on " : "",
+           facts->cpu);
+    filter_add_words(&filter, facts->filter);
+    if (facts->call_stack)
+        puts("The records are call stacks: a count is how often a call was open, not how often it was made.");
+    else if (!(facts->filter & FILTER_ANY))
+        printf("Only some branches were recorded (%s), so cycles run from one of those to the next.\n", words);
+    if (facts->synthetic)
+        puts("Mispredicts and cycles are synthetic: they come from the virtual LBR.");
+}
+
+static void add_classes(struct text_grid *grid, const struct row_figures *figures)
+{
+    char names[TEXT_LINE_SIZE];
+    struct text text = text_over(names, sizeof names);
+
+    for (size_t i = 0; i < LBRLAB_CLASS_LIMIT; i++) {
+        if (figures->by_class[i] > 0)
+            text_add(&text, "%s%s", text.length > 0 ? "," : "", lbrlab_class_name((enum lbrlab_class)i));
+    }
+    grid_add(grid, "%s", names);
+}
+
+static void add_cycles(struct text_grid *grid, const struct cycle_histogram *cycles)
+{
+    if (cycles->count == 0)
+        grid_add(grid, "%s", "");
+    else
+        grid_add(grid, "%u/%u%s", cycle_percentile(cycles, 50), cycle_percentile(cycles, 90),
+                 cycle_saturated_count(cycles) > 0 ? "!" : "");
+}
+
+static void add_count_if_any(struct text_grid *grid, uint64_t count)
+{
+    if (count > 0)
+        grid_add(grid, "%lu", count);
+    else
+        grid_add(grid, "%s", "");
+}
+
+static void add_place(struct text_grid *grid, const struct place *place, bool by_address)
+{
+    char *text = by_address || place->symbol == NULL ? place_text(place) : NULL;
+
+    grid_add(grid, "%s", text != NULL ? text : symbol_name(place->symbol));
+    free(text);
+}
+
+static void add_line(struct text_grid *grid, const struct place *place)
+{
+    const struct source_line line =
+        place != NULL ? object_line(place->object, place->address) : (struct source_line){0};
+
+    if (line.file != NULL)
+        grid_add(grid, "%s:%u", basename(line.file), line.number);
+    else
+        grid_add(grid, "%s", "");
+}
+
+/* Where there is no symbol, the place's own text names the object. */
+static void add_objects(struct text_grid *grid, const struct flow_branch *branch)
+{
+    if (branch->from.symbol == NULL && branch->to.symbol == NULL)
+        grid_add(grid, "%s", "");
+    else if (branch->from.object == branch->to.object)
+        grid_add(grid, "%s", object_name(branch->from.object));
+    else
+        grid_add(grid, "%s > %s", object_name(branch->from.object), object_name(branch->to.object));
+}
+
+static void print_legend(const struct branch_summary *summary, uint64_t saturated)
+{
+    const struct flow *flow = summary->flow;
+
+    if (flagged_count(flow->counts) == 0)
+        puts("  The records do not say whether they were predicted.");
+    else
+        puts("  Mispredicts are a share of taken branches: the LBR never sees one that falls through.");
+    if (flagged_count(flow->counts) > 0 && flow->counts[FORESIGHT_UNKNOWN] > 0)
+        printf("  %lu records have no prediction flag, and are left out of those shares.\n",
+               flow->counts[FORESIGHT_UNKNOWN]);
+    if (flow->cycles > 0)
+        puts("  Cycles are the median/90th percentile since the record before: of all, predicted and mispredicted.");
+    if (saturated > 0)
+        printf("  ! %lu counts here are saturated at %d; the true times are longer.\n", saturated, CYCLES_SATURATED);
+}
+
+static void print_rows(const struct branch_summary *summary, const struct view_options *options)
+{
+    static const struct grid_column columns[] = {
+        {"share", false},  {"count", false},     {"class", true},   {"mispredicted of taken", false},
+        {"cycles", false}, {"predicted", false}, {"missed", false}, {"aborts", false},
+        {"from", true},    {"to", true},         {"line", true},    {"object", true},
+    };
+    struct text_grid grid = {.columns = columns, .column_count = COUNT_OF(columns)};
+    const size_t shown = shown_of(summary->row_count, options->top, DEFAULT_ROWS);
+    static const struct cycle_histogram none;
+    struct row_figures figures;
+    uint64_t saturated = 0;
+
+    for (const struct summary_row *row = summary->rows; row < summary->rows + shown; row++) {
+        summary_row_figures(row, &figures);
+        saturated += cycle_saturated_count(&figures.cycles);
+        grid_add_percent(&grid, row->count, summary->flow->records);
+        grid_add(&grid, "%lu", row->count);
+        add_classes(&grid, &figures);
+        grid_add_percent(&grid, figures.total.counts[FORESIGHT_MISPREDICTED], flagged_count(figures.total.counts));
+        add_cycles(&grid, &figures.cycles);
+        add_cycles(&grid, figures.total.counts[FORESIGHT_PREDICTED] > 0 ? &figures.predicted_cycles : &none);
+        add_cycles(&grid, &figures.mispredicted_cycles);
+        add_count_if_any(&grid, figures.total.aborts);
+        add_place(&grid, &row->branches[0]->from, summary->by_address);
+        add_place(&grid, &row->branches[0]->to, summary->by_address);
+        add_line(&grid, summary->by_address ? &row->branches[0]->from : NULL);
+        add_objects(&grid, row->branches[0]);
+    }
+    putchar('\n');
+    view_put_heading(options->colour, summary->by_address ? "Branches by address" : "Branches by symbol");
+    grid_print(&grid, options->colour);
+    print_rest(summary->row_count, shown);
+    print_legend(summary, saturated);
+}
+
+static void add_total(struct text_grid *grid, const char *name, uint64_t count, uint64_t whole)
+{
+    grid_add_percent(grid, count, whole);
+    grid_add(grid, "%lu", count);
+    grid_add(grid, "%s", name);
+}
+
+static void print_totals(const struct branch_summary *summary, bool colour)
+{
+    static const struct grid_column columns[] = {
+        {"share", false}, {"count", false}, {"kind", true}, {"mispredicted of taken", false}, {"aborts", false}};
+    const struct flow *flow = summary->flow;
+    const uint64_t cond = summary->classes[LBRLAB_COND].count;
+    struct text_grid grid = {.columns = columns, .column_count = COUNT_OF(columns)};
+
+    for (size_t i = 0; i < LBRLAB_CLASS_LIMIT; i++) {
+        const struct branch_figures *figures = &summary->classes[i];
+
+        if (figures->count == 0)
+            continue;
+        add_total(&grid, lbrlab_class_name((enum lbrlab_class)i), figures->count, flow->records);
+        grid_add_percent(&grid, figures->counts[FORESIGHT_MISPREDICTED], flagged_count(figures->counts));
+        add_count_if_any(&grid, figures->aborts);
+    }
+    add_total(&grid, "all", flow->records, flow->records);
+    grid_add_percent(&grid, flow->counts[FORESIGHT_MISPREDICTED], flagged_count(flow->counts));
+    add_count_if_any(&grid, 0);
+    putchar('\n');
+    view_put_heading(colour, "Totals");
+    grid_print(&grid, colour);
+    putchar('\n');
+    grid.column_count = 3;
+    add_total(&grid, "forward", flow->records - summary->backward, flow->records);
+    add_total(&grid, "backward", summary->backward, flow->records);
+    if (cond > 0) {
+        add_total(&grid, "cond forward", cond - summary->cond_backward, flow->records);
+        add_total(&grid, "cond backward", summary->cond_backward, flow->records);
+    }
+    add_total(&grid, "to another 4 KiB page within 2 MiB", summary->crossing_4k, flow->records);
+    add_total(&grid, "to another 2 MiB page", summary->crossing_2m, flow->records);
+    grid_print(&grid, colour);
+}
+
+static void print_gap(const struct mispredict_gap *gap)
+{
+    if (!gap->counted)
+        return;
+    printf("\n  The counters saw %lu mispredicts, of branches taken or not.\n", gap->mispredicts);
+    if (gap->basis == NULL) {
+        puts("  These records cannot tell how many of them were of taken branches.");
+        return;
+    }
+    printf("  About %.0f branches were taken, going by the count of %s; at the rate above they explain %.0f.\n",
+           gap->taken, gap->basis, gap->explained);
+    printf("  That leaves about %.0f unexplained: branches that were predicted taken, but fell through.\n",
+           (double)gap->mispredicts - gap->explained);
+}
+
+static void add_ratio(struct text_grid *grid, double part, uint64_t whole, int decimals)
+{
+    if (part > 0 && whole > 0)
+        grid_add(grid, "%.*f", decimals, part / (double)whole);
+    else
+        grid_add(grid, "%s", "");
+}
+
+static void print_blocks(const struct branch_summary *summary, const struct view_options *options)
+{
+    static const struct grid_column columns[] = {
+        {"share", false},        {"cycles", false}, {"runs", false}, {"mean", false}, {"after a miss", false},
+        {"instructions", false}, {"IPC", false},    {"start", true}, {"end", true},   {"line", true},
+    };
+    struct text_grid grid = {.columns = columns, .column_count = COUNT_OF(columns)};
+    const size_t shown = shown_of(summary->block_count, options->top, DEFAULT_BLOCKS);
+
+    for (size_t i = 0; i < shown; i++) {
+        const struct flow_block *block = summary->blocks[i];
+
+        grid_add_percent(&grid, block->cycles, summary->flow->cycles);
+        add_count_if_any(&grid, block->cycles);
+        grid_add(&grid, "%lu", flow_block_count(block));
+        add_ratio(&grid, (double)block->cycles, block->timed, 1);
+        add_ratio(&grid, (double)block->cycles_after_miss, block->timed_after_miss, 1);
+        add_count_if_any(&grid, block->instructions);
+        add_ratio(&grid, (double)block->timed * block->instructions, block->cycles, 2);
+        add_place(&grid, &block->start, true);
+        add_place(&grid, &block->end, true);
+        add_line(&grid, &block->end);
+    }
+    putchar('\n');
+    view_put_heading(options->colour, summary->flow->cycles > 0
+                                          ? "Blocks that cost most cycles"
+                                          : "Blocks that ran most often (the records have no cycle counts)");
+    grid_print(&grid, options->colour);
+    print_rest(summary->block_count, shown);
+}
+
+void summary_print_text(const struct branch_summary *summary, const struct view_options *options)
+{
+    print_head(summary);
+    print_rows(summary, options);
+    print_totals(summary, options->colour);
+    print_gap(&summary->gap);
+    if (summary->block_count > 0)
+        print_blocks(summary, options);
+}

@@ -1,0 +1,285 @@
+/* Reads one JSON file of events: perf's array, or Intel's object with "Events". */
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "lib/sample/sample.h"
+#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/events/tree.h"
+
+enum {
+    FIRST_FIXED_COUNTER = 32
+};
+
+static const struct select_field {
+    const char *key;
+    enum event_field start;
+    unsigned width;
+} select_fields[] = {
+    {"EventCode", FIELD_EVENT, 8}, {"UMask", FIELD_UMASK, 8},
+    {"EdgeDetect", FIELD_EDGE, 1}, {"AnyThread", FIELD_ANY_THREAD, 1},
+    {"Invert", FIELD_INVERT, 1},   {"CounterMask", FIELD_THRESHOLD, 8},
+    {"Equal", FIELD_EQUAL, 1},     {"UMaskExt", FIELD_UMASK_EXTENSION, 8},
+};
+
+/* Fixed counters are numbered differently from one file to the next, so these go by name, as in perf. */
+static const struct {
+    const char *name;
+    uint64_t select;
+} general_equivalents[] = {
+    {"INST_RETIRED.ANY", 0x00c0},      {"CPU_CLK_UNHALTED.THREAD", 0x003c},
+    {"CPU_CLK_UNHALTED.CORE", 0x003c}, {"CPU_CLK_UNHALTED.THREAD_ANY", 0x003c | 1 << FIELD_ANY_THREAD},
+    {"TOPDOWN.SLOTS", 0x01a4},
+};
+
+struct cursor {
+    struct event_tree *tree;
+    const char *file;
+    const char *name;
+    json_t *object;
+    bool failed;
+};
+
+static const char *string_field(const json_t *object, const char *key)
+{
+    const char *value = json_string_value(json_object_get(object, key));
+
+    return value != NULL ? value : "";
+}
+
+/* 0 if it is absent. Of a list, the first counts. */
+static uint64_t number_field(struct cursor *cursor, const char *key)
+{
+    const json_t *value = json_object_get(cursor->object, key);
+    const char *text = json_string_value(value);
+
+    if (value == NULL || (text != NULL && text[0] == '\0'))
+        return 0;
+    if (json_is_integer(value) && json_integer_value(value) >= 0)
+        return (uint64_t)json_integer_value(value);
+    if (text != NULL && isdigit((unsigned char)text[0])) {
+        char *end = NULL;
+
+        errno = 0;
+        const uint64_t number = strtoull(text, &end, tolower((unsigned char)text[1]) == 'x' ? 16 : 10);
+
+        end += strspn(end, " ");
+        if (errno == 0 && (*end == '\0' || *end == ','))
+            return number;
+    }
+    if (!cursor->failed)
+        tree_fault(cursor->tree, FAULT_FATAL, "%s: %s: %s is not a number such as \"0xc4\" or \"1\"", cursor->file,
+                   cursor->name, key);
+    cursor->failed = true;
+    return 0;
+}
+
+static enum unit unit_of(const char *name)
+{
+    if (name[0] == '\0' || text_equal(name, "cpu") || text_equal(name, "core"))
+        return UNIT_EVERY_CORE;
+    if (text_equal(name, "cpu_core"))
+        return UNIT_CORE;
+    if (text_equal(name, "cpu_atom"))
+        return UNIT_ATOM;
+    return text_equal(name, "cpu_lowpower") ? UNIT_LOW_POWER : UNIT_OUTSIDE_THE_CORE;
+}
+
+static void move_to_general_counter(struct entry *entry)
+{
+    entry->may_share_code = true;
+    entry->event.obstacle = OBSTACLE_FIXED_COUNTER;
+    for (size_t i = 0; i < COUNT_OF(general_equivalents); i++) {
+        if (strcasecmp(entry->event.name, general_equivalents[i].name) == 0) {
+            entry->event.select = general_equivalents[i].select;
+            entry->event.obstacle = OBSTACLE_NONE;
+        }
+    }
+}
+
+/* An absent field is 0, so "Umask" would quietly choose another event. */
+static void check_spelling(struct cursor *cursor)
+{
+    for (void *field = json_object_iter(cursor->object); field; field = json_object_iter_next(cursor->object, field)) {
+        const char *key = json_object_iter_key(field);
+
+        for (size_t i = 0; i < COUNT_OF(select_fields); i++) {
+            if (strcasecmp(key, select_fields[i].key) != 0 || text_equal(key, select_fields[i].key))
+                continue;
+            tree_fault(cursor->tree, FAULT_FATAL, "%s: %s: the field %s is spelt %s", cursor->file, cursor->name, key,
+                       select_fields[i].key);
+            cursor->failed = true;
+        }
+    }
+}
+
+static void read_encoding(struct entry *entry, struct cursor *cursor)
+{
+    const char *counters = string_field(cursor->object, "Counter");
+    const unsigned long first_counter = strtoul(counters, NULL, 10);
+
+    for (size_t i = 0; i < COUNT_OF(select_fields); i++) {
+        uint64_t value = number_field(cursor, select_fields[i].key);
+
+        /* perf writes Intel's UMaskExt as a second byte of UMask. */
+        if (select_fields[i].start == FIELD_UMASK && value <= UINT16_MAX) {
+            entry->event.select |= value >> 8 << FIELD_UMASK_EXTENSION;
+            value &= UINT8_MAX;
+        }
+        if (value >> select_fields[i].width != 0)
+            entry->too_wide = select_fields[i].key;
+        entry->event.select |= (value & ((UINT64_C(1) << select_fields[i].width) - 1)) << select_fields[i].start;
+    }
+    entry->code = number_field(cursor, "EventCode");
+    entry->umask = number_field(cursor, "UMask");
+    entry->extra_value = number_field(cursor, "MSRValue");
+    entry->wants_pebs = text_equal(string_field(cursor->object, "PEBS"), "2");
+    entry->may_share_code = text_equal(string_field(cursor->object, "Deprecated"), "1") ||
+                            strcasestr(entry->event.description, "alias") != NULL ||
+                            json_object_get(cursor->object, "EventCode") == NULL;
+    if (number_field(cursor, "MSRIndex") != 0 || text_equal(string_field(cursor->object, "Offcore"), "1") ||
+        strncasecmp(entry->event.name, "OFFCORE_RESPONSE", strlen("OFFCORE_RESPONSE")) == 0)
+        entry->event.obstacle = OBSTACLE_EXTRA_MSR;
+    else if (strncasecmp(counters, "Fixed", strlen("Fixed")) == 0 || first_counter >= FIRST_FIXED_COUNTER ||
+             (entry->code == 0 && cursor->tree->architecture == ARCHITECTURE_X86))
+        move_to_general_counter(entry);
+    else if (first_counter != 0)
+        entry->event.obstacle = OBSTACLE_OTHER_COUNTER;
+}
+
+/* A name is typed as an option's value, and is stored in the log. */
+static bool is_fit_name(const char *name)
+{
+    size_t length = 0;
+
+    while (name[length] > ' ' && name[length] <= '~')
+        length++;
+    return name[length] == '\0' && length > 0 && length < EVENT_NAME_SIZE;
+}
+
+static void add_entry(struct entry_set *set, struct cursor *cursor)
+{
+    struct entry entry = {
+        .file = cursor->file,
+        .unit_name = string_field(cursor->object, "Unit"),
+        .event = {.name = cursor->name, .description = string_field(cursor->object, "BriefDescription")},
+    };
+
+    entry.unit = unit_of(entry.unit_name);
+    if (entry.event.description[0] == '\0')
+        entry.event.description = string_field(cursor->object, "PublicDescription");
+    if (entry.unit != UNIT_OUTSIDE_THE_CORE) {
+        if (!is_fit_name(cursor->name)) {
+            tree_fault(cursor->tree, FAULT_OMISSION, "%s: '%.100s': a name is 1 to %d ASCII characters, without spaces",
+                       cursor->file, cursor->name, EVENT_NAME_SIZE - 1);
+            return;
+        }
+        check_spelling(cursor);
+        read_encoding(&entry, cursor);
+    }
+    if (cursor->failed)
+        return;
+    set->entries = grow_for_one_more(set->entries, set->count, sizeof entry);
+    set->entries[set->count++] = entry;
+}
+
+static char *lower_case_copy(const char *name)
+{
+    char *copy = must_have(strdup(name));
+
+    for (char *next = copy; *next != '\0'; next++)
+        *next = (char)tolower((unsigned char)*next);
+    return copy;
+}
+
+static void keep(struct event_tree *tree, json_t *value)
+{
+    must_have(json_array_append_new(tree->kept, value) == 0 ? value : NULL);
+}
+
+/* Fills in the fields that an ArchStdEvent inherits. False if it names nothing. */
+static bool resolve_reference(struct cursor *cursor)
+{
+    const char *target = string_field(cursor->object, "ArchStdEvent");
+    char *key = lower_case_copy(target);
+    struct cursor standard = *cursor;
+
+    standard.object = json_object_get(cursor->tree->standard, key);
+    standard.failed = true; /* its faults were reported when it was read */
+    free(key);
+    if (standard.object == NULL) {
+        tree_fault(cursor->tree, FAULT_FATAL, "%s: %s: dangling reference: no common file defines this ArchStdEvent",
+                   cursor->file, target);
+        return false;
+    }
+    cursor->name = target;
+    for (size_t i = 0; i < COUNT_OF(select_fields); i++) {
+        const char *field = select_fields[i].key;
+
+        if (json_object_get(cursor->object, field) && number_field(cursor, field) != number_field(&standard, field))
+            tree_fault(cursor->tree, FAULT_FATAL, "%s: %s: clashing codes: its %s is not that of the ArchStdEvent",
+                       cursor->file, target, field);
+    }
+    must_have(json_object_update_missing(cursor->object, standard.object) == 0 ? cursor : NULL);
+    return true;
+}
+
+static void remember_standard(struct event_tree *tree, json_t *object)
+{
+    const char *name = string_field(object, json_object_get(object, "EventName") ? "EventName" : "MetricName");
+    char *key = lower_case_copy(name);
+
+    if (key[0] != '\0' && json_object_get(tree->standard, key) == NULL)
+        must_have(json_object_set(tree->standard, key, object) == 0 ? key : NULL);
+    free(key);
+}
+
+static void read_object(struct entry_set *set, struct cursor *cursor, size_t index)
+{
+    json_t *object = cursor->object;
+
+    if (!json_is_object(object)) {
+        tree_fault(cursor->tree, FAULT_FATAL, "%s: entry %zu is not an object", cursor->file, index + 1);
+        return;
+    }
+    if (json_object_get(object, "ArchStdEvent") != NULL && !resolve_reference(cursor))
+        return;
+    if (set == &cursor->tree->common)
+        remember_standard(cursor->tree, object);
+    cursor->name = json_string_value(json_object_get(object, "EventName"));
+    if (cursor->name != NULL)
+        add_entry(set, cursor);
+    else if (json_object_get(object, "EventCode") != NULL || json_object_get(object, "EventName") != NULL)
+        tree_fault(cursor->tree, FAULT_FATAL, "%s: entry %zu has no EventName", cursor->file, index + 1);
+}
+
+void tree_read_events(struct event_tree *tree, struct entry_set *set, const char *path)
+{
+    FILE *stream = tree_open(tree, path);
+    json_error_t error;
+
+    if (stream == NULL)
+        return;
+
+    json_t *document = json_loadf(stream, 0, &error);
+
+    fclose(stream);
+    tree->file_count++;
+    if (document == NULL) {
+        tree_fault(tree, FAULT_FATAL, "%s:%d: not JSON: %s", path, error.line, error.text);
+        return;
+    }
+
+    json_t *file = must_have(json_string_nocheck(path));
+    const json_t *events = json_is_array(document) ? document : json_object_get(document, "Events");
+
+    keep(tree, document);
+    keep(tree, file);
+    if (!json_is_array(events) && json_object_get(document, "Metrics") == NULL &&
+        !text_equal(basename(path), "metricgroups.json"))
+        tree_fault(tree, FAULT_FATAL, "%s: neither an array of events nor an object with \"Events\"", path);
+    for (size_t i = 0; i < json_array_size(events); i++)
+        read_object(set, &(struct cursor){tree, json_string_value(file), "", json_array_get(events, i), false}, i);
+}

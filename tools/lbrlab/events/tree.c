@@ -1,0 +1,355 @@
+/* Finds the files of a tree, and decides which are common and which are a CPU's. */
+#include "tools/lbrlab/events/tree.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/messages.h"
+
+#define MAPFILE         "mapfile.csv"
+#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+
+void tree_fault(struct event_tree *tree, enum gravity gravity, const char *format, ...)
+{
+    va_list arguments;
+    char *message = NULL;
+
+    va_start(arguments, format);
+    const int length = vasprintf(&message, format, arguments);
+
+    va_end(arguments);
+    strings_add(&tree->faults[gravity], must_have(length < 0 ? NULL : message));
+    free(message);
+}
+
+char *join_path(const char *folder, const char *name)
+{
+    const size_t length = strlen(folder);
+    const char *slash = length == 0 || folder[length - 1] == '/' ? "" : "/";
+    char *path = NULL;
+
+    return must_have(asprintf(&path, "%s%s%s", folder, slash, name) < 0 ? NULL : path);
+}
+
+bool list_folder(struct strings *names, const char *folder)
+{
+    struct dirent **found = NULL;
+    const int count = scandir(folder, &found, NULL, alphasort);
+
+    if (count < 0)
+        return false;
+    for (int i = 0; i < count; i++) {
+        if (found[i]->d_name[0] != '.')
+            strings_add(names, found[i]->d_name);
+        free(found[i]);
+    }
+    free(found);
+    return true;
+}
+
+/* 0 if there is no such thing. */
+static mode_t mode_of(const char *folder, const char *name)
+{
+    char *path = join_path(folder, name);
+    struct stat status;
+    const mode_t mode = stat(path, &status) == 0 ? status.st_mode : 0;
+
+    free(path);
+    return mode;
+}
+
+bool holds_mapfile(const char *folder)
+{
+    return mode_of(folder, MAPFILE) != 0;
+}
+
+static void skip_byte_order_mark(FILE *stream)
+{
+    char start[sizeof BYTE_ORDER_MARK];
+
+    if (fgets(start, sizeof start, stream) == NULL || !text_equal(start, BYTE_ORDER_MARK))
+        (void)fseek(stream, 0, SEEK_SET);
+}
+
+FILE *tree_open(struct event_tree *tree, const char *path)
+{
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+
+    if (exists && (!S_ISREG(status.st_mode) || status.st_size > MAX_EVENT_FILE_SIZE)) {
+        tree_fault(tree, FAULT_FATAL, "%s: not a plain file of at most %d MiB", path, MAX_EVENT_FILE_SIZE >> 20);
+        return NULL;
+    }
+
+    FILE *stream = fopen(path, "r");
+
+    if (stream == NULL)
+        tree_fault(tree, FAULT_FATAL, "%s: %s", path, strerror(errno));
+    else
+        skip_byte_order_mark(stream);
+    return stream;
+}
+
+static bool is_json(const char *name)
+{
+    const char *dot = strrchr(name, '.');
+
+    return dot != NULL && strcmp(dot, ".json") == 0;
+}
+
+static bool is_within(const char *path, const char *part)
+{
+    const size_t length = strlen(part);
+
+    return length == 0 || (strncmp(path, part, length) == 0 && (path[length] == '\0' || path[length] == '/'));
+}
+
+static bool is_in_mapfile(const struct event_tree *tree, const char *path)
+{
+    for (size_t i = 0; i < tree->row_count; i++) {
+        if (strcmp(tree->rows[i].path, path) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void list_or_fault(struct event_tree *tree, struct strings *names, const char *folder)
+{
+    if (!list_folder(names, folder))
+        tree_fault(tree, FAULT_FATAL, "%s: %s", folder, strerror(errno));
+}
+
+static void read_file(struct event_tree *tree, struct entry_set *set, const char *folder, const char *name)
+{
+    char *path = join_path(folder, name);
+
+    tree_read_events(tree, set, path);
+    free(path);
+}
+
+/* The index of the set for a folder or a file. It is read the first time. */
+static size_t set_for(struct event_tree *tree, const char *name)
+{
+    for (size_t i = 0; i < tree->set_count; i++) {
+        if (strcmp(tree->sets[i].name, name) == 0)
+            return i;
+    }
+    tree->sets = grow_for_one_more(tree->sets, tree->set_count, sizeof *tree->sets);
+
+    struct entry_set *set = &tree->sets[tree->set_count];
+    char *path = name[0] != '\0' ? join_path(tree->root, name) : must_have(strdup(tree->root));
+    struct strings files = {0};
+
+    *set = (struct entry_set){.name = must_have(strdup(name))};
+    if (S_ISDIR(mode_of("", path)))
+        list_or_fault(tree, &files, path);
+    else
+        tree_read_events(tree, set, path);
+    for (size_t i = 0; i < files.count; i++) {
+        if (is_json(files.items[i]))
+            read_file(tree, set, path, files.items[i]);
+    }
+    strings_clear(&files);
+    free(path);
+    return tree->set_count++;
+}
+
+/* Adds the folders below `parent` that hold event files. */
+static void find_cpu_folders(struct strings *found, struct event_tree *tree, const char *parent, unsigned depth)
+{
+    char *folder = join_path(tree->root, parent);
+    struct strings names = {0};
+    bool has_events = false;
+
+    list_or_fault(tree, &names, folder);
+    for (size_t i = 0; i < names.count; i++) {
+        char *child = join_path(parent, names.items[i]);
+
+        if (!S_ISDIR(mode_of(tree->root, child)))
+            has_events |= is_json(child);
+        else if (depth < MAX_FOLDER_DEPTH)
+            find_cpu_folders(found, tree, child, depth + 1);
+        free(child);
+    }
+    if (has_events && depth > 0)
+        strings_add(found, parent);
+    strings_clear(&names);
+    free(folder);
+}
+
+static bool has_arm_name(const char *name)
+{
+    return text_starts_with(name, "armv") || strstr(name, "recommended") != NULL ||
+           strstr(name, "common-and-microarch") != NULL;
+}
+
+static bool has_common_name(const struct strings *names)
+{
+    for (size_t i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+
+        if (is_json(name) &&
+            (has_arm_name(name) || strstr(name, "common") != NULL || strstr(name, "architectural") != NULL))
+            return true;
+    }
+    return false;
+}
+
+static void read_common_file(struct event_tree *tree, const char *name)
+{
+    if (tree->row_count == 0 && has_arm_name(name))
+        tree->architecture = ARCHITECTURE_ARM;
+    read_file(tree, &tree->common, tree->root, name);
+}
+
+static void read_rows(struct event_tree *tree, const char *part)
+{
+    for (size_t i = 0; i < tree->row_count; i++) {
+        struct map_row *row = &tree->rows[i];
+
+        if (!is_within(row->path, part))
+            continue;
+        if (mode_of(tree->root, row->path) == 0) {
+            tree_fault(tree, FAULT_OMISSION, "%s/" MAPFILE ":%u: dangling reference: there is no '%s'", tree->root,
+                       row->line, row->path);
+            continue;
+        }
+        row->set = set_for(tree, row->path);
+        tree->sets[row->set].is_for_intel |= row->match_count != 0;
+    }
+}
+
+/* Intel's mapfile names files, and its folders hold much else. */
+static bool names_files(const struct event_tree *tree)
+{
+    return tree->row_count != 0 && is_json(tree->rows[0].path);
+}
+
+static void read_folder(struct event_tree *tree, const char *part)
+{
+    struct strings names = {0};
+    struct strings folders = {0};
+
+    list_or_fault(tree, &names, tree->root);
+    if (!names_files(tree) && part[0] == '\0')
+        find_cpu_folders(&folders, tree, "", 0);
+    tree->is_lone_folder = !tree->has_mapfile && folders.count == 0 && !has_common_name(&names);
+    for (size_t i = 0; i < names.count && !tree->is_lone_folder; i++) {
+        if (is_json(names.items[i]) && !is_in_mapfile(tree, names.items[i]))
+            read_common_file(tree, names.items[i]);
+    }
+    read_rows(tree, part);
+    for (size_t i = 0; i < folders.count; i++) {
+        /* perf finds the events in folders called sys by other means. */
+        if (tree->has_mapfile && !is_in_mapfile(tree, folders.items[i]) &&
+            !text_equal(basename(folders.items[i]), "sys"))
+            tree_fault(tree, FAULT_OMISSION, "%s/%s: no row of " MAPFILE " names this folder", tree->root,
+                       folders.items[i]);
+        set_for(tree, folders.items[i]);
+    }
+    strings_clear(&folders);
+    strings_clear(&names);
+}
+
+static void start_at(struct event_tree *tree, const char *root, size_t length)
+{
+    while (length > 1 && root[length - 1] == '/')
+        length--;
+    *tree = (struct event_tree){
+        .root = must_have(strndup(root, length)),
+        .standard = must_have(json_object()),
+        .kept = must_have(json_array()),
+    };
+    tree->has_mapfile = holds_mapfile(tree->root);
+    if (tree->has_mapfile) {
+        char *path = join_path(tree->root, MAPFILE);
+
+        tree_read_mapfile(tree, path);
+        free(path);
+    }
+}
+
+/* Reads `path` as a part of the tree around it, if a mapfile further up leads there. */
+static bool read_as_part(struct event_tree *tree, const char *path)
+{
+    char *full = realpath(path, NULL);
+    bool found = false;
+    char *slash = full != NULL ? strrchr(full, '/') : NULL;
+
+    for (unsigned up = 0; up < MAX_FOLDER_DEPTH && slash != NULL && slash != full && !found; up++) {
+        struct event_tree outer;
+
+        start_at(&outer, full, (size_t)(slash - full));
+        for (size_t i = 0; i < outer.row_count; i++)
+            found |= is_within(outer.rows[i].path, slash + 1);
+        tree_free(found ? tree : &outer);
+        if (found) {
+            *tree = outer;
+            read_folder(tree, slash + 1);
+        }
+        slash = memrchr(full, '/', (size_t)(slash - full));
+    }
+    free(full);
+    return found;
+}
+
+static void read_lone_file(struct event_tree *tree)
+{
+    char *name = basename(tree->root);
+
+    tree->is_lone_folder = !has_common_name(&(struct strings){&name, 1});
+    if (has_arm_name(name))
+        tree->architecture = ARCHITECTURE_ARM;
+    if (!tree->is_lone_folder)
+        tree_read_events(tree, &tree->common, tree->root);
+}
+
+bool tree_read(struct event_tree *tree, const char *path)
+{
+    struct stat status;
+
+    *tree = (struct event_tree){0};
+    if (stat(path, &status) != 0) {
+        print_error("%s: %s", path, strerror(errno));
+        return false;
+    }
+    start_at(tree, path, strlen(path));
+    if (tree->has_mapfile || !read_as_part(tree, path)) {
+        if (S_ISDIR(status.st_mode))
+            read_folder(tree, "");
+        else
+            read_lone_file(tree);
+    }
+    if (tree->is_lone_folder)
+        set_for(tree, "");
+    if (tree->file_count == 0 && !tree->has_mapfile && tree->faults[FAULT_FATAL].count == 0) {
+        print_error("%s: holds no " MAPFILE " and no .json files", path);
+        return false;
+    }
+    return true;
+}
+
+void tree_free(struct event_tree *tree)
+{
+    for (size_t i = 0; i < tree->set_count; i++) {
+        free(tree->sets[i].name);
+        free(tree->sets[i].entries);
+    }
+    for (size_t i = 0; i < tree->row_count; i++) {
+        free(tree->rows[i].path);
+        free(tree->rows[i].matches);
+    }
+    for (size_t i = 0; i < FAULT_GRAVITY_COUNT; i++)
+        strings_clear(&tree->faults[i]);
+    json_decref(tree->standard);
+    json_decref(tree->kept);
+    free(tree->common.entries);
+    free(tree->sets);
+    free(tree->rows);
+    free(tree->root);
+    *tree = (struct event_tree){0};
+}

@@ -1,0 +1,105 @@
+/* A folder of event files, laid out as perf's pmu-events or as Intel's perfmon, and what is wrong with it. */
+#ifndef TOOLS_EVENTS_TREE_H
+#define TOOLS_EVENTS_TREE_H
+
+#include <jansson.h>
+
+#include "lib/events/catalog.h"
+#include "tools/lbrlab/common/strings.h"
+
+enum {
+    MAX_EVENT_FILE_SIZE = 64 << 20,
+    MAX_FOLDER_DEPTH = 3,
+};
+
+enum architecture {
+    ARCHITECTURE_X86,
+    ARCHITECTURE_ARM,
+    ARCHITECTURE_OTHER,
+};
+
+/* The PMU that an event's Unit names. */
+enum unit {
+    UNIT_EVERY_CORE,
+    UNIT_CORE,
+    UNIT_ATOM,
+    UNIT_LOW_POWER,
+    UNIT_OUTSIDE_THE_CORE,
+};
+
+/* Its strings belong to the tree. */
+struct entry {
+    const char *file;
+    const char *unit_name;
+    struct event event;
+    enum unit unit;
+    uint64_t code, umask;
+    uint64_t extra_value; /* MSRValue */
+    const char *too_wide; /* a field that Intel's register cannot hold, or NULL */
+    bool may_share_code;  /* it says that it repeats another event, or has no code for a general counter */
+    bool wants_pebs;
+};
+
+/* A CPU's folder, a file that the mapfile names, or all of the common files. */
+struct entry_set {
+    char *name; /* its path within the tree */
+    struct entry *entries;
+    size_t count;
+    bool is_for_intel;
+};
+
+struct map_row {
+    unsigned line;
+    char *path;
+    struct event_match *matches; /* the Intel CPUs that it names, without their table */
+    size_t match_count;
+    size_t set; /* SIZE_MAX if it has none */
+};
+
+enum gravity {
+    FAULT_FATAL,    /* no table can be made */
+    FAULT_OMISSION, /* a table can, but something is left out */
+    FAULT_HARMLESS,
+    FAULT_GRAVITY_COUNT,
+};
+
+struct event_tree {
+    char *root;
+    enum architecture architecture;
+    bool has_mapfile;
+    bool is_lone_folder; /* sets[0] is all there is, and nothing says which CPU it is for */
+    struct entry_set common;
+    struct entry_set *sets;
+    size_t set_count;
+    struct map_row *rows;
+    size_t row_count;
+    size_t file_count;
+    json_t *standard; /* the common files' objects, by name in lower case */
+    json_t *kept;     /* what the entries' strings point into */
+    struct strings faults[FAULT_GRAVITY_COUNT];
+};
+
+/*
+ * Reads a whole tree, or the part of one that `path` names, or a lone folder or file. False, with a message printed,
+ * if there is nothing to read. Either way the tree must be freed.
+ */
+bool tree_read(struct event_tree *tree, const char *path);
+void tree_free(struct event_tree *tree);
+
+/* Adds the faults that lie between entries, or in what they are. */
+void tree_check(struct event_tree *tree);
+
+/* For the readers. */
+void tree_fault(struct event_tree *tree, enum gravity gravity, const char *format, ...) PRINTF_LIKE(3, 4);
+/* NULL, with a fault, unless it is a plain file of an allowed size. Starts after any byte-order mark. */
+FILE *tree_open(struct event_tree *tree, const char *path);
+void tree_read_mapfile(struct event_tree *tree, const char *path);
+void tree_read_events(struct event_tree *tree, struct entry_set *set, const char *path);
+
+/* A new string. */
+char *join_path(const char *folder, const char *name);
+/* Adds the names in a folder that do not start with a dot, in order. False, with errno, if it cannot be read. */
+bool list_folder(struct strings *names, const char *folder);
+bool holds_mapfile(const char *folder);
+
+#endif

@@ -1,0 +1,141 @@
+#include "tools/lbrlab/html/arcs.h"
+
+#include <stdlib.h>
+
+#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/profile/output.h"
+
+enum {
+    ROW_HEIGHT = 20, /* as in page.css */
+    LANE_WIDTH = 16,
+    MOST_LANES = 16,
+    HEAD_LENGTH = 8,
+    CORNER = 8,
+    LEAST_WIDTH = 96,
+    MILD_PERCENT = 2,
+    HOT_PERCENT = 10,
+};
+
+const char *mispredict_tone(const struct flow_branch *branch)
+{
+    const uint64_t missed = branch->counts[FORESIGHT_MISPREDICTED];
+    const uint64_t flagged = missed + branch->counts[FORESIGHT_PREDICTED];
+    const double percent = percent_of(missed, flagged);
+
+    return flagged == 0                      ? "unknown"
+           : percent >= (double)HOT_PERCENT  ? "hot"
+           : percent >= (double)MILD_PERCENT ? "mild"
+                                             : "cool";
+}
+
+void write_tone_key(struct markup *page)
+{
+    html(page,
+         "Mispredicted, of taken:<i class=\"key cool\"></i>below %d%%<i class=\"key mild\"></i>from %d%%"
+         "<i class=\"key hot\"></i>from %d%%<i class=\"key unknown\"></i>not recorded",
+         MILD_PERCENT, MILD_PERCENT, HOT_PERCENT);
+}
+
+static size_t top_row(const struct arc *arc)
+{
+    return arc->to_row < arc->from_row ? arc->to_row : arc->from_row;
+}
+
+static size_t bottom_row(const struct arc *arc)
+{
+    return arc->to_row != ARC_LEAVES && arc->to_row > arc->from_row ? arc->to_row : arc->from_row;
+}
+
+static int compare_spans(const void *left_item, const void *right_item)
+{
+    const struct arc *left = left_item, *right = right_item;
+    const size_t left_span = bottom_row(left) - top_row(left), right_span = bottom_row(right) - top_row(right);
+
+    if (left_span != right_span)
+        return left_span < right_span ? -1 : 1;
+    if (left->from_row != right->from_row)
+        return left->from_row < right->from_row ? -1 : 1;
+    return place_compare(&left->branch->to, &right->branch->to);
+}
+
+size_t assign_lanes(struct arc *arcs, size_t count, size_t row_count)
+{
+    uint32_t *busy = must_have(calloc(row_count + 1, sizeof *busy)); /* by row, a bit for each lane */
+    size_t lanes = 0;
+
+    if (count > 0)
+        qsort(arcs, count, sizeof *arcs, compare_spans);
+    for (struct arc *arc = arcs; arc != NULL && arc < arcs + count; arc++) {
+        uint32_t taken = 0;
+
+        for (size_t row = top_row(arc); row <= bottom_row(arc); row++)
+            taken |= busy[row];
+        for (arc->lane = 1; arc->lane < MOST_LANES && arc->to_row != ARC_LEAVES && (taken >> arc->lane & 1);)
+            arc->lane++;
+        for (size_t row = top_row(arc); row <= bottom_row(arc); row++)
+            busy[row] |= 1U << arc->lane;
+        lanes = arc->lane > lanes ? arc->lane : lanes;
+    }
+    free(busy);
+    return lanes;
+}
+
+static void write_caption(struct markup *page, const struct flow_branch *branch)
+{
+    const uint64_t missed = branch->counts[FORESIGHT_MISPREDICTED];
+    const uint64_t flagged = missed + branch->counts[FORESIGHT_PREDICTED];
+    char *from = place_text(&branch->from), *to = place_text(&branch->to);
+
+    html(page, "<title>%s &rarr; %s: %lu records", from, to, flow_branch_count(branch));
+    if (flagged > 0)
+        html(page, ", %.1f%% mispredicted", percent_of(missed, flagged));
+    html(page, "</title>");
+    free(from);
+    free(to);
+}
+
+/* `direction` is 1 to point right and -1 to point left. */
+static void write_head(struct markup *page, int tip, int y, int direction, double stroke)
+{
+    const double half = 3 + stroke / 2;
+
+    html(page, "<path class=\"head\" d=\"M%d %dl%d %.1fv%.1fz\"/>", tip, y, -direction * HEAD_LENGTH, -half, 2 * half);
+}
+
+static void write_arc(struct markup *page, const struct arc *arc, int edge, uint64_t most)
+{
+    const double stroke = 1 + 4 * (double)flow_branch_count(arc->branch) / (double)most;
+    const int from = (int)arc->from_row * ROW_HEIGHT + ROW_HEIGHT / 2;
+    const int lane = edge - HEAD_LENGTH - (int)arc->lane * LANE_WIDTH;
+
+    html(page, "<g class=\"arc %s\" stroke-width=\"%.1f\">", mispredict_tone(arc->branch), stroke);
+    write_caption(page, arc->branch);
+    if (arc->to_row == ARC_LEAVES) {
+        html(page, "<path d=\"M%d %dH%d\"/>", edge - 3, from, lane + HEAD_LENGTH);
+        write_head(page, lane, from, -1, stroke);
+    } else {
+        /* A branch to itself ends a little above its start. */
+        const int to = arc->to_row == arc->from_row ? from - CORNER : (int)arc->to_row * ROW_HEIGHT + ROW_HEIGHT / 2;
+        const int turn = arc->to_row == arc->from_row ? -CORNER / 2 : to > from ? CORNER : -CORNER;
+
+        html(page, "<path d=\"M%d %dH%dQ%d %d %d %dV%dQ%d %d %d %dH%d\"/>", edge - 3, from, lane + CORNER, lane, from,
+             lane, from + turn, to - turn, lane, to, lane + CORNER, to, edge - HEAD_LENGTH);
+        write_head(page, edge, to, 1, stroke);
+    }
+    html(page, "</g>\n");
+}
+
+void write_arcs(struct markup *page, struct arc *arcs, size_t count, size_t row_count)
+{
+    const int needed = (int)(assign_lanes(arcs, count, row_count) + 1) * LANE_WIDTH;
+    const int width = needed > LEAST_WIDTH ? needed : LEAST_WIDTH;
+    uint64_t most = 1;
+
+    for (size_t i = 0; i < count; i++)
+        most = flow_branch_count(arcs[i].branch) > most ? flow_branch_count(arcs[i].branch) : most;
+    html(page, "<svg width=\"%d\" height=\"%zu\" role=\"img\" aria-label=\"Branches\">\n", width,
+         row_count * ROW_HEIGHT);
+    for (size_t i = count; i-- > 0;)
+        write_arc(page, &arcs[i], width - 2, most);
+    html(page, "</svg>\n");
+}

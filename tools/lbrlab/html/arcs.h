@@ -1,0 +1,26 @@
+/* Lays out a listing's branches as arcs in its margin. */
+#ifndef TOOLS_HTML_ARCS_H
+#define TOOLS_HTML_ARCS_H
+
+#include "tools/lbrlab/html/page.h"
+#include "tools/lbrlab/profile/flow.h"
+
+#define ARC_LEAVES SIZE_MAX
+
+struct arc {
+    const struct flow_branch *branch;
+    size_t from_row, to_row; /* ARC_LEAVES for a TO outside the listing */
+    size_t lane;             /* from 1, outwards */
+};
+
+/* Reorders the arcs, so that the shorter lie inside the longer; those that overlap get different lanes while any is
+ * free. Returns how many lanes are used. */
+size_t assign_lanes(struct arc *arcs, size_t count, size_t row_count);
+
+void write_arcs(struct markup *page, struct arc *arcs, size_t count, size_t row_count);
+
+/* The style class for a branch's mispredict rate, and the key to those colours. */
+const char *mispredict_tone(const struct flow_branch *branch);
+void write_tone_key(struct markup *page);
+
+#endif

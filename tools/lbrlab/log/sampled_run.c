@@ -1,0 +1,65 @@
+#include "tools/lbrlab/log/sampled_run.h"
+
+struct search {
+    uint32_t wanted;
+    uint32_t runs;
+    struct sampled_run current;
+    struct sampled_run *found;
+};
+
+static void take_core(void *context, const struct core_evidence *core, const struct core_judgement *judgement)
+{
+    struct sampled_run *current = &((struct search *)context)->current;
+
+    (void)judgement;
+    current->has_identity = true;
+    current->identity = core->identity;
+}
+
+static bool take_record(void *context, const char *text, struct text *error)
+{
+    return sampling_take(&((struct search *)context)->current.sampling, text, error);
+}
+
+static void end_run(void *context, const struct log_run *run)
+{
+    struct search *search = context;
+    const bool has_session = search->current.sampling.has_session;
+    const uint32_t sampling_runs = search->found->sampling_runs + has_session;
+
+    /* A run without samples is kept too while there is no better, to say why there are none. */
+    if (search->wanted != 0 ? run->number == search->wanted : has_session || sampling_runs == 0) {
+        sampling_clear(&search->found->sampling);
+        *search->found = search->current;
+        search->found->run = *run;
+    } else {
+        sampling_clear(&search->current.sampling);
+    }
+    search->found->sampling_runs = sampling_runs;
+    search->runs = run->number;
+    search->current = (struct sampled_run){0};
+}
+
+bool sampled_run_read(struct sampled_run *sampled, const char *path, uint32_t run_number, struct text *error)
+{
+    struct search search = {.wanted = run_number, .found = sampled};
+    const struct log_visitor visitor = {
+        .core = take_core, .other_record = take_record, .end_run = end_run, .context = &search};
+    const struct log_run *run = &sampled->run;
+
+    *sampled = (struct sampled_run){0};
+    if (!log_read(&(struct log_input){.path = path}, &visitor, error))
+        return false;
+    sampling_finish(&sampled->sampling);
+    if (run_number > search.runs)
+        text_add(error, "it has no run %u, only %u", run_number, search.runs);
+    else if (sampled->sampling.has_session)
+        return true;
+    else if (run->has_start && !text_equal(run->start.command, "sample") && run->start.command[0] != '\0')
+        text_add(error, "it has no samples: it is a log of '%s', not of 'sample'", run->start.command);
+    else if (run->has_end && run->end.verdict != VERDICT_DONE)
+        text_add(error, "it has no samples: the run ended in %s %s", verdict_name(run->end.verdict), run->end.reason);
+    else
+        text_add(error, "it has no samples that can be read; see what lbrlab check says of it");
+    return false;
+}

@@ -1,0 +1,260 @@
+#include "tools/lbrlab/perfdata/file.h"
+
+#include <linux/perf_event.h>
+#include <stdlib.h>
+#include <sys/stat.h>
+
+#include "tools/lbrlab/perfdata/header.h"
+
+/* These are newer than some hosts' headers. */
+enum {
+    FORMAT_LOST = 1 << 4,
+    BRANCH_HARDWARE_INDEX = 1 << 17,
+    MISC_MAPPING_BUILD_ID = 1 << 14,
+};
+
+struct file_pass {
+    struct perf_file *file;
+    const struct perf_visitor *visitor;
+    uint64_t ordinal;
+    uint64_t latest_time;
+};
+
+static unsigned count_bits(uint64_t bits)
+{
+    unsigned count = 0;
+
+    for (; bits != 0; bits &= bits - 1)
+        count++;
+    return count;
+}
+
+static inline void skip_fields(struct byte_cursor *body, uint64_t present)
+{
+    if (present != 0)
+        cursor_skip(body, count_bits(present), sizeof(uint64_t));
+}
+
+/* perf makes sure that the id stands at the same place in the samples of every event. */
+static uint32_t event_of_sample(const struct perf_file *file, struct byte_cursor body)
+{
+    const uint64_t fields = file->attributes[0].sample_type;
+
+    if (file->attribute_count == 1 || !(fields & (PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_ID)))
+        return 0;
+    if (!(fields & PERF_SAMPLE_IDENTIFIER))
+        skip_fields(&body, fields & (PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR));
+    return perf_attribute_of_id(file, cursor_u64(&body));
+}
+
+static void skip_counter_values(struct byte_cursor *body, uint64_t format)
+{
+    const uint64_t count = format & PERF_FORMAT_GROUP ? cursor_u64(body) : 1;
+
+    skip_fields(body, format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING));
+    cursor_skip(body, count, (1 + count_bits(format & (PERF_FORMAT_ID | FORMAT_LOST))) * sizeof(uint64_t));
+}
+
+/* False if it has no branch stack, or if `body` was overrun. */
+static bool parse_sample(const struct file_pass *pass, struct byte_cursor *body, struct perf_stack *stack)
+{
+    const struct perf_file *file = pass->file;
+
+    if (file->attribute_count == 0) {
+        body->overrun = true;
+        return false;
+    }
+    stack->event = event_of_sample(file, *body);
+
+    const struct perf_attribute *attribute = &file->attributes[stack->event];
+    const uint64_t fields = attribute->sample_type;
+
+    if (!(fields & PERF_SAMPLE_BRANCH_STACK))
+        return false;
+    skip_fields(body, fields & PERF_SAMPLE_IDENTIFIER);
+    stack->ip = fields & PERF_SAMPLE_IP ? cursor_u64(body) : 0;
+    stack->pid = fields & PERF_SAMPLE_TID ? (uint32_t)cursor_u64(body) : UINT32_MAX;
+    stack->time = fields & PERF_SAMPLE_TIME ? cursor_u64(body) : 0;
+    if (file->untimed)
+        stack->time = pass->ordinal;
+    skip_fields(body, fields & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU));
+    stack->period = fields & PERF_SAMPLE_PERIOD ? cursor_u64(body) : attribute->period;
+    if (fields & PERF_SAMPLE_READ)
+        skip_counter_values(body, attribute->read_format);
+    if (fields & PERF_SAMPLE_CALLCHAIN)
+        cursor_skip(body, cursor_u64(body), sizeof(uint64_t));
+    if (fields & PERF_SAMPLE_RAW)
+        cursor_skip(body, cursor_u32(body), 1);
+    stack->count = cursor_u64(body);
+    skip_fields(body, attribute->branch_sample_type & BRANCH_HARDWARE_INDEX);
+    stack->entries = cursor_skip(body, stack->count, sizeof *stack->entries);
+    return !body->overrun;
+}
+
+/* The word that stands `back` words before the end. */
+static uint64_t trailing_word(struct byte_cursor body, size_t back)
+{
+    cursor_skip(&body, body.left - back * sizeof(uint64_t), 1);
+    return cursor_u64(&body);
+}
+
+static uint64_t time_of_change(const struct file_pass *pass, const struct perf_record *record)
+{
+    const struct perf_file *file = pass->file;
+
+    if (file->untimed || file->attribute_count == 0)
+        return pass->ordinal;
+
+    uint64_t fields = file->attributes[0].sample_type;
+
+    if (fields & PERF_SAMPLE_IDENTIFIER)
+        fields = file->attributes[perf_attribute_of_id(file, trailing_word(record->body, 1))].sample_type;
+    fields &= PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER;
+    return trailing_word(record->body, count_bits(fields) + 1);
+}
+
+static void parse_mapping(struct perf_record *record, struct perf_change *change)
+{
+    struct byte_cursor *body = &record->body;
+
+    change->kind = CHANGE_MAPPING;
+    change->in_kernel = (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL;
+    change->start = cursor_u64(body);
+    change->size = cursor_u64(body);
+    change->offset = cursor_u64(body);
+    if (record->type == PERF_RECORD_MMAP2) {
+        const uint8_t size = (uint8_t)cursor_u32(body);
+        const void *build_id = cursor_skip(body, PERF_BUILD_ID_SIZE, 1);
+
+        if (record->misc & MISC_MAPPING_BUILD_ID && build_id != NULL && size <= PERF_BUILD_ID_SIZE)
+            memcpy(change->build_id, build_id, size);
+        cursor_u64(body);
+    }
+    change->path = cursor_string(body);
+}
+
+static void survey_change(const struct file_pass *pass, struct perf_record *record)
+{
+    struct perf_change change = {.time = time_of_change(pass, record)};
+    bool matters;
+
+    change.pid = cursor_u32(&record->body);
+    change.parent = cursor_u32(&record->body);
+    if (record->type == PERF_RECORD_FORK) {
+        /* perf marks the forks that it makes up for running processes, whose mappings follow. */
+        change.kind = record->misc & PERF_RECORD_MISC_FORK_EXEC ? CHANGE_EXEC : CHANGE_FORK;
+        matters = change.pid != change.parent;
+    } else if (record->type == PERF_RECORD_COMM) {
+        change.kind = CHANGE_EXEC;
+        matters = record->misc & PERF_RECORD_MISC_COMM_EXEC;
+    } else {
+        parse_mapping(record, &change);
+        matters = !(record->misc & PERF_RECORD_MISC_MMAP_DATA) &&
+                  (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) < PERF_RECORD_MISC_GUEST_KERNEL;
+    }
+    if (record->body.overrun)
+        pass->file->malformed++;
+    else if (matters && pass->visitor->change != NULL)
+        pass->visitor->change(pass->visitor->context, &change);
+}
+
+static void survey_sample(struct file_pass *pass, struct perf_record *record)
+{
+    struct perf_file *file = pass->file;
+    struct perf_stack stack;
+
+    file->samples++;
+    if (!parse_sample(pass, &record->body, &stack)) {
+        file->malformed += record->body.overrun;
+        return;
+    }
+    if (file->stacks++ == 0)
+        file->stack_event = stack.event;
+    file->entries += stack.count;
+    file->several_events |= stack.event != file->stack_event;
+    file->out_of_order |= stack.time < pass->latest_time;
+    pass->latest_time = stack.time;
+}
+
+static void survey_record(void *context, struct perf_record *record)
+{
+    struct file_pass *pass = context;
+
+    pass->ordinal++;
+    switch (record->type) {
+    case PERF_RECORD_SAMPLE:
+        survey_sample(pass, record);
+        break;
+    case PERF_RECORD_MMAP:
+    case PERF_RECORD_MMAP2:
+    case PERF_RECORD_FORK:
+    case PERF_RECORD_COMM:
+        survey_change(pass, record);
+        break;
+    case PERF_RECORD_LOST:
+        cursor_u64(&record->body);
+        pass->file->lost += cursor_u64(&record->body);
+        break;
+    default:
+        perf_take_header_record(pass->file, record, pass->visitor);
+    }
+}
+
+static void explain_no_stacks(const struct perf_file *file, struct text *error)
+{
+    bool asked = false;
+
+    for (uint32_t i = 0; i < file->attribute_count; i++)
+        asked |= (file->attributes[i].sample_type & PERF_SAMPLE_BRANCH_STACK) != 0;
+    if (!asked && file->attribute_count > 0)
+        text_add(error, "it has no branch stacks; record with perf record -b");
+    else if (file->damage[0] != '\0')
+        text_add(error, "%s, and no branch stack is whole", file->damage);
+    else if (file->malformed > 0)
+        text_add(error, "it has no branch stacks that can be read: %lu records are malformed", file->malformed);
+    else if (file->stacks > 0)
+        text_add(error, "it has no branch stacks: all %lu are empty, as when a hypervisor hides the LBR", file->stacks);
+    else
+        text_add(error, "it has no branch stacks, since it has no samples");
+}
+
+bool perf_file_survey(struct perf_file *file, int descriptor, const struct perf_visitor *visitor, struct text *error)
+{
+    struct file_pass pass = {.file = file, .visitor = visitor};
+    struct stat status;
+
+    *file = (struct perf_file){.descriptor = descriptor};
+    file->file_size = fstat(descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
+    if (!perf_read_header(file, error))
+        return false;
+    perf_read_records(file, &(struct perf_record_sink){survey_record, &pass}, visitor);
+    perf_read_features(file, visitor);
+    if (file->entries == 0)
+        explain_no_stacks(file, error);
+    return file->entries > 0;
+}
+
+static void visit_record(void *context, struct perf_record *record)
+{
+    struct file_pass *pass = context;
+    struct perf_stack stack;
+
+    pass->ordinal++;
+    if (record->type == PERF_RECORD_SAMPLE && parse_sample(pass, &record->body, &stack))
+        pass->visitor->stack(pass->visitor->context, &stack);
+}
+
+void perf_file_visit(struct perf_file *file, const struct perf_visitor *visitor)
+{
+    struct file_pass pass = {.file = file, .visitor = visitor};
+
+    if (visitor->stack != NULL)
+        perf_read_records(file, &(struct perf_record_sink){visit_record, &pass}, visitor);
+}
+
+void perf_file_clear(struct perf_file *file)
+{
+    free(file->attributes);
+    key_map_clear(&file->attribute_of_id);
+    *file = (struct perf_file){0};
+}

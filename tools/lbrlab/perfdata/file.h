@@ -1,0 +1,100 @@
+/* Reads perf.data, in the layouts of files and of pipes, compressed or not. */
+#ifndef TOOLS_PERFDATA_FILE_H
+#define TOOLS_PERFDATA_FILE_H
+
+#include "tools/lbrlab/common/key_map.h"
+
+enum {
+    PERF_MAX_EVENTS = 4096,
+    PERF_BUILD_ID_SIZE = 20,
+    PERF_NAME_SIZE = 128,
+};
+
+enum perf_entry_flag {
+    ENTRY_MISPREDICTED = 1 << 0,
+    ENTRY_PREDICTED = 1 << 1,
+    ENTRY_IN_TRANSACTION = 1 << 2,
+    ENTRY_ABORTED = 1 << 3,
+    ENTRY_CYCLES_SHIFT = 4,
+    ENTRY_TYPE_SHIFT = 20,
+    ENTRY_NEW_TYPE_SHIFT = 26,
+    ENTRY_TYPE_MASK = 15,
+    ENTRY_TYPE_EXTENDED = 15, /* see the new type */
+};
+
+/* Packed, since a file's records need not be aligned. */
+struct __attribute__((packed, may_alias)) perf_entry {
+    uint64_t from, to, flags;
+};
+
+struct perf_stack {
+    uint64_t ip, period;
+    uint64_t time; /* orders samples and changes; in a file without times, it counts records */
+    uint32_t pid;
+    uint32_t event;
+    size_t count;
+    const struct perf_entry *entries; /* newest first */
+};
+
+enum perf_change_kind {
+    CHANGE_MAPPING,
+    CHANGE_FORK,
+    CHANGE_EXEC,
+    CHANGE_BUILD_ID, /* of every mapping with this path */
+};
+
+struct perf_change {
+    enum perf_change_kind kind;
+    uint64_t time;
+    uint32_t pid, parent;
+    bool in_kernel;
+    uint64_t start, size, offset;
+    const char *path;
+    uint8_t build_id[PERF_BUILD_ID_SIZE]; /* filled up with zeros; all zero if there is none */
+};
+
+/* Any function may be NULL. What they are shown lasts until they return. */
+struct perf_visitor {
+    void (*stack)(void *context, const struct perf_stack *stack);
+    void (*change)(void *context, const struct perf_change *change);
+    void (*progress)(void *context, uint64_t done, uint64_t total);
+    void *context;
+};
+
+struct perf_attribute {
+    uint64_t sample_type, read_format, branch_sample_type, period;
+    bool sample_id_all;
+};
+
+struct perf_file {
+    int descriptor;
+    bool is_pipe;
+    uint64_t file_size, data_start, data_end;
+    uint64_t features;
+    struct perf_attribute *attributes;
+    uint32_t attribute_count;
+    struct key_map attribute_of_id;
+    bool untimed;
+    /* Complete after the survey. */
+    char event[PERF_NAME_SIZE], cpu[PERF_NAME_SIZE];
+    uint64_t samples, stacks, entries, malformed, lost;
+    uint32_t stack_event; /* the first with a branch stack */
+    bool several_events, out_of_order;
+    char damage[TEXT_LINE_SIZE]; /* why some of the file could not be read, or empty */
+};
+
+/* Whether the first 8 bytes of a file are those of any perf.data, readable or not. */
+bool perf_has_magic(const void *bytes);
+
+/*
+ * Reads a file that can seek from end to end, showing the visitor its changes. False, with the cause in `error`, if its
+ * header is unusable or it has no branch stacks. Clear it afterwards in either case; the descriptor stays open.
+ */
+bool perf_file_survey(struct perf_file *file, int descriptor, const struct perf_visitor *visitor, struct text *error);
+
+/* After the survey, shows the samples that have a branch stack, in the file's order. Calls may nest. */
+void perf_file_visit(struct perf_file *file, const struct perf_visitor *visitor);
+
+void perf_file_clear(struct perf_file *file);
+
+#endif

@@ -1,0 +1,269 @@
+#include "tools/lbrlab/perfdata/header.h"
+
+#include <linux/perf_event.h>
+#include <stdlib.h>
+
+#include "tools/lbrlab/common/memory.h"
+
+enum {
+    PIPE_HEADER_SIZE = 16,
+    MAX_ATTRIBUTE_SIZE = 4096,
+    MAX_SECTION_SIZE = 8 << 20,
+    MAX_IDS = 1 << 20,
+    RECORD_ATTRIBUTE = 64,
+    RECORD_BUILD_ID = 67,
+    RECORD_FEATURE = 80,
+    FEATURE_BUILD_IDS = 2,
+    FEATURE_CPU = 8,
+    FEATURE_EVENTS = 12,
+    MISC_BUILD_ID_SIZE = 1 << 15,
+};
+
+struct file_span {
+    uint64_t offset, size;
+};
+
+struct file_header {
+    char magic[8];
+    uint64_t size, attribute_entry_size;
+    struct file_span attributes, data, event_types;
+    uint64_t features;
+};
+
+struct event_id {
+    uint64_t id, attribute;
+};
+
+bool perf_has_magic(const void *bytes)
+{
+    return memcmp(bytes, "PERFILE2", 8) == 0 || memcmp(bytes, "2ELIFREP", 8) == 0 || memcmp(bytes, "PERFFILE", 8) == 0;
+}
+
+uint32_t perf_attribute_of_id(const struct perf_file *file, uint64_t id)
+{
+    const struct event_id *found = key_map_find(&file->attribute_of_id, &id);
+
+    return found != NULL ? (uint32_t)found->attribute : 0;
+}
+
+/* An attribute of any age will do: fields that it lacks are zero, and newer ones do not matter here. */
+static void add_attribute(struct perf_file *file, const void *bytes, size_t size, struct byte_cursor ids)
+{
+    struct perf_event_attr raw = {0};
+
+    memcpy(&raw, bytes, size < sizeof raw ? size : sizeof raw);
+    file->attributes = grow_for_one_more(file->attributes, file->attribute_count, sizeof *file->attributes);
+    file->attributes[file->attribute_count] = (struct perf_attribute){
+        raw.sample_type, raw.read_format, raw.branch_sample_type, raw.freq ? 1 : raw.sample_period, raw.sample_id_all};
+    file->untimed |= !raw.sample_id_all || !(raw.sample_type & PERF_SAMPLE_TIME);
+    if (file->attribute_count == 0)
+        file->attribute_of_id = KEY_MAP(struct event_id, sizeof(uint64_t));
+    while (ids.left >= sizeof(uint64_t) && file->attribute_of_id.count < MAX_IDS) {
+        const uint64_t id = cursor_u64(&ids);
+        struct event_id *entry = key_map_get(&file->attribute_of_id, &id, NULL);
+
+        entry->attribute = file->attribute_count;
+    }
+    file->attribute_count++;
+}
+
+/* Returns the bytes for the caller to free. The cursor is empty unless the section is whole. */
+static uint8_t *read_section(const struct perf_file *file, struct file_span span, struct byte_cursor *cursor)
+{
+    const size_t size = span.size <= MAX_SECTION_SIZE && span.size <= file->file_size ? span.size : 0;
+    uint8_t *bytes = must_have(malloc(size + 1));
+
+    *cursor = (struct byte_cursor){bytes, perf_read_at(file, span.offset, bytes, size) == size ? size : 0, false};
+    return bytes;
+}
+
+static bool read_attributes(struct perf_file *file, const struct file_header *header, struct text *error)
+{
+    const uint64_t entry_size = header->attribute_entry_size;
+    uint8_t entry[MAX_ATTRIBUTE_SIZE];
+    struct file_span ids;
+
+    if (entry_size < PERF_ATTR_SIZE_VER0 + sizeof ids || entry_size > sizeof entry) {
+        text_add(error, "its header is damaged: an event's description cannot have %lu bytes", entry_size);
+        return false;
+    }
+    if (header->attributes.size / entry_size > PERF_MAX_EVENTS) {
+        text_add(error, "it has more than %d events", PERF_MAX_EVENTS);
+        return false;
+    }
+    for (uint64_t i = 0; i < header->attributes.size / entry_size; i++) {
+        struct byte_cursor cursor;
+
+        if (perf_read_at(file, header->attributes.offset + i * entry_size, entry, entry_size) != entry_size) {
+            text_add(error, "it is cut off inside its header");
+            return false;
+        }
+        memcpy(&ids, entry + entry_size - sizeof ids, sizeof ids);
+
+        uint8_t *bytes = read_section(file, ids, &cursor);
+
+        add_attribute(file, entry, entry_size - sizeof ids, cursor);
+        free(bytes);
+    }
+    return true;
+}
+
+/* Tells the table of features, which follows the data, from a record. */
+static bool starts_with_section(const struct perf_file *file, uint64_t position)
+{
+    uint64_t offset;
+
+    return perf_read_at(file, position, &offset, sizeof offset) == sizeof offset && offset <= file->file_size;
+}
+
+static void find_data(struct perf_file *file, const struct file_header *header)
+{
+    const uint64_t start = header->data.offset < file->file_size ? header->data.offset : file->file_size;
+
+    file->data_start = start;
+    file->data_end = file->file_size;
+    if (header->data.size == 0 && start < file->file_size && !starts_with_section(file, start)) {
+        perf_note_damage(file, "it is cut off: perf record did not finish it, so its table of build ids is lost");
+    } else if (header->data.size > file->file_size - start) {
+        perf_note_damage(file, "it is cut off after %lu of its %lu bytes of data, so its table of build ids is lost",
+                         file->file_size - start, header->data.size);
+    } else {
+        file->data_end = start + header->data.size;
+        file->features = header->features;
+    }
+}
+
+bool perf_read_header(struct perf_file *file, struct text *error)
+{
+    struct file_header header = {0};
+    const size_t size = perf_read_at(file, 0, &header, sizeof header);
+
+    if (memcmp(header.magic, "PERFILE2", sizeof header.magic) != 0) {
+        text_add(error, "it is a perf.data from a big-endian machine, or from before branch stacks");
+        return false;
+    }
+    if (size >= PIPE_HEADER_SIZE && header.size == PIPE_HEADER_SIZE) {
+        file->is_pipe = true;
+        file->data_start = PIPE_HEADER_SIZE;
+        file->data_end = file->file_size;
+        return true;
+    }
+    if (size < sizeof header) {
+        text_add(error, "it is cut off inside its header");
+        return false;
+    }
+    find_data(file, &header);
+    return read_attributes(file, &header, error);
+}
+
+static void take_build_id(struct perf_record *record, const struct perf_visitor *visitor)
+{
+    const unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
+    struct perf_change change = {.kind = CHANGE_BUILD_ID, .in_kernel = mode == PERF_RECORD_MISC_KERNEL};
+
+    cursor_u32(&record->body);
+    cursor_copy(&record->body, change.build_id, sizeof change.build_id);
+
+    const uint8_t size = (uint8_t)cursor_u32(&record->body);
+
+    if (record->misc & MISC_BUILD_ID_SIZE && size < sizeof change.build_id)
+        memset(change.build_id + size, 0, sizeof change.build_id - size);
+    change.path = cursor_string(&record->body);
+    if (!record->body.overrun && mode < PERF_RECORD_MISC_GUEST_KERNEL && visitor->change != NULL)
+        visitor->change(visitor->context, &change);
+}
+
+static void take_build_ids(struct byte_cursor *cursor, const struct perf_visitor *visitor)
+{
+    for (struct perf_event_header header; cursor->left > 0;) {
+        cursor_copy(cursor, &header, sizeof header);
+
+        const size_t size = header.size - sizeof header;
+        const uint8_t *body = cursor_skip(cursor, size, 1);
+
+        if (body != NULL)
+            take_build_id(&(struct perf_record){header.type, header.misc, {body, size, false}}, visitor);
+    }
+}
+
+static void take_name(struct byte_cursor *cursor, char name[PERF_NAME_SIZE])
+{
+    const uint32_t size = cursor_u32(cursor);
+    const char *bytes = cursor_skip(cursor, size, 1);
+
+    if (bytes != NULL && size > 0)
+        text_set(name, PERF_NAME_SIZE, "%.*s", size < PERF_NAME_SIZE ? (int)size : PERF_NAME_SIZE, bytes);
+}
+
+static void take_event_name(struct perf_file *file, struct byte_cursor *cursor)
+{
+    const uint32_t count = cursor_u32(cursor);
+    const uint32_t attribute_size = cursor_u32(cursor);
+
+    for (uint32_t i = 0; i < count && i <= file->stack_event && !cursor->overrun; i++) {
+        cursor_skip(cursor, attribute_size, 1);
+
+        const uint32_t id_count = cursor_u32(cursor);
+
+        take_name(cursor, file->event);
+        cursor_skip(cursor, id_count, sizeof(uint64_t));
+    }
+}
+
+static void take_feature(struct perf_file *file, uint64_t feature, struct byte_cursor *cursor,
+                         const struct perf_visitor *visitor)
+{
+    if (feature == FEATURE_BUILD_IDS)
+        take_build_ids(cursor, visitor);
+    else if (feature == FEATURE_CPU)
+        take_name(cursor, file->cpu);
+    else if (feature == FEATURE_EVENTS)
+        take_event_name(file, cursor);
+}
+
+void perf_read_features(struct perf_file *file, const struct perf_visitor *visitor)
+{
+    uint64_t position = file->data_end;
+
+    for (unsigned feature = 0; feature < 64; feature++) {
+        struct byte_cursor cursor;
+        struct file_span span;
+
+        if (!(file->features >> feature & 1))
+            continue;
+        if (perf_read_at(file, position, &span, sizeof span) != sizeof span || span.offset > file->file_size ||
+            span.size > file->file_size - span.offset) {
+            perf_note_damage(file, "it is cut off after its samples, so build ids may be missing");
+            return;
+        }
+        position += sizeof span;
+        if (feature == FEATURE_BUILD_IDS || feature == FEATURE_CPU || feature == FEATURE_EVENTS) {
+            uint8_t *bytes = read_section(file, span, &cursor);
+
+            take_feature(file, feature, &cursor, visitor);
+            free(bytes);
+        }
+    }
+}
+
+static void take_attribute(struct perf_file *file, struct byte_cursor *body)
+{
+    struct byte_cursor start = *body;
+    const uint32_t size = (uint32_t)(cursor_u64(&start) >> 32);
+    const void *bytes = cursor_skip(body, size, 1);
+
+    if (bytes != NULL && size >= PERF_ATTR_SIZE_VER0 && file->attribute_count < PERF_MAX_EVENTS)
+        add_attribute(file, bytes, size, *body);
+    else
+        file->malformed++;
+}
+
+void perf_take_header_record(struct perf_file *file, struct perf_record *record, const struct perf_visitor *visitor)
+{
+    if (record->type == RECORD_ATTRIBUTE && file->is_pipe)
+        take_attribute(file, &record->body);
+    else if (record->type == RECORD_BUILD_ID)
+        take_build_id(record, visitor);
+    else if (record->type == RECORD_FEATURE)
+        take_feature(file, cursor_u64(&record->body), &record->body, visitor);
+}

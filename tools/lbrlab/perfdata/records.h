@@ -1,0 +1,28 @@
+/* Cuts the data of a perf.data file into records, a chunk at a time, and unpacks the compressed ones. */
+#ifndef TOOLS_PERFDATA_RECORDS_H
+#define TOOLS_PERFDATA_RECORDS_H
+
+#include "tools/lbrlab/perfdata/cursor.h"
+#include "tools/lbrlab/perfdata/file.h"
+
+struct perf_record {
+    uint32_t type;
+    uint16_t misc;
+    struct byte_cursor body;
+};
+
+struct perf_record_sink {
+    void (*take)(void *context, struct perf_record *record);
+    void *context;
+};
+
+/* Stops at the first damage, and puts the cause in the file's `damage` unless that has one. */
+void perf_read_records(struct perf_file *file, const struct perf_record_sink *sink, const struct perf_visitor *visitor);
+
+/* Returns how many bytes there were; fewer than `size` only at the end of the file or after an error. */
+size_t perf_read_at(const struct perf_file *file, uint64_t offset, void *bytes, size_t size);
+
+/* Keeps the first cause. */
+void perf_note_damage(struct perf_file *file, const char *format, ...) PRINTF_LIKE(2, 3);
+
+#endif

@@ -1,0 +1,93 @@
+#include "tools/lbrlab/profile/code.h"
+
+#include <Zydis/Zydis.h>
+
+#include "tools/lbrlab/symbols/store.h"
+
+enum {
+    LONGEST_UNSEEN_BLOCK = 64 * 1024
+};
+
+static enum lbrlab_mode mode_of(const struct object_file *object)
+{
+    return object_code_kind(object) == CODE_X86_32 ? LBRLAB_MODE_32 : LBRLAB_MODE_64;
+}
+
+/* Linux patches its jumps and calls as it runs, and a module's are not yet relocated in its file. */
+static bool is_patched(const struct object_file *object)
+{
+    return object->kind == OBJECT_KERNEL || object->kind == OBJECT_MODULE;
+}
+
+/* A system call may be missing from a recording of one ring, and Linux drops a call of the next instruction. */
+static bool always_leaves_record(const struct lbrlab_instruction *instruction, uint64_t address)
+{
+    switch (instruction->branch_class) {
+    case LBRLAB_CALL:
+        return instruction->target != address + instruction->length;
+    case LBRLAB_UNCOND:
+    case LBRLAB_IND:
+    case LBRLAB_IND_CALL:
+    case LBRLAB_RET:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static bool code_allows(const struct place *start, uint64_t length, uint32_t *instructions)
+{
+    const enum lbrlab_mode mode = mode_of(start->object);
+    size_t size, offset = 0;
+    const uint8_t *code = object_code(start->object, start->address, &size);
+    uint32_t count = 1;
+    ZydisDecoder decoder;
+
+    if (length >= size)
+        return true;
+    ZydisDecoderInit(&decoder, mode == LBRLAB_MODE_32 ? ZYDIS_MACHINE_MODE_LEGACY_32 : ZYDIS_MACHINE_MODE_LONG_64,
+                     mode == LBRLAB_MODE_32 ? ZYDIS_STACK_WIDTH_32 : ZYDIS_STACK_WIDTH_64);
+    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
+    for (; offset < length; count++) {
+        const uint64_t address = start->address + offset;
+        const struct lbrlab_instruction branch = lbrlab_decode(code + offset, size - offset, address, mode);
+        ZydisDecodedInstruction decoded;
+
+        if (!is_patched(start->object) && always_leaves_record(&branch, address))
+            return false;
+        /* The instruction may just be newer than the decoder. */
+        if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code + offset, size - offset, &decoded)))
+            return true;
+        offset += decoded.length;
+    }
+    if (offset != length)
+        return is_patched(start->object);
+    *instructions = count;
+    return true;
+}
+
+bool block_is_possible(const struct place *start, const struct place *end, uint32_t *instructions)
+{
+    *instructions = 0;
+    if (start->object != end->object || start->address > end->address)
+        return false;
+
+    const uint64_t length = end->address - start->address;
+
+    if (object_code_kind(start->object) != CODE_NONE && !code_allows(start, length, instructions))
+        return false;
+    return *instructions > 0 || length <= LONGEST_UNSEEN_BLOCK;
+}
+
+enum lbrlab_class class_from_code(const struct place *from, uint64_t from_address, uint64_t to_address)
+{
+    struct lbrlab_branch branch = {.from = from_address, .to = to_address, .mode = mode_of(from->object)};
+
+    branch.bytes = object_code(from->object, from->address, &branch.size);
+    if (branch.bytes == NULL)
+        return LBRLAB_UNKNOWN;
+    /* The file's target need not be the one that ran, and so proves no interrupt. */
+    if (is_patched(from->object))
+        return lbrlab_decode(branch.bytes, branch.size, from_address, branch.mode).branch_class;
+    return lbrlab_classify_exact(&branch, NULL, 0).branch_class;
+}

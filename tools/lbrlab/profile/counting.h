@@ -1,0 +1,57 @@
+/* The inner loop of every aggregate view: adds records to their branches and blocks. */
+#ifndef TOOLS_PROFILE_COUNTING_H
+#define TOOLS_PROFILE_COUNTING_H
+
+#include "tools/lbrlab/profile/graph.h"
+
+enum {
+    READ_AHEAD = 2048 /* bytes of the input */
+};
+
+/* What one reading left out. */
+struct omissions {
+    uint64_t empty_entries, doubled_records, impossible_blocks;
+};
+
+_Static_assert((int)FORESIGHT_MISPREDICTED == (int)ENTRY_MISPREDICTED &&
+                   (int)FORESIGHT_PREDICTED == (int)ENTRY_PREDICTED,
+               "the flags are the states");
+
+/* As in perf, "predicted" wins if both flags are set. */
+static inline enum foresight foresight_of(uint64_t flags)
+{
+    return (enum foresight)((flags & (ENTRY_PREDICTED | ENTRY_MISPREDICTED)) & ~(flags >> 1 & 1));
+}
+
+static inline uint16_t cycles_of(uint64_t flags)
+{
+    return (uint16_t)(flags >> ENTRY_CYCLES_SHIFT);
+}
+
+static inline bool is_dropped_as_empty(const struct flow_graph *graph, const struct perf_entry *entry)
+{
+    return (entry->from | entry->to) == 0 && !graph->raw;
+}
+
+/* The entry before that one in time; all zero for the oldest. */
+static inline const struct perf_entry *older_than(const struct perf_stack *stack, size_t index)
+{
+    static const struct perf_entry none;
+
+    return index + 1 < stack->count ? &stack->entries[index + 1] : &none;
+}
+
+/* Zero it, and set the first two. A graph can be counted only once. */
+struct record_counter {
+    struct flow_graph *graph;
+    struct omissions *left_out;
+    struct hot_leg *hot;
+    uint32_t hot_count;
+};
+
+/* Takes the entries from `first` on. The graph's counts are whole only after counter_finish. */
+void counter_add(struct record_counter *counter, const struct address_space *space, const struct perf_stack *stack,
+                 size_t first);
+void counter_finish(struct record_counter *counter);
+
+#endif

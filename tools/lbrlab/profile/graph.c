@@ -1,0 +1,209 @@
+#include "tools/lbrlab/profile/graph.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/profile/code.h"
+
+enum {
+    FIRST_LEG_SLOTS = 1024,
+    /*
+     * Each process and each change of its mappings brings new raw addresses for the same code. Past this many, and
+     * more than the code accounts for, the caches start afresh.
+     */
+    CACHE_ALLOWANCE = 32768,
+    SMALL_PAGE_SHIFT = 12,
+    LARGE_PAGE_SHIFT = 21,
+};
+
+struct graph_landing {
+    uint64_t ip;
+    const struct address_space *space;
+    struct flow_hit *hit;
+};
+
+/* A run-time pair that followed itself. */
+struct graph_repeat {
+    uint64_t from, to;
+    uint64_t newest, deeper;
+};
+
+void graph_init(struct flow_graph *graph, struct stack_source *source, bool raw)
+{
+    *graph = (struct flow_graph){
+        .source = source,
+        .raw = raw,
+        .branches = KEY_MAP(struct flow_branch, 2 * sizeof(struct place)),
+        .blocks = KEY_MAP(struct flow_block, 2 * sizeof(struct place)),
+        .hits = KEY_MAP(struct flow_hit, sizeof(struct place)),
+        .landings = KEY_MAP(struct graph_landing, offsetof(struct graph_landing, hit)),
+        .repeats = KEY_MAP(struct graph_repeat, offsetof(struct graph_repeat, newest)),
+        .legs = must_have(calloc(FIRST_LEG_SLOTS, sizeof *graph->legs)),
+        .leg_mask = FIRST_LEG_SLOTS - 1,
+    };
+}
+
+void graph_clear(struct flow_graph *graph)
+{
+    for (size_t i = 0; i < graph->branches.count; i++)
+        free(((struct flow_branch *)key_map_item(&graph->branches, i))->cycles.cells);
+    key_map_clear(&graph->branches);
+    key_map_clear(&graph->blocks);
+    key_map_clear(&graph->hits);
+    key_map_clear(&graph->landings);
+    key_map_clear(&graph->repeats);
+    free(graph->legs);
+}
+
+static struct place locate(const struct flow_graph *graph, const struct address_space *space, uint64_t address)
+{
+    return process_table_locate(&graph->source->processes, space, address);
+}
+
+static struct flow_branch *find_branch(struct flow_graph *graph, const struct address_space *space,
+                                       const struct perf_entry *entry)
+{
+    const struct place ends[] = {locate(graph, space, entry->from), locate(graph, space, entry->to)};
+    bool added;
+    struct flow_branch *branch = key_map_get(&graph->branches, ends, &added);
+
+    if (!added)
+        return branch;
+    branch->branch_class = source_class_of(graph->source, entry->flags);
+    if (branch->branch_class == LBRLAB_UNKNOWN)
+        branch->branch_class = class_from_code(&branch->from, entry->from, entry->to);
+    branch->backward = entry->to <= entry->from;
+    branch->crosses_2m = (entry->from ^ entry->to) >> LARGE_PAGE_SHIFT != 0;
+    branch->crosses_4k = (entry->from ^ entry->to) >> SMALL_PAGE_SHIFT != 0 && !branch->crosses_2m;
+    return branch;
+}
+
+static struct flow_block *find_block(struct flow_graph *graph, const struct graph_leg *leg)
+{
+    if (!graph->source->facts.has_blocks || leg->start == 0 || leg->start > leg->from)
+        return NULL;
+
+    const struct place ends[] = {locate(graph, leg->space, leg->start), leg->branch->from};
+    struct flow_block *block = key_map_find(&graph->blocks, ends);
+    uint32_t instructions;
+
+    if (block == NULL && (block_is_possible(&ends[0], &ends[1], &instructions) || graph->raw)) {
+        block = key_map_get(&graph->blocks, ends, NULL);
+        block->instructions = instructions;
+    }
+    return block;
+}
+
+static struct graph_leg *insert_leg(struct flow_graph *graph, const struct graph_leg *leg)
+{
+    size_t slot = graph_leg_hash(leg->space, &(struct perf_entry){leg->from, leg->to, 0}, leg->start);
+
+    while (graph->legs[slot & graph->leg_mask].branch != NULL)
+        slot++;
+    graph->leg_count++;
+    graph->legs[slot & graph->leg_mask] = *leg;
+    return &graph->legs[slot & graph->leg_mask];
+}
+
+static void make_room_for_leg(struct flow_graph *graph)
+{
+    struct graph_leg *old = graph->legs;
+    const size_t slots = graph->leg_mask + 1;
+
+    /* While it is small, a sparse table costs little and spares most second probes. */
+    if (graph->leg_count < (slots < CACHE_ALLOWANCE ? slots / 8 : slots - slots / 4))
+        return;
+
+    const bool is_stale = graph->leg_count > CACHE_ALLOWANCE + 2 * (graph->branches.count + graph->blocks.count);
+
+    graph->leg_count = 0;
+    if (is_stale) {
+        memset(old, 0, slots * sizeof *old);
+        return;
+    }
+    graph->leg_mask = 2 * slots - 1;
+    graph->legs = must_have(calloc(2 * slots, sizeof *old));
+    for (size_t i = 0; i < slots; i++) {
+        if (old[i].branch != NULL)
+            insert_leg(graph, &old[i]);
+    }
+    free(old);
+}
+
+struct graph_leg *graph_add_leg(struct flow_graph *graph, const struct address_space *space,
+                                const struct perf_entry *entry, uint64_t start)
+{
+    struct graph_leg leg = {entry->from, entry->to, start, space, .branch = find_branch(graph, space, entry)};
+
+    leg.block = find_block(graph, &leg);
+    make_room_for_leg(graph);
+    return insert_leg(graph, &leg);
+}
+
+struct flow_hit *graph_find_hit(struct flow_graph *graph, const struct address_space *space, uint64_t ip)
+{
+    if (graph->landings.count > CACHE_ALLOWANCE + 2 * graph->hits.count)
+        key_map_clear(&graph->landings);
+
+    struct graph_landing *landing = key_map_get(&graph->landings, &(struct graph_landing){ip, space, NULL}, NULL);
+
+    if (landing->hit == NULL) {
+        const struct place place = locate(graph, space, ip);
+
+        landing->hit = key_map_get(&graph->hits, &place, NULL);
+    }
+    return landing->hit;
+}
+
+static bool repeats_older(const struct perf_entry *entry)
+{
+    return entry[0].from == entry[1].from && entry[0].to == entry[1].to && entry->from != 0;
+}
+
+static void count_repeats(void *context, const struct perf_stack *stack)
+{
+    struct key_map *repeats = context;
+
+    for (size_t i = 0; i + 1 < stack->count; i++) {
+        const struct perf_entry *entry = &stack->entries[i];
+
+        /* Of a run of turns, the first two say all there is to know. */
+        if (!repeats_older(entry) || (i > 1 && repeats_older(entry - 1)))
+            continue;
+
+        struct graph_repeat *repeat = key_map_get(repeats, (const uint64_t[]){entry->from, entry->to}, NULL);
+
+        repeat->newest += i == 0;
+        repeat->deeper += i != 0;
+    }
+}
+
+/* A true loop shows at every depth; the erratum, only at the top. This costs one more reading of the input. */
+static bool repeats_only_when_newest(struct flow_graph *graph, const struct perf_entry *entry)
+{
+    if (!graph->has_repeats)
+        source_visit(graph->source, &(struct stack_receiver){count_repeats, &graph->repeats}, NULL);
+    graph->has_repeats = true;
+
+    const struct graph_repeat *repeat = key_map_find(&graph->repeats, (const uint64_t[]){entry->from, entry->to});
+
+    return repeat != NULL && repeat->deeper == 0 && repeat->newest > 1;
+}
+
+bool graph_is_doubled(struct flow_graph *graph, const struct address_space *space, const struct perf_stack *stack)
+{
+    const struct perf_entry *entries = stack->entries;
+
+    if (graph->raw || !graph->source->facts.has_blocks || stack->count < 2 || !repeats_older(entries))
+        return false;
+    /* The CPUs that have the erratum all count cycles. A recording of one ring rightly repeats a branch from the other.
+     */
+    if ((uint16_t)((entries[0].flags | entries[1].flags) >> ENTRY_CYCLES_SHIFT) == 0 ||
+        (entries->from ^ entries->to) >> 63 != 0)
+        return false;
+
+    const struct flow_block *block = graph_find_leg(graph, space, entries, entries->to)->block;
+
+    return block == NULL || (block->instructions == 0 && repeats_only_when_newest(graph, entries));
+}

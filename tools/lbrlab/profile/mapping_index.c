@@ -1,0 +1,127 @@
+#include "tools/lbrlab/profile/mapping_index.h"
+
+#include <stdlib.h>
+
+#include "tools/lbrlab/common/memory.h"
+
+/* A tree is 0 if empty, 2n + 1 if mapping n fills it, and 2n + 2 if node n splits it. */
+struct mapping_node {
+    size_t halves[2];
+};
+
+struct slot_range {
+    size_t first, last;
+};
+
+static bool is_split(size_t tree)
+{
+    return tree != 0 && tree % 2 == 0;
+}
+
+static uint64_t last_address(const struct object_mapping *mapping)
+{
+    return mapping->size - 1 < UINT64_MAX - mapping->start ? mapping->start + (mapping->size - 1) : UINT64_MAX;
+}
+
+static void add_bound(struct mapping_index *index, uint64_t address)
+{
+    index->bounds = grow_for_one_more(index->bounds, index->bound_count, sizeof *index->bounds);
+    index->bounds[index->bound_count++] = address;
+}
+
+void mapping_index_announce(struct mapping_index *index, const struct object_mapping *mapping)
+{
+    if (mapping->size == 0)
+        return;
+    add_bound(index, mapping->start);
+    if (last_address(mapping) != UINT64_MAX)
+        add_bound(index, last_address(mapping) + 1);
+}
+
+static int compare_bounds(const void *left_item, const void *right_item)
+{
+    const uint64_t left = *(const uint64_t *)left_item, right = *(const uint64_t *)right_item;
+
+    return (left > right) - (left < right);
+}
+
+void mapping_index_seal(struct mapping_index *index)
+{
+    size_t kept = 0;
+
+    if (index->bound_count > 0)
+        qsort(index->bounds, index->bound_count, sizeof *index->bounds, compare_bounds);
+    for (size_t i = 0; i < index->bound_count; i++) {
+        if (kept == 0 || index->bounds[i] != index->bounds[kept - 1])
+            index->bounds[kept++] = index->bounds[i];
+    }
+    index->bound_count = kept;
+}
+
+/* Slot n lies just below bound n, so the trees need not store where they split. */
+static size_t middle_of(struct slot_range range)
+{
+    return range.first + (range.last - range.first) / 2;
+}
+
+static struct slot_range half_of(struct slot_range range, bool upper)
+{
+    return upper ? (struct slot_range){middle_of(range) + 1, range.last}
+                 : (struct slot_range){range.first, middle_of(range)};
+}
+
+/* `reach` is the tree's own. The depth is the logarithm of the number of bounds. */
+static size_t cover(struct mapping_index *index, size_t tree, struct slot_range reach, size_t leaf)
+{
+    const struct object_mapping *mapping = index->mappings[leaf / 2];
+    const uint64_t low = reach.first > 0 ? index->bounds[reach.first - 1] : 0;
+
+    if (reach.last < index->bound_count && index->bounds[reach.last] <= mapping->start)
+        return tree;
+    if (low > last_address(mapping))
+        return tree;
+
+    const uint64_t high = reach.last < index->bound_count ? index->bounds[reach.last] - 1 : UINT64_MAX;
+
+    if (low >= mapping->start && high <= last_address(mapping))
+        return leaf;
+
+    struct mapping_node node = is_split(tree) ? index->nodes[tree / 2 - 1] : (struct mapping_node){{tree, tree}};
+
+    for (size_t half = 0; half < COUNT_OF(node.halves); half++)
+        node.halves[half] = cover(index, node.halves[half], half_of(reach, half), leaf);
+    index->nodes = grow_for_one_more(index->nodes, index->node_count, sizeof node);
+    index->nodes[index->node_count++] = node;
+    return 2 * index->node_count;
+}
+
+size_t mapping_index_add(struct mapping_index *index, size_t version, const struct object_mapping *mapping)
+{
+    if (mapping->size == 0)
+        return version;
+    index->mappings = grow_for_one_more(index->mappings, index->mapping_count, sizeof(struct object_mapping *));
+    index->mappings[index->mapping_count++] = mapping;
+    return cover(index, version, (struct slot_range){0, index->bound_count}, 2 * index->mapping_count - 1);
+}
+
+const struct object_mapping *mapping_index_find(const struct mapping_index *index, size_t version, uint64_t address)
+{
+    struct slot_range reach = {0, index->bound_count};
+    size_t tree = version;
+
+    while (is_split(tree)) {
+        const bool upper = address >= index->bounds[middle_of(reach)];
+
+        tree = index->nodes[tree / 2 - 1].halves[upper];
+        reach = half_of(reach, upper);
+    }
+    return tree != 0 ? index->mappings[tree / 2] : NULL;
+}
+
+void mapping_index_clear(struct mapping_index *index)
+{
+    free(index->bounds);
+    free(index->nodes);
+    free(index->mappings);
+    *index = (struct mapping_index){0};
+}

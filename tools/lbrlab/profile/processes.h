@@ -1,0 +1,40 @@
+/*
+ * What each process had mapped at each time. perf writes its CPUs' records out of order, so all changes are gathered
+ * before any address is looked up.
+ */
+#ifndef TOOLS_PROFILE_PROCESSES_H
+#define TOOLS_PROFILE_PROCESSES_H
+
+#include "tools/lbrlab/perfdata/file.h"
+#include "tools/lbrlab/profile/mapping_index.h"
+
+/* A process as one change left it. NULL is a process of which nothing is known. */
+struct address_space;
+
+/* Zero it, and set `store`. */
+struct process_table {
+    struct object_store *store;
+    struct address_space *spaces;
+    size_t space_count;
+    struct object_mapping *kernel;
+    size_t kernel_count;
+    struct mapping_index index;
+    size_t kernel_version;
+    const struct address_space *last_found;
+};
+
+void process_table_take(struct process_table *table, const struct perf_change *change);
+/* A later mapping hides an earlier one. */
+void process_table_map(struct process_table *table, uint32_t pid, uint64_t time, const struct object_mapping *mapping);
+/* Comes after the last change, and before the first look-up. */
+void process_table_finish(struct process_table *table);
+
+const struct address_space *process_table_find(struct process_table *table, uint32_t pid, uint64_t time);
+/* NULL if no mapping holds the address. */
+const struct object_mapping *process_table_mapping(const struct process_table *table, const struct address_space *space,
+                                                   uint64_t address);
+struct place process_table_locate(const struct process_table *table, const struct address_space *space,
+                                  uint64_t address);
+void process_table_clear(struct process_table *table);
+
+#endif

@@ -1,0 +1,177 @@
+#include "tools/lbrlab/symbols/elf_file.h"
+
+#include <elfutils/libdwelf.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "tools/lbrlab/common/memory.h"
+
+enum {
+    PAGE_MASK = 4095
+};
+
+struct build_id build_id_from(const void *bytes, size_t size)
+{
+    struct build_id id = {0};
+
+    memcpy(id.bytes, bytes, size < sizeof id.bytes ? size : sizeof id.bytes);
+    return id;
+}
+
+bool build_id_equal(const struct build_id *left, const struct build_id *right)
+{
+    return memcmp(left->bytes, right->bytes, sizeof left->bytes) == 0;
+}
+
+bool build_id_is_set(const struct build_id *id)
+{
+    return !build_id_equal(id, &(struct build_id){0});
+}
+
+void build_id_add(struct text *text, const struct build_id *id)
+{
+    static const uint8_t zeros[4];
+    size_t size = sizeof id->bytes;
+
+    while (size > 8 && memcmp(id->bytes + size - sizeof zeros, zeros, sizeof zeros) == 0)
+        size -= sizeof zeros;
+    for (size_t i = 0; i < size; i++)
+        text_add(text, "%02x", id->bytes[i]);
+}
+
+Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
+{
+    size_t names;
+
+    if (elf_getshdrstrndx(file->elf, &names) != 0)
+        return NULL;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;) {
+        const char *found =
+            gelf_getshdr(section, header) != NULL ? elf_strptr(file->elf, names, header->sh_name) : NULL;
+
+        if (found != NULL && header->sh_type != SHT_NOBITS && text_equal(found, name))
+            return section;
+    }
+    return NULL;
+}
+
+static void add_code(struct elf_file *file, struct code_extent extent)
+{
+    if (extent.size == 0 || extent.file_offset >= file->size)
+        return;
+    if (extent.size > file->size - extent.file_offset)
+        extent.size = file->size - extent.file_offset;
+    file->code = grow_for_one_more(file->code, file->code_count, sizeof *file->code);
+    file->code[file->code_count++] = extent;
+}
+
+/* A separate debug file keeps the segments, which may even have a size, but its sections of code are empty. */
+static bool is_debug_file(const struct elf_file *file)
+{
+    bool has_hollow_code = false;
+    GElf_Shdr header;
+
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;) {
+        if (gelf_getshdr(section, &header) == NULL || !(header.sh_flags & SHF_EXECINSTR))
+            continue;
+        if (header.sh_type != SHT_NOBITS)
+            return false;
+        has_hollow_code = true;
+    }
+    return has_hollow_code;
+}
+
+static void find_code(struct elf_file *file, const GElf_Ehdr *header)
+{
+    const bool hollow = is_debug_file(file);
+    GElf_Phdr segment;
+    GElf_Shdr text;
+    Elf_Scn *section = header->e_type == ET_REL ? elf_file_section(file, ".text", &text) : NULL;
+
+    if (section != NULL) {
+        file->module_text = elf_ndxscn(section);
+        add_code(file, (struct code_extent){0, text.sh_offset, text.sh_size});
+    }
+    for (int i = 0; i < header->e_phnum && gelf_getphdr(file->elf, i, &segment) != NULL; i++) {
+        const uint64_t end = (segment.p_vaddr + segment.p_memsz + PAGE_MASK) & ~(uint64_t)PAGE_MASK;
+
+        if (segment.p_type != PT_LOAD || segment.p_memsz == 0)
+            continue;
+        if (end > file->memory_size)
+            file->memory_size = end;
+        if (segment.p_flags & PF_X && !hollow)
+            add_code(file, (struct code_extent){segment.p_vaddr, segment.p_offset, segment.p_filesz});
+    }
+}
+
+static Elf *map_file(const char *path, struct text *error)
+{
+    struct stat status;
+
+    /* A recording may name a device or a pipe, which must not even be opened. */
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        text_add(error, "it is not a regular file");
+        return NULL;
+    }
+
+    const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
+
+    if (descriptor < 0) {
+        text_add(error, "%s", strerror(errno));
+        return NULL;
+    }
+    elf_version(EV_CURRENT);
+
+    Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+
+    if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0) {
+        text_add(error, "it is not an ELF file");
+        elf_end(elf);
+        elf = NULL;
+    }
+    close(descriptor);
+    return elf;
+}
+
+struct elf_file *elf_file_open(const char *path, struct text *error)
+{
+    Elf *elf = map_file(path, error);
+    GElf_Ehdr header;
+    const void *id;
+
+    if (elf == NULL)
+        return NULL;
+    if (gelf_getehdr(elf, &header) == NULL) {
+        text_add(error, "its ELF header is damaged");
+        elf_end(elf);
+        return NULL;
+    }
+
+    struct elf_file *file = must_have(calloc(1, sizeof *file));
+    const ssize_t id_size = dwelf_elf_gnu_build_id(elf, &id);
+
+    file->path = must_have(strdup(path));
+    file->elf = elf;
+    file->bytes = (const uint8_t *)elf_rawfile(elf, &file->size);
+    if (id_size > 0)
+        file->build_id = build_id_from(id, (size_t)id_size);
+    file->code_kind = header.e_machine == EM_X86_64 ? CODE_X86_64
+                      : header.e_machine == EM_386  ? CODE_X86_32
+                                                    : CODE_NONE;
+    find_code(file, &header);
+    return file;
+}
+
+void elf_file_close(struct elf_file *file)
+{
+    if (file == NULL)
+        return;
+    elf_end(file->elf);
+    free(file->code);
+    free(file->path);
+    free(file);
+}

@@ -1,0 +1,14 @@
+/* The source lines of one file, through libdw. */
+#ifndef TOOLS_SYMBOLS_LINES_H
+#define TOOLS_SYMBOLS_LINES_H
+
+#include "tools/lbrlab/symbols/elf_file.h"
+
+struct line_index;
+
+/* Never NULL; without debug information it knows no line. The file must last. */
+struct line_index *line_index_open(const struct elf_file *file);
+struct source_line line_index_find(struct line_index *index, uint64_t address);
+void line_index_close(struct line_index *index);
+
+#endif

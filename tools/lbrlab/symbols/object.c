@@ -1,0 +1,167 @@
+#include "tools/lbrlab/symbols/object.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/symbols/search.h"
+
+/* From the C++ runtime, whose header is not for C. */
+char *demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
+
+static const char unknown[] = "[unknown]";
+
+const char *object_path(const struct object_file *object)
+{
+    return object != NULL ? object->path : unknown;
+}
+
+const char *object_name(const struct object_file *object)
+{
+    return basename(object_path(object));
+}
+
+enum code_kind object_code_kind(const struct object_file *object)
+{
+    return object != NULL && object->file != NULL ? object->file->code_kind : CODE_NONE;
+}
+
+const uint8_t *object_code(const struct object_file *object, uint64_t address, size_t *size)
+{
+    *size = 0;
+    for (size_t i = 0; object_code_kind(object) != CODE_NONE && i < object->file->code_count; i++) {
+        const struct code_extent *code = &object->file->code[i];
+        const uint64_t offset = address - code->address;
+
+        if (offset < code->size) {
+            *size = code->size - offset;
+            return object->file->bytes + code->file_offset + offset;
+        }
+    }
+    return NULL;
+}
+
+struct place object_place(struct object_file *object, uint64_t address)
+{
+    return (struct place){object, address, object != NULL ? symbol_table_find(&object->symbols, address) : NULL};
+}
+
+struct place object_operand_place(struct object_file *object, uint64_t address)
+{
+    struct place place = object_place(object, address);
+
+    /* The operands of a module are not yet relocated. */
+    if (object == NULL || object->file == NULL || object->file->module_text != 0)
+        return (struct place){object, address, NULL};
+    if (place.symbol != NULL)
+        return place;
+    if (object->variables.object == NULL) {
+        object->variables = (struct symbol_table){.object = object, .of_variables = true};
+        object_read_symbols(object, &object->variables);
+        symbol_table_finish(&object->variables);
+    }
+    place.symbol = symbol_table_find(&object->variables, address);
+    return place;
+}
+
+struct source_line object_line(struct object_file *object, uint64_t address)
+{
+    if (object == NULL || object->file == NULL)
+        return (struct source_line){0};
+    if (object->lines == NULL)
+        object->lines = line_index_open(object->debug_file != NULL ? object->debug_file : object->file);
+    return line_index_find(object->lines, address);
+}
+
+/* What follows an @, such as "plt", is not part of the mangled name. */
+static char *demangled_copy(const char *name)
+{
+    const size_t length = strcspn(name, "@");
+    char *mangled = must_have(strndup(name, length)), *whole;
+    int status;
+    char *plain = demangle(mangled, NULL, NULL, &status);
+
+    if (asprintf(&whole, "%s%s", plain != NULL ? plain : mangled, name + length) < 0)
+        whole = NULL;
+    free(plain);
+    free(mangled);
+    return must_have(whole);
+}
+
+const char *symbol_name(const struct symbol *symbol)
+{
+    if (symbol == NULL)
+        return unknown;
+    if (!text_starts_with(symbol->linker_name, "_Z"))
+        return symbol->linker_name;
+    /* Only a cache changes, and no table is constant. */
+    if (symbol->demangled == NULL)
+        ((struct symbol *)(uintptr_t)symbol)->demangled = demangled_copy(symbol->linker_name);
+    return symbol->demangled;
+}
+
+static bool starts_with_name(const char *shown, const char *name)
+{
+    return text_equal(shown, name) || (text_starts_with(shown, name) && shown[strlen(name)] == '(');
+}
+
+bool shown_name_matches(const char *shown, const char *name)
+{
+    int depth = 0;
+
+    if (starts_with_name(shown, name))
+        return true;
+    /* Only a template's name has a return type, which ends at a space outside all brackets. */
+    if (strchr(name, '<') == NULL)
+        return false;
+    for (const char *next = shown; *next != '\0'; next++) {
+        depth += (*next == '<' || *next == '(') - (*next == '>' || *next == ')');
+        if (*next == ' ' && depth <= 0 && starts_with_name(next + 1, name))
+            return true;
+    }
+    return false;
+}
+
+bool symbol_is_named(const struct symbol *symbol, const char *name)
+{
+    return symbol != NULL && (text_equal(symbol->linker_name, name) || shown_name_matches(symbol_name(symbol), name));
+}
+
+char *place_text(const struct place *place)
+{
+    char *text;
+    int length;
+
+    if (place->symbol != NULL)
+        length = asprintf(&text, "%s+0x%lx", symbol_name(place->symbol), place->address - place->symbol->start);
+    else if (place->object != NULL && (place->object->kind == OBJECT_MEMORY || place->object->kind == OBJECT_KERNEL))
+        length = asprintf(&text, "0x%lx in %s", place->address, object_name(place->object));
+    else if (place->object != NULL)
+        length = asprintf(&text, "%s+0x%lx", object_name(place->object), place->address);
+    else
+        length = asprintf(&text, "0x%lx", place->address);
+
+    char *safe = safe_copy(must_have(length >= 0 ? text : NULL));
+
+    free(text);
+    return safe;
+}
+
+static int compare_files(const struct object_file *left, const struct object_file *right)
+{
+    if (left == NULL || right == NULL)
+        return (left == NULL) - (right == NULL);
+
+    const int order = strcmp(left->path, right->path);
+
+    return order != 0 ? order : memcmp(left->own_id.bytes, right->own_id.bytes, sizeof left->own_id.bytes);
+}
+
+int place_compare(const struct place *left, const struct place *right)
+{
+    if (left->object != right->object)
+        return compare_files(left->object, right->object);
+    return (left->address > right->address) - (left->address < right->address);
+}
