@@ -34,7 +34,7 @@ ifeq ($(filter setup,$(MAKECMDGOALS)),)
 # A fragment may use the variables of those before it.
 include mk/common.mk lib/build.mk kernel/build.mk kernel/workloads/build.mk boot/build.mk qemu/build.mk \
         tools/lbrlab/build.mk tools/witness/build.mk tools/score-linux/build.mk \
-        arch/events/build.mk tests/build.mk mk/lint.mk
+        lib/events/build.mk tests/build.mk mk/lint.mk
 
 PRODUCTS := $(BUILD)/lbrlab.efi $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu $(BUILD)/liblbrlab.a \
             $(BUILD)/lbrlab-witness $(BUILTIN_BENCH_FILES)
@@ -88,7 +88,7 @@ make bench          $(BENCHMARKS:%=bench-%)
 make score-linux    score the branch classifier of the kernel tree at LINUX=
 make clean          remove $(BUILD), if lbrlab made it
 
-EVENTS=folder adds event tables to the image; after editing arch/events/, run make update-events.
+EVENTS=folder adds event tables to the image; after editing lib/events/tables/, run make update-events.
 BUILD=folder moves the output. V=1 shows commands. Every core is used unless -j says otherwise.
 docs/building.md has the variables for compilers and flags.
 endef

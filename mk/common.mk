@@ -72,7 +72,7 @@ export_constants = $(call produce,$(call with_headers,$1 -S $< -o $(NEW).s) && \
     sed -n 's/.*"export \([A-Z0-9_]*\) \$$\(.*\)".*/%define \1 (\2)/p' $(NEW).s >$(NEW) && rm $(NEW).s)
 
 # nasm 2.16 does not list the files that it includes, so all assembly depends on all that might be.
-NASM_INPUTS := $(filter-out arch/events/%,$(filter %.inc,$(SOURCES))) $(TOOLCHAIN_SETTING) $(SOURCES_SETTING)
+NASM_INPUTS := $(filter-out lib/events/tables/%,$(filter %.inc,$(SOURCES))) $(TOOLCHAIN_SETTING) $(SOURCES_SETTING)
 
 host_objects = $(patsubst %.c,$(BUILD)/host/%.o,$1)
 sanitized_objects = $(patsubst %.c,$(BUILD)/sanitized/%.o,$1)

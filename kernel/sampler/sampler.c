@@ -1,6 +1,6 @@
 #include "kernel/sampler/sampler.h"
 
-#include "arch/events/events.h"
+#include "lib/events/shipped.h"
 #include "arch/pmi.h"
 #include "arch/window.h"
 #include "kernel/random/rng.h"

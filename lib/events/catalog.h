@@ -73,7 +73,7 @@ const struct event_match *catalog_match(const struct event_catalog *catalog, con
 void catalog_visit(const struct event_catalog *catalog, const struct cpu_identity *identity,
                    void (*visit)(void *context, const struct event *event), void *context);
 
-/* These two are event_find and event_list of arch/events/events.h, for any catalog. */
+/* These two are event_find and event_list of lib/events/shipped.h, for any catalog. */
 bool catalog_find(uint64_t *event_select, const struct event_catalog *catalog, const struct cpu_identity *identity,
                   const char *name, struct text *reason);
 void catalog_list(const struct line_sink *sink, const struct event_catalog *catalog,

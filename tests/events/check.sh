@@ -5,9 +5,9 @@ source tests/events/files.sh
 
 belongs="it belongs in the CPU's own file"
 
-events_command check arch/events
+events_command check lib/events/tables
 expect "the shipped tables are sound" 0 ' 0 problems$'
-events_command check arch/events/knl
+events_command check lib/events/tables/knl
 expect "one CPU's folder finds the common file above it" 0 ' in 2 files, 0 problems$'
 
 new_tree

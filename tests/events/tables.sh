@@ -4,7 +4,7 @@
 source tests/events/files.sh
 
 check "shipped.inc is current, or else run 'make update-events'" \
-    cmp arch/events/shipped.inc <(mk/events-tables.sh shipped "$BUILD/events-table")
+    cmp lib/events/tables/shipped.inc <(mk/events-tables.sh shipped "$BUILD/events-table")
 
 virtual_cpus=$("$BUILD/lbrlab-qemu" --list-cpus | awk '$1 != "amd" && $1 != "none" { print $1 }')
 for cpu in $virtual_cpus cannon-lake lakefield; do
@@ -85,7 +85,7 @@ expect "a small core, from a part of the tree" 0 'MINE +r7ec4' '!warning'
 # Linux's tables come first when they are given, so any code of ours that differs from theirs drops out of the list.
 linux_events=${PMU_EVENTS:-}
 if [[ -n $linux_events ]]; then
-    for cpu in $(cd arch/events && printf '%s\n' */ | tr -d /); do
+    for cpu in $(cd lib/events/tables && printf '%s\n' */ | tr -d /); do
         events_command list --cpu "$cpu"
         awk '/^  [A-Z]/ { print $1, $2 }' "$stdout" | sort >"$scratch/ours"
         id=$(sed -n '1s/.*(\(GenuineIntel[-0-9A-F]*\).*/\1/p' "$stdout")

@@ -6,7 +6,7 @@
 
 #include <cmocka.h>
 
-#include "arch/events/events.h"
+#include "lib/events/shipped.h"
 #include "lib/lbr/layout.h"
 
 #define TAKEN "br_inst_retired.near_taken"

@@ -8,9 +8,9 @@
 #include "lib/lbr/layout.h"
 #include "tools/lbrlab/common/messages.h"
 
-/* arch/events/build.mk names another file, with the user's tables too. */
+/* lib/events/build.mk names another file, with the user's tables too. */
 #ifndef EVENT_TABLES
-#define EVENT_TABLES "arch/events/shipped.inc"
+#define EVENT_TABLES "lib/events/tables/shipped.inc"
 #endif
 #define DESCRIBED(text) text
 #include EVENT_TABLES

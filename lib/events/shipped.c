@@ -1,10 +1,10 @@
-#include "arch/events/events.h"
+#include "lib/events/shipped.h"
 
 #include "lib/events/catalog.h"
 
 /* build.mk names another file, with the user's tables too. */
 #ifndef EVENT_TABLES
-#define EVENT_TABLES "arch/events/shipped.inc"
+#define EVENT_TABLES "lib/events/tables/shipped.inc"
 #endif
 #define DESCRIBED(text) NULL
 #include EVENT_TABLES

@@ -1,6 +1,6 @@
 /* The PMU events that are compiled into the image. */
-#ifndef ARCH_EVENTS_EVENTS_H
-#define ARCH_EVENTS_EVENTS_H
+#ifndef LIB_EVENTS_SHIPPED_H
+#define LIB_EVENTS_SHIPPED_H
 
 #include "lib/lbr/identity.h"
 
