@@ -2,7 +2,7 @@
 #ifndef KERNEL_CATALOG_H
 #define KERNEL_CATALOG_H
 
-#include "kernel/registers.h"
+#include "kernel/cases/registers.h"
 #include "kernel/suite.h"
 #include "lib/options/options.h"
 

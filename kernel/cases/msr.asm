@@ -1,5 +1,5 @@
 ; An operating system or a hypervisor saves the stack and writes it back at every switch. The group's other cases take
-; no branch, and are in kernel/registers.c.
+; no branch, and are in kernel/cases/registers.c.
 
 case "msr/write-back", MODE_ALL, WRITES_BACK
         both_halves

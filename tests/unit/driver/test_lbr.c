@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "arch/pmu.h"
-#include "kernel/registers.h"
+#include "kernel/cases/registers.h"
 #include "lib/lbr/msr.h"
 
 #define NEAR_TYPES(base)                                                                                               \

@@ -1,7 +1,7 @@
 /* Checks of the LBR's registers that take no branch. Each adds readings to the evidence; recording is off throughout.
  */
-#ifndef KERNEL_REGISTERS_H
-#define KERNEL_REGISTERS_H
+#ifndef KERNEL_CASES_REGISTERS_H
+#define KERNEL_CASES_REGISTERS_H
 
 #include "kernel/machine.h"
 

@@ -1,4 +1,4 @@
-#include "kernel/registers.h"
+#include "kernel/cases/registers.h"
 
 #include "lib/lbr/msr.h"
 
