@@ -141,6 +141,12 @@ void text_add(struct text *text, const char *format, ...)
     va_end(arguments);
 }
 
+void text_add_hex(struct text *text, const uint8_t *bytes, size_t size)
+{
+    for (size_t i = 0; i < size; i++)
+        text_add(text, "%02x", bytes[i]);
+}
+
 void text_set(char *buffer, size_t capacity, const char *format, ...)
 {
     struct text text = text_over(buffer, capacity);

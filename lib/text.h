@@ -34,6 +34,9 @@ struct text text_over(char *buffer, size_t capacity);
 void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_add_list(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 
+/* Appends two lower-case hexadecimal digits for each byte. */
+void text_add_hex(struct text *text, const uint8_t *bytes, size_t size);
+
 /* Like snprintf. */
 void text_set(char *buffer, size_t capacity, const char *format, ...) PRINTF_LIKE(3, 4);
 
@@ -43,5 +46,15 @@ void sink_line(const struct line_sink *sink, const char *format, ...) PRINTF_LIK
 size_t text_length(const char *string);
 bool text_equal(const char *left, const char *right);
 bool text_starts_with(const char *string, const char *prefix);
+
+/* The value of a hexadecimal digit in either letter case, or 16. */
+static inline unsigned hex_digit_value(char character)
+{
+    const char lower = (char)(character | 0x20);
+
+    if (character >= '0' && character <= '9')
+        return (unsigned)(character - '0');
+    return lower >= 'a' && lower <= 'f' ? (unsigned)(lower - 'a' + 10) : 16;
+}
 
 #endif

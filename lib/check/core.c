@@ -85,14 +85,14 @@ static enum verdict explain_silence(struct text *text, const struct core_evidenc
     return VERDICT_FAIL;
 }
 
-static bool is_under_linux(const struct core_evidence *core)
+bool core_is_under_linux(const struct core_evidence *core)
 {
     return core->under_linux.release[0] != '\0';
 }
 
 void judge_core(struct core_judgement *judgement, const struct core_evidence *core)
 {
-    if (is_under_linux(core)) {
+    if (core_is_under_linux(core)) {
         judge_linux_core(judgement, core);
         return;
     }
@@ -191,7 +191,7 @@ void explain_core(const struct line_sink *sink, const struct core_evidence *core
         sink_line(sink, "  LBR: none usable");
         return;
     }
-    if (is_under_linux(core))
+    if (core_is_under_linux(core))
         sink_line(sink, "  LBR: %s, depth %u, through Linux %s", judgement->caps.layout->name, judgement->caps.depth,
                   core->under_linux.release);
     else

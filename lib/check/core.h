@@ -18,4 +18,7 @@ void judge_core(struct core_judgement *judgement, const struct core_evidence *co
 void explain_core(const struct line_sink *sink, const struct core_evidence *core,
                   const struct core_judgement *judgement);
 
+/* Whether lbrlab-witness examined it, and not the image. */
+bool core_is_under_linux(const struct core_evidence *core);
+
 #endif

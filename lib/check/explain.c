@@ -359,8 +359,7 @@ static void indent_line(void *context, const char *line)
     sink_line(context, "  - %s", line);
 }
 
-void explain_failure(const struct line_sink *sink, const struct lbr_caps *caps, const struct evidence *evidence,
-                     const struct judgement *judgement)
+void explain_cause(const struct line_sink *sink, const struct evidence *evidence, const struct judgement *judgement)
 {
     struct line_sink outer = *sink;
     char brief[TEXT_LINE_SIZE];
@@ -377,10 +376,21 @@ void explain_failure(const struct line_sink *sink, const struct lbr_caps *caps, 
         explain_crash(sink, &evidence->crash);
     else
         list_findings(&(struct line_sink){indent_line, &outer}, evidence, judgement);
+}
+
+void explain_replay(const struct line_sink *sink, const struct evidence *evidence)
+{
+    if (evidence->replay[0] != '\0')
+        sink_line(sink, "  replay with: %s", evidence->replay);
+}
+
+void explain_failure(const struct line_sink *sink, const struct lbr_caps *caps, const struct evidence *evidence,
+                     const struct judgement *judgement)
+{
+    explain_cause(sink, evidence, judgement);
     if (evidence->snapshot.depth != 0) {
         explain_mode(sink, caps, evidence);
         explain_rows(sink, evidence, judgement);
     }
-    if (evidence->replay[0] != '\0')
-        sink_line(sink, "  replay with: %s", evidence->replay);
+    explain_replay(sink, evidence);
 }

@@ -10,6 +10,9 @@ void explain_briefly(struct text *text, const struct evidence *evidence, const s
 /* For an attempt that ran and did not pass: the records beside ground truth, or the crash, and who disagrees. */
 void explain_failure(const struct line_sink *sink, const struct lbr_caps *caps, const struct evidence *evidence,
                      const struct judgement *judgement);
+/* Its first part and its last, for a caller that shows the stack in its own way. */
+void explain_cause(const struct line_sink *sink, const struct evidence *evidence, const struct judgement *judgement);
+void explain_replay(const struct line_sink *sink, const struct evidence *evidence);
 
 /* The registers and the top of the stack. */
 void explain_crash(const struct line_sink *sink, const struct crash *crash);
