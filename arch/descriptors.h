@@ -15,9 +15,7 @@ enum selector {
     SELECTOR_OTHER_CODE0 = 0x30, /* for far branches to change to */
 };
 
-enum {
-    GDT_ENTRIES = 8192
-};
+enum { GDT_ENTRIES = 8192 };
 
 enum interrupt_stack {
     STACK_CURRENT,

@@ -7,9 +7,7 @@
 
 #include "arch/cpu.h"
 
-enum {
-    PMI_MAX_RESUMES = 2
-};
+enum { PMI_MAX_RESUMES = 2 };
 
 /* An MSR number of 0 means that there is none to access. */
 struct pmi_state {

@@ -30,13 +30,7 @@ struct trap_frame {
     uint64_t rip, cs, rflags, rsp, ss;
 };
 
-enum {
-    FRAME_R11 = 10,
-    FRAME_R12,
-    FRAME_R13,
-    FRAME_R14,
-    FRAME_R15
-};
+enum { FRAME_R11 = 10, FRAME_R12, FRAME_R13, FRAME_R14, FRAME_R15 };
 
 struct window {
     uint64_t entry;                        /* at the ring-0 alias */

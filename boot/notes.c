@@ -1,10 +1,7 @@
 #include "boot/notes.h"
 
 /* Each caller speaks at most once, and there are fewer callers than this. */
-enum {
-    MAX_NOTES = 32,
-    NOTE_SIZE = 256
-};
+enum { MAX_NOTES = 32, NOTE_SIZE = 256 };
 
 static char storage[MAX_NOTES][NOTE_SIZE];
 static const char *notes[MAX_NOTES + 1];

@@ -6,9 +6,7 @@
 #include "boot/transcript.h"
 #include "lib/log/line.h"
 
-enum {
-    VERDICT_LINE_SIZE = 2 * TEXT_LINE_SIZE
-};
+enum { VERDICT_LINE_SIZE = 2 * TEXT_LINE_SIZE };
 
 static struct output {
     struct uart *uart;

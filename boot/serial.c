@@ -6,9 +6,7 @@
 
 /* The firmware polls its terminal from a timer, so every change to the UART's mode is made at TPL_NOTIFY. */
 
-enum {
-    UART_REGISTERS = 8
-};
+enum { UART_REGISTERS = 8 };
 
 static struct uart chosen;
 

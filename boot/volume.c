@@ -1,9 +1,6 @@
 #include "boot/volume.h"
 
-enum {
-    MAX_PATH = 1024,
-    MAX_NAME = 64
-};
+enum { MAX_PATH = 1024, MAX_NAME = 64 };
 
 static EFI_LOADED_IMAGE *loaded_image(void)
 {

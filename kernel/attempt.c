@@ -49,9 +49,7 @@ static void run_with_ipi(struct measurement *measurement)
 /* A transaction on cold caches may well abort at first. */
 static void run_until_transaction_ends(struct measurement *measurement)
 {
-    enum {
-        TRIES = 8
-    };
+    enum { TRIES = 8 };
     struct evidence *evidence = measurement->evidence;
 
     for (uint32_t tried = 1;; tried++) {

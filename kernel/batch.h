@@ -9,9 +9,7 @@
 #include "kernel/platform.h"
 #include "lib/check/judge.h"
 
-enum {
-    BATCH_ATTEMPTS = 24
-};
+enum { BATCH_ATTEMPTS = 24 };
 
 struct batch {
     uint32_t count;

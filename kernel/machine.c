@@ -1,8 +1,6 @@
 #include "kernel/machine.h"
 
-enum {
-    MSR_SMI_COUNT = 0x34
-};
+enum { MSR_SMI_COUNT = 0x34 };
 
 void machine_take(struct machine *machine, struct cpu cpu, const struct core_evidence *core,
                   const struct lbr_caps *caps)

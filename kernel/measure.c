@@ -5,9 +5,7 @@
 #include "kernel/random/rng.h"
 #include "kernel/truth.h"
 
-enum {
-    WAIT_TICKS = 1 << 26
-};
+enum { WAIT_TICKS = 1 << 26 };
 
 /* The handler is reached from an IDT, so this is how it finds its work. */
 static struct {

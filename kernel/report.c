@@ -4,9 +4,7 @@
 #include "lib/check/explain.h"
 
 /* More would push the verdict's context off a screen of 25 lines. */
-enum {
-    MOST_FAILURES_SHOWN = 4
-};
+enum { MOST_FAILURES_SHOWN = 4 };
 
 static void write_log_line(void *context, const char *line)
 {

@@ -7,9 +7,7 @@
 #include "arch/pmu.h"
 #include "arch/window.h"
 
-enum {
-    MAX_CORE_TYPES = 8
-};
+enum { MAX_CORE_TYPES = 8 };
 
 /* Jobs take no argument, and a borrowed CPU sees only the image. */
 static struct {

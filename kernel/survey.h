@@ -7,9 +7,7 @@
 #include "lib/check/evidence.h"
 #include "lib/options/options.h"
 
-enum {
-    MAX_CORES = 1024
-};
+enum { MAX_CORES = 1024 };
 
 struct image_layout image_layout_of(const struct platform *platform);
 

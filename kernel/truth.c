@@ -3,9 +3,7 @@
 #include "arch/memory.h"
 #include "arch/window.h"
 
-enum {
-    TARGET_BITS = 3
-};
+enum { TARGET_BITS = 3 };
 
 uint64_t truth_address(const struct case_code *code, uintptr_t label)
 {

@@ -1,9 +1,7 @@
 /* Sums the values above a threshold. A quarter of them are, in no order, so the test is hard to predict. */
 #include <stdint.h>
 
-enum {
-    COUNT = 1024
-};
+enum { COUNT = 1024 };
 
 static uint8_t values[COUNT];
 static volatile uint64_t sum;

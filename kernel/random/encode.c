@@ -166,12 +166,7 @@ static uint32_t encode_jcc(struct encoder *encoder, uint32_t target, bool in_sho
 
 static uint32_t encode_count_branch(struct encoder *encoder, uint32_t target)
 {
-    enum {
-        LOOPNE = 0xe0,
-        LOOPE,
-        LOOP,
-        JRCXZ
-    };
+    enum { LOOPNE = 0xe0, LOOPE, LOOP, JRCXZ };
     const bool zero = set_random_flags(encoder) & FLAG_ZERO;
     const uint32_t opcodes[] = {zero ? LOOPE : LOOPNE, LOOP, JRCXZ};
     const uint32_t opcode = opcodes[pick(encoder, COUNT_OF(opcodes))];

@@ -309,9 +309,7 @@ static void explain_mode(const struct line_sink *sink, const struct lbr_caps *ca
 
 static void explain_words(const struct line_sink *sink, const char *const *names, const uint64_t *values, size_t count)
 {
-    enum {
-        PER_LINE = 3
-    };
+    enum { PER_LINE = 3 };
 
     for (size_t first = 0; first < count; first += PER_LINE) {
         char line[TEXT_LINE_SIZE];

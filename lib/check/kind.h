@@ -5,9 +5,7 @@
 #include "lib/check/evidence.h"
 
 /* Architectural LBR's types 8 to 15 all mean "other". */
-enum {
-    HARDWARE_TYPE_OTHER = 8
-};
+enum { HARDWARE_TYPE_OTHER = 8 };
 
 struct kind_facts {
     char name[12];

@@ -8,9 +8,7 @@
 #define LINUX_KERNEL_ADDRESS UINT64_C(0xffffffff80000000)
 
 /* Linux's records are stored as entries of format 5, with its PERF_BR type where architectural LBR has its own. */
-enum {
-    LINUX_TYPE_SHIFT = 56
-};
+enum { LINUX_TYPE_SHIFT = 56 };
 
 /* What Linux's software filter goes by. */
 struct linux_branch {

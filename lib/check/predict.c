@@ -5,9 +5,7 @@
 #include "lib/sample/sample.h"
 
 /* A counter is not in step with the LBR, so a freeze may come this many branches before the one that overflows it. */
-enum {
-    EARLIEST_FREEZE = 4
-};
+enum { EARLIEST_FREEZE = 4 };
 
 /* A ring of `depth` entries serves both kinds of LBR: shifting the architectural stack gives the same order. */
 struct simulation {

@@ -80,10 +80,7 @@ enum outcome tally_attempt(struct tally *tally, const struct evidence *evidence,
 /* Retrying forgives a rare mishap, such as an erratum after a change of frequency. It must not hide a flaky LBR. */
 static bool is_intermittent(const struct tally *tally)
 {
-    enum {
-        FIRST_EXCUSED_AT = 10,
-        ONE_MORE_EVERY = 50
-    };
+    enum { FIRST_EXCUSED_AT = 10, ONE_MORE_EVERY = 50 };
 
     return tally->excused > (tally->passed + ONE_MORE_EVERY - FIRST_EXCUSED_AT) / ONE_MORE_EVERY;
 }

@@ -1,9 +1,7 @@
 /* Finds bench_main and bench_setup. The dynamic symbols count too, since they outlast strip. */
 #include "lib/elf/file.h"
 
-enum {
-    MAX_NAME_SIZE = 64
-};
+enum { MAX_NAME_SIZE = 64 };
 
 struct symbol_table {
     const struct elf_symbol *symbols;

@@ -2,9 +2,7 @@
 
 #include "lib/events/select.h"
 
-enum {
-    LIST_WIDTH = 64
-};
+enum { LIST_WIDTH = 64 };
 
 static const struct event generics[] = {
     {"branches", 0x00c4, OBSTACLE_NONE, "Branches retired, taken or not"},

@@ -2,9 +2,7 @@
 
 #include "lib/lbr/msr.h"
 
-enum {
-    SIGNATURE_SIZE = 13
-};
+enum { SIGNATURE_SIZE = 13 };
 
 /* The virtual LBR's signature; the start of its brand string while it imitates a hypervisor. */
 static const char virtual_mark[] = "lbrlab-vLBR";

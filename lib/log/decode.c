@@ -1,9 +1,7 @@
 #include "lib/log/line.h"
 #include "lib/log/schema.h"
 
-enum {
-    MAX_QUOTED_KEY = 24
-};
+enum { MAX_QUOTED_KEY = 24 };
 
 struct decoder {
     const char *next;

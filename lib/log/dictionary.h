@@ -4,9 +4,7 @@
 
 #include "lib/sample/sample.h"
 
-enum {
-    DICTIONARY_CAPACITY = 2048
-};
+enum { DICTIONARY_CAPACITY = 2048 };
 
 struct known_branch {
     struct sample_record usual; /* with its commonest cycle count, and predicted */

@@ -3,9 +3,7 @@
 #include "lib/check/tally.h"
 #include "lib/log/line.h"
 
-enum {
-    PLAIN_LINE_SIZE = TEXT_LINE_SIZE + 2 * CASE_NAME_SIZE
-};
+enum { PLAIN_LINE_SIZE = TEXT_LINE_SIZE + 2 * CASE_NAME_SIZE };
 
 static const char *or_empty(const char *string)
 {

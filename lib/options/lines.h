@@ -6,9 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum {
-    OPTION_LINE_MAX = 1000
-};
+enum { OPTION_LINE_MAX = 1000 };
 
 enum option_encoding {
     OPTIONS_IN_UTF8,

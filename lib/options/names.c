@@ -1,8 +1,6 @@
 #include "lib/options/names.h"
 
-enum {
-    LONGEST_COMPARED = 32
-};
+enum { LONGEST_COMPARED = 32 };
 
 static size_t least(size_t left, size_t right)
 {

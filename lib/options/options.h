@@ -38,9 +38,7 @@ enum after_run {
     AFTER_POWEROFF,
 };
 
-enum {
-    COM_PORT_COUNT = 4
-};
+enum { COM_PORT_COUNT = 4 };
 
 struct serial_options {
     enum serial_choice choice;
@@ -50,9 +48,7 @@ struct serial_options {
     uint32_t baud;     /* 0: keep the firmware's */
 };
 
-enum {
-    LEAST_PERIOD = 32
-}; /* some CPUs misbehave below it */
+enum { LEAST_PERIOD = 32 }; /* some CPUs misbehave below it */
 
 struct sampling_options {
     uint32_t bench_count; /* 0: the first built-in one */
@@ -68,9 +64,7 @@ struct sampling_options {
     uint32_t buffer_mib;
 };
 
-enum {
-    PREFIXES_SIZE = 256
-};
+enum { PREFIXES_SIZE = 256 };
 
 struct options {
     enum command command;

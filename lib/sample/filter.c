@@ -2,9 +2,7 @@
 
 #define CLASS(name) (1U << LBRLAB_##name)
 
-enum {
-    TRANSACTION_FILTERS = FILTER_ABORT_TX | FILTER_IN_TX | FILTER_NO_TX
-};
+enum { TRANSACTION_FILTERS = FILTER_ABORT_TX | FILTER_IN_TX | FILTER_NO_TX };
 
 /* The classes are those of Linux's filter. Far calls, jumps and returns are among them, and are far to the hardware. */
 static const struct {

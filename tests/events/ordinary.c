@@ -4,9 +4,7 @@
 #include <stdint.h>
 #include <string.h>
 
-enum {
-    SIZE = 100
-};
+enum { SIZE = 100 };
 
 typedef float floats __attribute__((vector_size(32)));
 __extension__ typedef unsigned __int128 wide;

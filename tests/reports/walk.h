@@ -5,9 +5,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-enum {
-    WALK_DEPTH = 32
-};
+enum { WALK_DEPTH = 32 };
 
 struct code_walk;
 

@@ -5,9 +5,7 @@
 
 #include "lib/sample/sample.h"
 
-enum {
-    BOTH_RINGS = FILTER_USER | FILTER_KERNEL
-};
+enum { BOTH_RINGS = FILTER_USER | FILTER_KERNEL };
 
 /* The cases that need no privilege, and whose handlers Linux can stand in for. */
 static const char runnable[] =

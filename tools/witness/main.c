@@ -16,9 +16,7 @@ extern const struct build_note {
     uint8_t id[];
 } build_note __asm__("witness_build_note");
 
-enum {
-    BUILD_ID_BYTES = 8
-};
+enum { BUILD_ID_BYTES = 8 };
 
 struct session {
     struct witness_options options;

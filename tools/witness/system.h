@@ -4,9 +4,7 @@
 
 #include "lib/check/core.h"
 
-enum {
-    MAX_CORE_TYPES = 3
-};
+enum { MAX_CORE_TYPES = 3 };
 
 /* One logical CPU that stands for its type. */
 struct core {

@@ -1,9 +1,7 @@
 /* One conditional branch, at the label biased_branch, that is taken exactly three times in four. */
 #include "bench.h"
 
-enum {
-    TURNS = 6000
-};
+enum { TURNS = 6000 };
 
 void bench_main(void)
 {

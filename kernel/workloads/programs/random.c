@@ -1,9 +1,7 @@
 /* One conditional branch that is taken half of the time, in an order that no predictor can learn. */
 #include "bench.h"
 
-enum {
-    TURNS = 4000
-};
+enum { TURNS = 4000 };
 
 /* It goes on from call to call, so the order never repeats. */
 static uint64_t seed = 1;

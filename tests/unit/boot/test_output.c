@@ -16,9 +16,7 @@
 
 #define VERDICT "# lbrlab: PASS all"
 
-enum {
-    SECOND = 1000 * 1000
-};
+enum { SECOND = 1000 * 1000 };
 
 static struct options options;
 

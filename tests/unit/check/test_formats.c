@@ -109,9 +109,7 @@ static uint32_t hex_column(char *const *columns, size_t index)
 /* CPUID values of real parts, from InstLatx64 and VirtualBox. */
 static void every_real_intel_part_is_known(void **state)
 {
-    enum {
-        COLUMNS = 16
-    };
+    enum { COLUMNS = 16 };
     const char *path = getenv("CPU_IDENTITIES");
     FILE *table = path != NULL ? fopen(path, "r") : NULL;
     char line[1024];

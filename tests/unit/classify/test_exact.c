@@ -7,9 +7,7 @@
 #define TWO_VECTOR (STUBS + 0x3000)
 #define NO_VECTOR  (STUBS + 0x4000)
 
-enum {
-    HANDLER_COUNT = 260
-};
+enum { HANDLER_COUNT = 260 };
 
 struct example {
     const char *name;

@@ -16,9 +16,7 @@
 #define LOWER UINT64_C(0x00005a5a40000000)
 #define STUBS (UPPER + 0x100000)
 
-enum {
-    LBR_CPU_COUNT = 19
-};
+enum { LBR_CPU_COUNT = 19 };
 
 extern const char *const lbr_cpus[LBR_CPU_COUNT];
 

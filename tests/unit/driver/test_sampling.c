@@ -5,10 +5,7 @@
 #include "lib/sample/filter.h"
 #include "lib/sample/raw.h"
 
-enum {
-    PERIOD = 50,
-    TURNS = 1000
-};
+enum { PERIOD = 50, TURNS = 1000 };
 
 static const uint8_t loop_code[] = {0x75, 0x02, 0xcc, 0xcc, 0xff, 0xd3, 0xcc, 0xcc, 0xc3};
 

@@ -8,9 +8,7 @@
 
 #include "tools/lbrlab/commands/history/path.h"
 
-enum {
-    MOST_RECORDS = 256
-};
+enum { MOST_RECORDS = 256 };
 
 static struct flow_branch branches[256];
 

@@ -6,9 +6,7 @@
 
 #include "lib/text.h"
 
-enum {
-    EXIT_USAGE = 2
-};
+enum { EXIT_USAGE = 2 };
 
 /* Writes text that a user or a file supplied. Control characters and bytes that are not UTF-8 become \xNN. */
 void print_safely(FILE *stream, const char *text);

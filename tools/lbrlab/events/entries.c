@@ -9,9 +9,7 @@
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/events/tree.h"
 
-enum {
-    FIRST_FIXED_COUNTER = 32
-};
+enum { FIRST_FIXED_COUNTER = 32 };
 
 static const struct select_field {
     const char *key;

@@ -4,9 +4,7 @@
 
 #include "lib/log/sample_records.h"
 
-enum {
-    LOG_MAX_REPEATS = 100000
-};
+enum { LOG_MAX_REPEATS = 100000 };
 
 struct logged_repeat {
     struct log_repeat logged;
@@ -55,9 +53,7 @@ void sampling_visit(const struct sampling *sampling, const struct logged_repeat 
 /* Appends a phrase about what was lost, if anything was, and says whether it did. */
 bool sampling_add_losses(struct text *text, const struct sampling *sampling);
 
-enum {
-    BUILD_ID_TEXT_SIZE = 2 * MAX_BUILD_ID_SIZE + 1
-};
+enum { BUILD_ID_TEXT_SIZE = 2 * MAX_BUILD_ID_SIZE + 1 };
 
 void build_id_text(char digits[BUILD_ID_TEXT_SIZE], const uint8_t *build_id, size_t size);
 

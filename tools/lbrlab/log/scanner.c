@@ -7,9 +7,7 @@
 #include <ctype.h>
 #include <string.h>
 
-enum {
-    ESCAPE = 0x1B
-};
+enum { ESCAPE = 0x1B };
 
 static enum verdict verdict_at(const char *text)
 {

@@ -4,9 +4,7 @@
 
 #include "tools/lbrlab/symbols/store.h"
 
-enum {
-    LONGEST_UNSEEN_BLOCK = 64 * 1024
-};
+enum { LONGEST_UNSEEN_BLOCK = 64 * 1024 };
 
 static enum lbrlab_mode mode_of(const struct object_file *object)
 {

@@ -11,9 +11,7 @@
 #include "tools/lbrlab/perfdata/file.h"
 #include "tools/lbrlab/profile/source.h"
 
-enum {
-    COPY_SIZE = 64 * 1024
-};
+enum { COPY_SIZE = 64 * 1024 };
 
 static bool write_all(int descriptor, const char *bytes, size_t size)
 {

@@ -8,9 +8,7 @@
 #define KERNEL_PATH "[kernel.kallsyms]"
 #define UPPER_HALF  (UINT64_C(1) << 63)
 
-enum {
-    PAGE_MASK = 4095
-};
+enum { PAGE_MASK = 4095 };
 
 struct address_space {
     uint32_t pid, parent;

@@ -10,9 +10,7 @@
 
 #include "tools/lbrlab/common/memory.h"
 
-enum {
-    PAGE_MASK = 4095
-};
+enum { PAGE_MASK = 4095 };
 
 struct build_id build_id_from(const void *bytes, size_t size)
 {

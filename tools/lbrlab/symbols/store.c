@@ -7,9 +7,7 @@
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/symbols/search.h"
 
-enum {
-    PAGE_MASK = 4095
-};
+enum { PAGE_MASK = 4095 };
 
 bool object_store_add_file(struct object_store *store, const char *path, struct text *error)
 {

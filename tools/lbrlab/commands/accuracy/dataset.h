@@ -7,9 +7,7 @@
 #include "lib/check/evidence.h"
 #include "tools/lbrlab/commands/accuracy/label.h"
 
-enum {
-    DATASET_MAX_ENTRIES = 1 << 22
-};
+enum { DATASET_MAX_ENTRIES = 1 << 22 };
 
 enum contender {
     CONTENDER_EXACT,

@@ -5,9 +5,7 @@
 #include "tools/lbrlab/commands/accuracy/report.h"
 #include "tools/lbrlab/common/messages.h"
 
-enum {
-    ROW_HEADING_WIDTH = 14
-};
+enum { ROW_HEADING_WIDTH = 14 };
 
 /* Rounds down, so that only a perfect score reads 100.0%. */
 static void print_share(size_t part, size_t whole, int width)

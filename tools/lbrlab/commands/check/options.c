@@ -6,9 +6,7 @@
 
 #include "tools/lbrlab/common/messages.h"
 
-enum {
-    LONGEST_TIMEOUT = 1000000
-};
+enum { LONGEST_TIMEOUT = 1000000 };
 
 static const char usage[] =
     "Usage: lbrlab check [OPTION]... LOG...\n"

@@ -62,9 +62,7 @@ struct report_receiver {
 /* Judges each run in the file from its raw evidence. Fails as log_read does. */
 bool judge_log(struct log_input *input, const struct report_receiver *receiver, struct text *error);
 
-enum {
-    CASE_TITLE_SIZE = CASE_NAME_SIZE + 16
-};
+enum { CASE_TITLE_SIZE = CASE_NAME_SIZE + 16 };
 
 /* The name that the log's KTAP result has. */
 void case_title(char title[CASE_TITLE_SIZE], const struct run_report *report, const struct case_report *result);

@@ -4,9 +4,7 @@
 #include "tools/lbrlab/commands/check/format.h"
 #include "tools/lbrlab/commands/check/sampling.h"
 
-enum {
-    EXPLAINED_IN_BRIEF = 3
-};
+enum { EXPLAINED_IN_BRIEF = 3 };
 
 static void put_line(void *context, const char *line)
 {

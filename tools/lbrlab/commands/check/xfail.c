@@ -10,9 +10,7 @@
 #include "tools/lbrlab/commands/check/report.h"
 #include "tools/lbrlab/common/memory.h"
 
-enum {
-    MOST_BYTES = 64 << 10
-};
+enum { MOST_BYTES = 64 << 10 };
 
 static bool take_text(struct strings *patterns, const char *text, size_t size, struct text *error)
 {

@@ -4,9 +4,7 @@
 
 #include "lib/lbrlab.h"
 
-enum {
-    MAX_LISTED_HANDLERS = 1 << 16
-};
+enum { MAX_LISTED_HANDLERS = 1 << 16 };
 
 struct handler_list {
     struct lbrlab_handler *handlers;

@@ -5,9 +5,7 @@
 #include "lib/lbrlab.h"
 #include "tools/lbrlab/commands/classify/table.h"
 
-enum {
-    MAX_ROW_HANDLERS = 256
-};
+enum { MAX_ROW_HANDLERS = 256 };
 
 /* from, to and bytes, for table_open(). */
 extern const char *const branch_headings[];

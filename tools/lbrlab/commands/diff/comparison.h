@@ -5,9 +5,7 @@
 #include "tools/lbrlab/commands/diff/noise.h"
 #include "tools/lbrlab/profile/recording.h"
 
-enum {
-    SIDES = 2
-};
+enum { SIDES = 2 };
 
 /* What cycles and totals are divided by. The first that both sides allow is used. */
 enum diff_unit {

@@ -7,9 +7,7 @@
 #include "tools/lbrlab/profile/grid.h"
 #include "tools/lbrlab/profile/output.h"
 
-enum {
-    DEFAULT_ROWS = 15
-};
+enum { DEFAULT_ROWS = 15 };
 
 static bool has_both(const struct paired_figure *figure)
 {

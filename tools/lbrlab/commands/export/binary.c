@@ -8,9 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum {
-    PAGE_MASK = 4095
-};
+enum { PAGE_MASK = 4095 };
 
 static void read_build_id(struct binary *binary, Elf *elf, const GElf_Phdr *segment)
 {

@@ -15,9 +15,7 @@ static const char usage[] =
     "  --depth N        at most N branches or calls in a path\n"
     "  --folded         print a call-stack recording as folded stacks, for flame graphs\n";
 
-enum {
-    DEFAULT_PLACES = 10
-};
+enum { DEFAULT_PLACES = 10 };
 
 struct history_request {
     struct view_options options;

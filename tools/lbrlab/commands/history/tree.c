@@ -5,9 +5,7 @@
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/profile/output.h"
 
-enum {
-    SIEVE_BITS = 19
-};
+enum { SIEVE_BITS = 19 };
 
 struct history_tree history_tree_empty(void)
 {

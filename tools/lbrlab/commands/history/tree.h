@@ -5,9 +5,7 @@
 #include "tools/lbrlab/common/key_map.h"
 #include "tools/lbrlab/commands/history/path.h"
 
-enum {
-    TREE_MAX_NODES = 1 << 16
-};
+enum { TREE_MAX_NODES = 1 << 16 };
 
 struct history_node {
     struct history_node *parent;
