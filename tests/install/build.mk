@@ -1,6 +1,6 @@
 # The build's front door: setup, rebuilding, other toolchains, qemu-run, dist and install.
 
-INSTALL_TESTS := $(addprefix test-install-,tarball toolchains rebuild qemu-run setup)
+INSTALL_TESTS := $(addprefix test-install-,tarball toolchains rebuild qemu-run setup manual layers)
 
 .PHONY: test-install $(INSTALL_TESTS)
 test-install: $(INSTALL_TESTS)
