@@ -2,7 +2,7 @@
 #ifndef QEMU_GUEST_ACCESSES_H
 #define QEMU_GUEST_ACCESSES_H
 
-#include "qemu/guest/instruction.h"
+#include "qemu/x86/instruction.h"
 
 #include <stdatomic.h>
 

@@ -1,6 +1,6 @@
 #include "qemu/guest/breakpoints.h"
 
-#include "qemu/guest/instruction.h"
+#include "qemu/x86/instruction.h"
 #include "qemu/host/status.h"
 
 #include <inttypes.h>

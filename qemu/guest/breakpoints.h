@@ -7,7 +7,7 @@
 #define QEMU_GUEST_BREAKPOINTS_H
 
 #include "qemu/guest/gdb.h"
-#include "qemu/guest/memory.h"
+#include "qemu/x86/memory.h"
 
 struct addresses {
     uint64_t *address;

@@ -4,11 +4,11 @@
 
 #include "qemu/guest/accesses.h"
 #include "qemu/guest/gdb.h"
-#include "qemu/guest/instruction.h"
-#include "qemu/guest/interpreter.h"
-#include "qemu/guest/memory.h"
+#include "qemu/x86/instruction.h"
+#include "qemu/x86/interpreter.h"
+#include "qemu/x86/memory.h"
 #include "qemu/guest/raw_stack.h"
-#include "qemu/guest/statistics.h"
+#include "qemu/guest/pmi_meter.h"
 
 enum {
     DECODED_SLOTS = 1 << 16,

@@ -2,7 +2,7 @@
 #ifndef QEMU_GUEST_RAW_STACK_H
 #define QEMU_GUEST_RAW_STACK_H
 
-#include "qemu/guest/memory.h"
+#include "qemu/x86/memory.h"
 #include "qemu/model/readout.h"
 
 struct raw_stack {

@@ -3,7 +3,7 @@
 #define QEMU_GUEST_TRACER_H
 
 #include "qemu/guest/accesses.h"
-#include "qemu/guest/statistics.h"
+#include "qemu/guest/pmi_meter.h"
 #include "qemu/host/machine.h"
 #include "qemu/host/status.h"
 

@@ -1,6 +1,6 @@
 #include "qemu/model/readout.h"
 
-#include "qemu/model/state.h"
+#include "qemu/model/rules/state.h"
 
 static struct model_branch decode(const struct model *model, const struct entry *entry)
 {

@@ -1,1 +1,1 @@
-$(call unit_tests,interpreter,$(addprefix qemu/guest/,interpreter.c arithmetic.c instruction.c memory.c),-lZydis)
+$(call unit_tests,interpreter,$(addprefix qemu/x86/,interpreter.c arithmetic.c instruction.c memory.c),-lZydis)

@@ -1,5 +1,5 @@
 /* The interpreter against the host's own CPU, on random encodings; and what it must leave to QEMU. */
-#include "qemu/guest/interpreter.h"
+#include "qemu/x86/interpreter.h"
 
 #include <Zydis/Zydis.h>
 #include <setjmp.h>

@@ -1,9 +1,9 @@
 /* What the files of the model share. */
-#ifndef QEMU_MODEL_STATE_H
-#define QEMU_MODEL_STATE_H
+#ifndef QEMU_MODEL_RULES_STATE_H
+#define QEMU_MODEL_RULES_STATE_H
 
 #include "qemu/model/model.h"
-#include "qemu/model/parts.h"
+#include "qemu/model/rules/cpus.h"
 #include "qemu/model/switches.h"
 
 #define BIT(n) (UINT64_C(1) << (n))

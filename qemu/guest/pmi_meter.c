@@ -1,4 +1,4 @@
-#include "qemu/guest/statistics.h"
+#include "qemu/guest/pmi_meter.h"
 
 enum {
     /* A handler that has run for this long is not going to return. */

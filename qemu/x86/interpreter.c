@@ -1,6 +1,6 @@
-#include "qemu/guest/interpreter.h"
+#include "qemu/x86/interpreter.h"
 
-#include "qemu/guest/arithmetic.h"
+#include "qemu/x86/arithmetic.h"
 
 #include <string.h>
 

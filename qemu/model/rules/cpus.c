@@ -1,5 +1,5 @@
 /* CPUID values are those of the named parts, from the InstLatx64 collection and VirtualBox's CPU profiles. */
-#include "qemu/model/parts.h"
+#include "qemu/model/rules/cpus.h"
 
 #define NEHALEM_TRAITS (TRAIT_SMM_FREEZE | TRAIT_SMI_COUNT | TRAIT_WIDE_JUMP_FILTERS)
 #define MODERN_TRAITS  (TRAIT_SMM_FREEZE | TRAIT_SMI_COUNT | TRAIT_FULL_WIDTH_WRITES)

@@ -2,11 +2,11 @@
  * Executes common integer instructions and near branches in this process, some ten thousand times faster than a stop
  * of QEMU. Whatever could fault, reach a device or change system state is left to QEMU.
  */
-#ifndef QEMU_GUEST_INTERPRETER_H
-#define QEMU_GUEST_INTERPRETER_H
+#ifndef QEMU_X86_INTERPRETER_H
+#define QEMU_X86_INTERPRETER_H
 
-#include "qemu/guest/instruction.h"
-#include "qemu/guest/memory.h"
+#include "qemu/x86/instruction.h"
+#include "qemu/x86/memory.h"
 
 enum {
     JOURNAL_ENTRIES = 4096,

@@ -1,5 +1,5 @@
 /* The faults that only a hypervisor has: what it does to the stack at an exit, in a pause, and with reserved bits. */
-#include "qemu/model/state.h"
+#include "qemu/model/rules/state.h"
 
 #include <string.h>
 

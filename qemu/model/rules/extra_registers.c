@@ -1,5 +1,5 @@
 /* Registers that qualify events which the model does not count. Drivers probe them, so they hold what is written. */
-#include "qemu/model/state.h"
+#include "qemu/model/rules/state.h"
 
 enum {
     MSR_OFFCORE_RESPONSE_0 = 0x1A6,

@@ -1,5 +1,5 @@
 /* Reads and writes of the LBR's registers, with the #GPs of each generation. */
-#include "qemu/model/state.h"
+#include "qemu/model/rules/state.h"
 
 #include <string.h>
 

@@ -1,5 +1,5 @@
 /* MSR_LBR_SELECT, where a set bit suppresses, and IA32_LBR_CTL, where a set bit records. */
-#include "qemu/model/state.h"
+#include "qemu/model/rules/state.h"
 
 #define SELECT_RING_0     BIT(0)
 #define SELECT_USER       BIT(1)

@@ -1,8 +1,8 @@
 /* Integer operations with x86's flags. Sizes are in bytes; operands and results are zero-extended. */
-#ifndef QEMU_GUEST_ARITHMETIC_H
-#define QEMU_GUEST_ARITHMETIC_H
+#ifndef QEMU_X86_ARITHMETIC_H
+#define QEMU_X86_ARITHMETIC_H
 
-#include "qemu/guest/instruction.h"
+#include "qemu/x86/instruction.h"
 
 int64_t as_signed(uint64_t value, unsigned size);
 

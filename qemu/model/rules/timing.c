@@ -1,5 +1,5 @@
 /* A textbook predictor: two-bit counters, the last target of each indirect branch, and a return stack. */
-#include "qemu/model/state.h"
+#include "qemu/model/rules/state.h"
 
 static size_t slot_of(uint64_t address)
 {

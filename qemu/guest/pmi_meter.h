@@ -1,6 +1,6 @@
 /* What the guest's PMI handler costs, from the PMI's delivery to the IRET that resumes the interrupted code. */
-#ifndef QEMU_GUEST_STATISTICS_H
-#define QEMU_GUEST_STATISTICS_H
+#ifndef QEMU_GUEST_PMI_METER_H
+#define QEMU_GUEST_PMI_METER_H
 
 #include "qemu/model/model.h"
 

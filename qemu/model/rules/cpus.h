@@ -1,6 +1,6 @@
 /* The real parts that the model imitates. */
-#ifndef QEMU_MODEL_PARTS_H
-#define QEMU_MODEL_PARTS_H
+#ifndef QEMU_MODEL_RULES_CPUS_H
+#define QEMU_MODEL_RULES_CPUS_H
 
 #include <stddef.h>
 #include <stdint.h>

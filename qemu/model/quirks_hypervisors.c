@@ -1,5 +1,5 @@
 /* The quirks that imitate a hypervisor: what it hides from CPUID, and the accesses that it answers itself. */
-#include "qemu/model/state.h"
+#include "qemu/model/rules/state.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "qemu/guest/shortcuts.h"
+#include "qemu/guest/linux_shortcuts.h"
 
 #include "qemu/guest/step.h"
 

@@ -1,5 +1,5 @@
 /* Counting, overflow, the freeze and the PMI's skid. */
-#include "qemu/model/state.h"
+#include "qemu/model/rules/state.h"
 
 #define SELECT_USER      BIT(16)
 #define SELECT_RING_0    BIT(17)

@@ -1,4 +1,4 @@
-#include "qemu/guest/stand_ins.h"
+#include "qemu/guest/linux_patches.h"
 
 enum {
     FIRST_VECTOR = 24,

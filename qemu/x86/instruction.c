@@ -1,4 +1,4 @@
-#include "qemu/guest/instruction.h"
+#include "qemu/x86/instruction.h"
 
 #include <Zydis/Zydis.h>
 #include <string.h>

@@ -2,12 +2,12 @@
  * Where to stop a Linux or multiboot guest. Its code keeps its virtual addresses, so unlike a UEFI guest it is not
  * stopped at loads of CR3.
  */
-#ifndef QEMU_GUEST_KERNEL_SITES_H
-#define QEMU_GUEST_KERNEL_SITES_H
+#ifndef QEMU_GUEST_LINUX_SITES_H
+#define QEMU_GUEST_LINUX_SITES_H
 
 #include "qemu/guest/breakpoints.h"
 #include "qemu/guest/core.h"
-#include "qemu/guest/stand_ins.h"
+#include "qemu/guest/linux_patches.h"
 #include "qemu/host/kernel.h"
 
 struct kernel_sites {

@@ -1,4 +1,4 @@
-#include "qemu/guest/kernel_sites.h"
+#include "qemu/guest/linux_sites.h"
 
 #include <inttypes.h>
 

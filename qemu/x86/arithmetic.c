@@ -1,4 +1,4 @@
-#include "qemu/guest/arithmetic.h"
+#include "qemu/x86/arithmetic.h"
 
 struct result {
     uint64_t value;

@@ -1,4 +1,4 @@
-#include "qemu/model/state.h"
+#include "qemu/model/rules/state.h"
 
 #include <stdio.h>
 

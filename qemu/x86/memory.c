@@ -1,4 +1,4 @@
-#include "qemu/guest/memory.h"
+#include "qemu/x86/memory.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -3,8 +3,8 @@
  * nine tenths of its work. So while the guest runs freely each is replaced, as a debugger would replace it, by an INT
  * with one of four reserved vectors. Only their handlers need breakpoints, and the INT is undone before they run.
  */
-#ifndef QEMU_GUEST_STAND_INS_H
-#define QEMU_GUEST_STAND_INS_H
+#ifndef QEMU_GUEST_LINUX_PATCHES_H
+#define QEMU_GUEST_LINUX_PATCHES_H
 
 #include "qemu/guest/core.h"
 

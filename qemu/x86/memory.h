@@ -1,8 +1,8 @@
 /* The guest's RAM, which QEMU shares with us, seen through the guest's 4- or 5-level page tables. */
-#ifndef QEMU_GUEST_MEMORY_H
-#define QEMU_GUEST_MEMORY_H
+#ifndef QEMU_X86_MEMORY_H
+#define QEMU_X86_MEMORY_H
 
-#include "qemu/guest/registers.h"
+#include "qemu/x86/registers.h"
 
 #include <stdbool.h>
 #include <stddef.h>

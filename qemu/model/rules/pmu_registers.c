@@ -1,5 +1,5 @@
 /* Reads and writes of the performance counters and their controls. */
-#include "qemu/model/state.h"
+#include "qemu/model/rules/state.h"
 
 enum {
     MSR_SMI_COUNT = 0x34,

@@ -1,5 +1,5 @@
-#ifndef QEMU_GUEST_REGISTERS_H
-#define QEMU_GUEST_REGISTERS_H
+#ifndef QEMU_X86_REGISTERS_H
+#define QEMU_X86_REGISTERS_H
 
 #include <stdbool.h>
 #include <stdint.h>

@@ -1,8 +1,8 @@
 /* What Zydis makes of an instruction, cut down to what tracing and interpreting need. */
-#ifndef QEMU_GUEST_INSTRUCTION_H
-#define QEMU_GUEST_INSTRUCTION_H
+#ifndef QEMU_X86_INSTRUCTION_H
+#define QEMU_X86_INSTRUCTION_H
 
-#include "qemu/guest/registers.h"
+#include "qemu/x86/registers.h"
 #include "qemu/model/model.h"
 
 #include <Zydis/Mnemonic.h>

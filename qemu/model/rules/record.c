@@ -1,5 +1,5 @@
 /* From a retired branch to the stack: whether it is recorded, with which addresses, in which format, and where. */
-#include "qemu/model/state.h"
+#include "qemu/model/rules/state.h"
 
 #include <string.h>
 
