@@ -1,64 +1,105 @@
 /* The faults that only a hypervisor has: what it does to the stack at an exit, in a pause, and with reserved bits. */
-#include "qemu/model/rules/state.h"
+#include "qemu/model/switches.h"
 
-#include <string.h>
+#define HOST_CODE UINT64_C(0xFFFFFFFFC0A51000)
 
-#define HOST_CODE      UINT64_C(0xFFFFFFFFC0A51000)
-#define SIGN_EXTENSION (BIT(61) - BIT(48))
+enum { LONG_PAUSE_NS = 20 * 1000 * 1000 };
 
-enum {
-    LONG_PAUSE_NS = 20 * 1000 * 1000,
-    DEPTH_STEP = 8,
-};
-
-static void lose_records(struct model *model)
+static void lose_at_cpuid(struct model *model, enum model_exit reason)
 {
-    memset(model->lbr.entries, 0, sizeof model->lbr.entries);
+    if (reason == MODEL_EXIT_CPUID)
+        rule_clear_entries(&model->state);
 }
 
-void model_exit(struct model *model, enum model_exit reason)
+static void lose_at_io(struct model *model, enum model_exit reason)
 {
-    static const enum fault losing_faults[] = {
-        [MODEL_EXIT_CPUID] = FAULT_CPUID_LOSES_RECORDS,
-        [MODEL_EXIT_IO] = FAULT_IO_LOSES_RECORDS,
-        [MODEL_EXIT_HLT] = FAULT_HLT_LOSES_RECORDS,
-    };
-    static const struct model_step host_call = {
+    if (reason == MODEL_EXIT_IO)
+        rule_clear_entries(&model->state);
+}
+
+static void lose_at_hlt(struct model *model, enum model_exit reason)
+{
+    if (reason == MODEL_EXIT_HLT)
+        rule_clear_entries(&model->state);
+}
+
+static void spoil_upper_half(struct model *model, enum model_exit reason)
+{
+    (void)reason;
+    for (size_t index = 0; index < MAX_DEPTH; index++)
+        model->state.lbr.entries[index].from &= RECORD_FLAGS | ADDRESS_BITS;
+}
+
+static void record_host(struct model *model, enum model_exit reason)
+{
+    static const struct model_step call = {
         .kind = MODEL_REL_CALL, .from = HOST_CODE, .to = HOST_CODE + 0x400, .length = 5};
 
-    /* Only then is the caller bound to report every exit. */
-    if (!model_lbr_is_recording(model))
-        return;
-    if (model->faults[losing_faults[reason]])
-        lose_records(model);
-    if (model->faults[FAULT_EXIT_SPOILS_UPPER_HALF])
-        for (size_t index = 0; index < MAX_DEPTH; index++)
-            model->lbr.entries[index].from &= ~SIGN_EXTENSION;
-    if (model->faults[FAULT_EXIT_RECORDS_HOST])
-        model_record(model, &host_call, false);
+    (void)reason;
+    pipeline_record(model, &call, false);
 }
 
-void model_pause(struct model *model, uint64_t nanoseconds)
+static void lose_in_long_pause(struct model *model)
 {
-    struct lbr *lbr = &model->lbr;
-
-    if (model_lbr_is_recording(model))
-        return;
-    lbr->paused_ns += nanoseconds;
-    if (lbr->paused_ns >= LONG_PAUSE_NS && (model->faults[FAULT_MIGRATION_LOSES_RECORDS] ||
-                                            (model->faults[FAULT_PAUSE_LOSES_FROZEN_RECORDS] && lbr->froze)))
-        lose_records(model);
+    if (model->paused_ns >= LONG_PAUSE_NS)
+        rule_clear_entries(&model->state);
 }
 
-uint64_t model_forgive_reserved_bits(const struct model *model, uint32_t msr, uint64_t value)
+static void lose_in_frozen_pause(struct model *model)
 {
-    if (msr == MSR_SELECT && model->faults[FAULT_ACCEPTS_RESERVED_SELECT])
-        return value & model->part.select_mask;
-    if (msr == MSR_TOS && model->faults[FAULT_ACCEPTS_RESERVED_TOS])
-        return value & (model->lbr.depth - 1);
-    if (msr == MSR_DEBUGCTL && model->faults[FAULT_ACCEPTS_RESERVED_DEBUGCTL])
-        return value & model->part.debugctl_mask;
-    if (msr == MSR_ARCH_DEPTH && model->faults[FAULT_ACCEPTS_ANY_DEPTH] && value % DEPTH_STEP != 0)
-        return model->lbr.depth;
-    return value;
+    if (model->froze)
+        lose_in_long_pause(model);
 }
+
+static void mask_select(struct access *access)
+{
+    if (access->msr == MSR_SELECT)
+        access->value &= access->state->cpu.select_mask;
+}
+
+static void mask_tos(struct access *access)
+{
+    if (access->msr == MSR_TOS)
+        access->value &= access->state->lbr.depth - 1;
+}
+
+static void mask_debugctl(struct access *access)
+{
+    if (access->msr == MSR_DEBUGCTL)
+        access->value &= access->state->cpu.debugctl_mask;
+}
+
+static void keep_depth(struct access *access)
+{
+    if (access->msr == MSR_ARCH_DEPTH && access->value % DEPTH_STEP != 0)
+        access->value = access->state->lbr.depth;
+}
+
+// clang-format off
+const struct model_switch model_exit_faults[] = {
+    {.listing = {"cpuid-loses-records", "haswell", "an exit for CPUID empties the stack"},
+     .exit = lose_at_cpuid},
+    {.listing = {"io-loses-records", "skylake", "an exit for port I/O empties the stack"},
+     .exit = lose_at_io},
+    {.listing = {"hlt-loses-records", "alder-lake", "an exit for HLT empties the stack"},
+     .exit = lose_at_hlt},
+    {.listing = {"exit-spoils-upper-half", "haswell", "an exit clears bits 60:48 of every FROM"},
+     .exit = spoil_upper_half},
+    {.listing = {"exit-records-host", "skylake", "an exit leaves a record of the host's own code"},
+     .exit = record_host},
+    {.listing = {"pause-loses-frozen-records", "haswell", "a stack that a PMI froze is empty 20 ms later"},
+     .pause = lose_in_frozen_pause},
+    {.listing = {"migration-loses-records", "skylake",
+                 "the stack is empty after 20 ms without recording, frozen or off"},
+     .pause = lose_in_long_pause},
+    {.listing = {"accepts-reserved-select", "skylake", "reserved bits of LBR_SELECT are dropped, with no #GP"},
+     .written = mask_select},
+    {.listing = {"accepts-reserved-tos", "sandy-bridge", "bits of TOS beyond the depth are dropped, with no #GP"},
+     .written = mask_tos},
+    {.listing = {"accepts-reserved-debugctl", "skylake", "reserved bits of DEBUGCTL are dropped, with no #GP"},
+     .written = mask_debugctl},
+    {.listing = {"accepts-any-depth", "alder-lake", "a depth that is no multiple of 8 raises no #GP"},
+     .written = keep_depth},
+    {.listing.name = NULL},
+};
+// clang-format on

@@ -1,19 +1,20 @@
 /*
  * The LBR and PMU registers of one logical CPU, as a state machine. It knows nothing of QEMU or of instruction
  * encodings: the caller says what retired, and passes on CPUID, RDMSR, WRMSR and RDPMC. Link the C files of this
- * folder.
+ * folder and of rules/.
+ *
+ * rules/ says what a correct CPU does. The faults and quirks in this folder wrap those rules; see switches.h.
  */
 #ifndef QEMU_MODEL_MODEL_H
 #define QEMU_MODEL_MODEL_H
 
-#include <stdbool.h>
-#include <stddef.h>
-#include <stdint.h>
+#include "qemu/model/rules/types.h"
 
 enum model_list {
     MODEL_CPUS,
     MODEL_FAULTS,
     MODEL_QUIRKS,
+    MODEL_GENERATIONS, /* those of the CPUs that are one real Intel core each */
 };
 
 struct model_listing {
@@ -45,63 +46,15 @@ struct model;
 struct model *model_create(const struct model_options *options);
 void model_destroy(struct model *model);
 
-struct model_cpuid {
-    uint32_t eax, ebx, ecx, edx;
-};
-
 /*
  * On entry `registers` holds the answer of whatever executes the instructions (zeros will do). Identity, LBR and PMU
- * are replaced; other features are kept only if the real part has them too.
+ * are replaced; other features are kept only if the real CPU has them too.
  */
 void model_cpuid(const struct model *model, uint32_t leaf, uint32_t subleaf, struct model_cpuid *registers);
-
-enum model_access {
-    MODEL_OK,
-    MODEL_GP,        /* the instruction raises #GP(0) and changes nothing */
-    MODEL_UNCLAIMED, /* not an LBR or PMU register on any CPU */
-};
 
 enum model_access model_rdmsr(struct model *model, uint32_t msr, uint64_t *value);
 enum model_access model_wrmsr(struct model *model, uint32_t msr, uint64_t value);
 enum model_access model_rdpmc(struct model *model, uint32_t counter, uint64_t *value);
-
-enum model_kind {
-    /* Instructions. */
-    MODEL_PLAIN, /* not a branch */
-    MODEL_NOT_TAKEN,
-    MODEL_COND,
-    MODEL_REL_JMP,
-    MODEL_IND_JMP,
-    MODEL_REL_CALL,
-    MODEL_IND_CALL,
-    MODEL_RET,
-    MODEL_FAR,     /* far JMP, CALL and RET */
-    MODEL_SYSCALL, /* also SYSRET, SYSENTER and SYSEXIT */
-    MODEL_IRET,
-    MODEL_INT,    /* INT n and INT3 */
-    MODEL_INT_01, /* CD 01 */
-    MODEL_INT1,   /* F1 */
-    /* Events: `from` is the instruction that faulted or was about to run. */
-    MODEL_INTERRUPT,
-    MODEL_FAULT,
-    MODEL_DEBUG, /* #DB */
-    MODEL_ABORT, /* of a transaction */
-};
-
-/* The fields after `to_ring` matter only to some faults and quirks, and may be left zero. */
-struct model_step {
-    enum model_kind kind;
-    uint64_t from;
-    uint64_t to;
-    uint8_t length; /* of the instruction at `from`; a branch has displacement 0 if `to` is `from + length` */
-    uint8_t from_ring;
-    uint8_t to_ring;
-    bool in_transaction;
-    bool at_branch;       /* the instruction at `from` is a branch */
-    bool at_string;       /* ... has a REP prefix */
-    bool unfetchable;     /* ... cannot be fetched */
-    uint8_t fused_length; /* of the CMP or TEST just before a conditional branch */
-};
 
 /* One instruction retired, or one event was delivered. Records, counts, and lets time pass. */
 void model_retire(struct model *model, const struct model_step *step);
@@ -120,13 +73,6 @@ void model_pause(struct model *model, uint64_t nanoseconds);
 
 /* Whether model_retire() could have any effect now. While false, the caller need not report anything. */
 bool model_is_watching(const struct model *model);
-
-enum model_signal {
-    MODEL_NO_SIGNAL,
-    MODEL_PMI,  /* deliver through the local APIC's LVTPC, and mask that entry */
-    MODEL_NMI,  /* from elsewhere in the machine */
-    MODEL_TICK, /* the firmware's timer interrupt */
-};
 
 /* Takes one interrupt that is due. Call after model_retire(), until there is none. */
 enum model_signal model_take_signal(struct model *model);

@@ -1,111 +1,179 @@
-/* The quirks that imitate a hypervisor: what it hides from CPUID, and the accesses that it answers itself. */
-#include "qemu/model/rules/state.h"
+/*
+ * Hypervisors, which stand between the guest and the CPU: what each hides from CPUID, and which accesses it answers
+ * itself. This is also the one way to withhold the LBR. The named ones follow the source of KVM in Linux 6.1, of Xen
+ * and of QEMU.
+ */
+#include "qemu/model/switches.h"
 
+#include <stdio.h>
 #include <string.h>
 
-enum {
-    KVM_PERFMON_VERSION = 2,
-    XEN_PERFMON_VERSION = 3,
+#define KVM "KVMKVMKVM\0\0"
+#define XEN "XenVMMXenVMM"
+#define TCG "TCGTCGTCGTCG"
+
+#define LBR_AND_BTF (DEBUGCTL_LBR | DEBUGCTL_BTF)
+
+/* What an access to a group of registers comes to. */
+enum answer {
+    ANSWER_PASS_ON,
+    ANSWER_GP,
+    ANSWER_ZERO,                /* reads give zero, and writes are dropped */
+    ANSWER_READ_ONLY_ZERO,      /* reads give zero, and writes raise #GP */
+    ANSWER_ZERO_IF_PRESENT,     /* ANSWER_ZERO for the registers that the CPU has, and #GP for the others */
+    ANSWER_ZERO_UNTIL_RECORDED, /* the same until DEBUGCTL.LBR is first set, and then ANSWER_PASS_ON */
 };
 
-static bool is_tcg(const struct model *model)
+struct hypervisor {
+    const char *signature;    /* NULL if it does not show itself, and leaves the CPU's other features alone */
+    unsigned perfmon_version; /* the most that one with a signature offers */
+    bool hides_format;
+    uint32_t debugctl_mask; /* other bits raise #GP, if `debugctl` passes the write on */
+    enum answer debugctl;
+    enum answer stack; /* the entries, and every other LBR register but LER's FROM and TO */
+    enum answer ler;
+    enum answer pmu;
+};
+
+/* Without an LBR there is nothing to freeze. */
+static uint32_t accepted_debugctl(const struct hypervisor *hypervisor, const struct cpu *cpu)
 {
-    return model->quirks[QUIRK_NO_LBR_TCG];
+    return hypervisor->debugctl_mask & ~(uint32_t)(cpu->format == FORMAT_NONE ? DEBUGCTL_FREEZE_LBR : 0);
 }
 
-static bool is_kvm(const struct model *model)
+static void limit_perfmon(struct cpu *cpu, unsigned version)
 {
-    const bool *quirks = model->quirks;
-
-    return quirks[QUIRK_KVM] || quirks[QUIRK_NO_LBR_KVM] || quirks[QUIRK_NO_LBR_KVM_IGNORE_MSRS] ||
-           quirks[QUIRK_NO_LBR_KVM_HOST_PERF];
-}
-
-static bool is_xen(const struct model *model)
-{
-    const bool *quirks = model->quirks;
-
-    return quirks[QUIRK_XEN] || quirks[QUIRK_NO_LBR_XEN_HIDDEN_FORMAT] || quirks[QUIRK_NO_LBR_XEN_UNKNOWN_MODEL];
-}
-
-const char *model_hypervisor_signature(const struct model *model)
-{
-    return is_tcg(model) ? "TCGTCGTCGTCG" : is_kvm(model) ? "KVMKVMKVM\0\0" : is_xen(model) ? "XenVMMXenVMM" : NULL;
-}
-
-static void limit_perfmon(struct model *model, unsigned version)
-{
-    uint32_t *leaf = model->part.id.perfmon;
-
     if (version == 0) {
-        memset(leaf, 0, sizeof model->part.id.perfmon);
-    } else if (perfmon_version(model) > version) {
-        leaf[0] = (leaf[0] & ~UINT32_C(0xFF)) | version;
-        leaf[2] = 0;
+        cpu->perfmon_leaf = (struct model_cpuid){0};
+        cpu->leaf1_ecx &= ~LEAF1_ECX_PDCM;
+    } else if (perfmon_version(cpu) > version) {
+        cpu->perfmon_leaf.eax = (cpu->perfmon_leaf.eax & ~UINT32_C(0xFF)) | version;
+        cpu->perfmon_leaf.ecx = 0;
     }
 }
 
-void model_apply_hypervisor(struct model *model)
+void model_hypervisor_describe(const struct hypervisor *hypervisor, struct cpu *cpu)
 {
-    const bool *quirks = model->quirks;
-    struct part *part = &model->part;
+    char brand[BRAND_BYTES] = "";
 
-    if (!model_hypervisor_signature(model))
+    if (hypervisor->hides_format)
+        cpu->format = FORMAT_NONE;
+    if (hypervisor->signature == NULL)
         return;
-    part->traits &= ~(uint32_t)TRAIT_SMM_FREEZE;
-    /* None of them offers the architectural LBR. */
-    part->id.leaf7_edx &= ~LEAF7_EDX_ARCH_LBR;
-    memset(part->id.arch_lbr, 0, sizeof part->id.arch_lbr);
-    if (is_arch(model) || is_tcg(model) || quirks[QUIRK_NO_LBR_KVM] || quirks[QUIRK_NO_LBR_KVM_IGNORE_MSRS])
-        part->format = model->format = FORMAT_NONE;
-    if (quirks[QUIRK_NO_LBR_XEN_UNKNOWN_MODEL])
-        model->format = FORMAT_NONE;
+    /* Under another's signature, the brand is what tells that the CPU is a model. */
+    cpu->hypervisor = hypervisor->signature;
+    snprintf(brand, sizeof brand, "%s %s", MODEL_SIGNATURE, cpu->name);
+    memcpy(cpu->brand, brand, sizeof brand);
+    /* None of them offers the architectural LBR, or the freeze in SMM. */
+    if (cpu->format == FORMAT_ARCH)
+        cpu->format = FORMAT_NONE;
+    cpu->leaf7_edx &= ~LEAF7_EDX_ARCH_LBR;
+    cpu->lbr_leaf = (struct model_cpuid){0};
+    cpu->traits &= ~(uint32_t)TRAIT_SMM_FREEZE;
+    cpu->debugctl_mask = accepted_debugctl(hypervisor, cpu);
+    limit_perfmon(cpu, hypervisor->perfmon_version);
+}
 
-    part->debugctl_mask &= DEBUGCTL_LBR | DEBUGCTL_BTF;
-    if (is_kvm(model)) {
-        limit_perfmon(model, KVM_PERFMON_VERSION);
-        part->debugctl_mask |= model->format != FORMAT_NONE ? DEBUGCTL_FREEZE_LBR : 0;
-    } else if (quirks[QUIRK_XEN]) {
-        limit_perfmon(model, XEN_PERFMON_VERSION);
-    } else {
-        limit_perfmon(model, 0);
-        part->id.leaf1_ecx &= ~LEAF1_ECX_PDCM;
+static enum answer answer_for_debugctl(const struct hypervisor *hypervisor, struct access *access)
+{
+    const struct cpu *cpu = &access->state->cpu;
+
+    if (hypervisor->debugctl != ANSWER_PASS_ON || !access->is_write)
+        return hypervisor->debugctl;
+    if (access->value & ~(uint64_t)accepted_debugctl(hypervisor, cpu))
+        return ANSWER_GP;
+    if (cpu->format == FORMAT_NONE)
+        return ANSWER_ZERO;
+    access->model->has_recorded |= (access->value & DEBUGCTL_LBR) != 0;
+    return ANSWER_PASS_ON;
+}
+
+static enum answer answer_for(const struct hypervisor *hypervisor, struct access *access)
+{
+    if (access->msr == MSR_DEBUGCTL)
+        return answer_for_debugctl(hypervisor, access);
+    if (!rule_is_lbr_register(access->msr))
+        return rule_is_pmu_register(access->msr) ? hypervisor->pmu : ANSWER_PASS_ON;
+
+    const bool is_ler = access->msr == MSR_LER_FROM || access->msr == MSR_LER_TO;
+    const enum answer answer = is_ler ? hypervisor->ler : hypervisor->stack;
+
+    /* The other answers would go to an LBR that is not there. */
+    if (access->state->cpu.format == FORMAT_NONE && answer != ANSWER_ZERO && answer != ANSWER_READ_ONLY_ZERO)
+        return ANSWER_GP;
+    if (answer == ANSWER_ZERO_UNTIL_RECORDED)
+        return access->model->has_recorded ? ANSWER_PASS_ON : ANSWER_ZERO_IF_PRESENT;
+    return answer;
+}
+
+enum model_access model_hypervisor_answer(const struct hypervisor *hypervisor, struct access *access)
+{
+    struct access probe = *access;
+
+    switch (answer_for(hypervisor, access)) {
+    case ANSWER_PASS_ON:
+        return pipeline_pass_on(access);
+    case ANSWER_ZERO:
+        return MODEL_OK;
+    case ANSWER_READ_ONLY_ZERO:
+        return access->is_write ? MODEL_GP : MODEL_OK;
+    case ANSWER_ZERO_IF_PRESENT:
+        probe.is_write = false;
+        return pipeline_pass_on(&probe);
+    default:
+        return MODEL_GP;
     }
 }
 
-static enum model_access access_debugctl(struct model *model, const uint64_t *written)
-{
-    if (!written)
-        return MODEL_UNCLAIMED;
-    if (*written & ~(uint64_t)model->part.debugctl_mask)
-        return MODEL_GP;
-    if (model->format == FORMAT_NONE)
-        return MODEL_OK;
-    model->passes_through |= (*written & DEBUGCTL_LBR) != 0;
-    return MODEL_UNCLAIMED;
-}
-
-enum model_access model_intercept(struct model *model, uint32_t msr, const uint64_t *written)
-{
-    const bool is_lbr_register = model_is_lbr_register(msr);
-
-    if (is_tcg(model))
-        return is_lbr_register || model_is_pmu_register(msr) ? MODEL_OK : MODEL_UNCLAIMED;
-    if (!model_hypervisor_signature(model) || !is_lbr_register)
-        return MODEL_UNCLAIMED;
-    if (msr == MSR_DEBUGCTL)
-        return access_debugctl(model, written);
-    if (model->quirks[QUIRK_NO_LBR_KVM_IGNORE_MSRS])
-        return MODEL_OK;
-    if (is_kvm(model) && (msr == MSR_LER_FROM || msr == MSR_LER_TO))
-        return written ? MODEL_GP : MODEL_OK;
-    if (model->format == FORMAT_NONE)
-        return MODEL_GP;
-    if (!model->quirks[QUIRK_NO_LBR_KVM_HOST_PERF] && (!is_xen(model) || model->passes_through))
-        return MODEL_UNCLAIMED;
-
-    /* The part's own registers read zero and drop writes; others fault as ever. */
-    uint64_t hidden = 0;
-
-    return model_lbr_read(model, msr, &hidden);
-}
+// clang-format off
+const struct model_switch model_hypervisor_quirks[] = {
+    {.listing = {"no-lbr-faults", "haswell", "no usable LBR: its registers raise #GP"},
+     .hypervisor = &(const struct hypervisor){
+         .stack = ANSWER_GP, .ler = ANSWER_GP}},
+    {.listing = {"no-lbr-ignores-writes", "haswell", "no usable LBR: its registers read zero and ignore writes"},
+     .hypervisor = &(const struct hypervisor){
+         .debugctl = ANSWER_ZERO, .stack = ANSWER_ZERO, .ler = ANSWER_ZERO}},
+    {.listing = {"no-lbr-format-0", "haswell",
+                 "no usable LBR: the format reads 0 and the stack raises #GP, as under KVM"},
+     .hypervisor = &(const struct hypervisor){
+         .hides_format = true, .debugctl_mask = LBR_AND_BTF, .stack = ANSWER_GP, .ler = ANSWER_ZERO}},
+    {.listing = {"kvm", "skylake",
+                 "KVM with its LBR on: perfmon 2, so the old freeze; DEBUGCTL bits 12 and 14 raise #GP"},
+     .hypervisor = &(const struct hypervisor){
+         .signature = KVM, .perfmon_version = 2, .debugctl_mask = LBR_AND_BTF | DEBUGCTL_FREEZE_LBR,
+         .ler = ANSWER_READ_ONLY_ZERO}},
+    {.listing = {"xen", "haswell",
+                 "Xen with a PMU and the format shown: writes are dropped until recording first starts; no freeze"},
+     .hypervisor = &(const struct hypervisor){
+         .signature = XEN, .perfmon_version = 3, .debugctl_mask = LBR_AND_BTF, .stack = ANSWER_ZERO_UNTIL_RECORDED,
+         .ler = ANSWER_ZERO_UNTIL_RECORDED}},
+    {.listing = {"no-lbr-tcg", "haswell", "QEMU's TCG: every LBR and PMU register reads zero and ignores writes"},
+     .hypervisor = &(const struct hypervisor){
+         .signature = TCG, .hides_format = true, .debugctl = ANSWER_ZERO, .stack = ANSWER_ZERO, .ler = ANSWER_ZERO,
+         .pmu = ANSWER_ZERO}},
+    {.listing = {"no-lbr-kvm", "skylake", "KVM with its LBR off: format 0; the stack and DEBUGCTL bit 11 raise #GP"},
+     .hypervisor = &(const struct hypervisor){
+         .signature = KVM, .perfmon_version = 2, .hides_format = true, .debugctl_mask = LBR_AND_BTF,
+         .stack = ANSWER_GP, .ler = ANSWER_READ_ONLY_ZERO}},
+    {.listing = {"no-lbr-kvm-ignore-msrs", "skylake",
+                 "the same with ignore_msrs: the stack reads zero and ignores writes"},
+     .hypervisor = &(const struct hypervisor){
+         .signature = KVM, .perfmon_version = 2, .hides_format = true, .debugctl_mask = LBR_AND_BTF,
+         .stack = ANSWER_ZERO, .ler = ANSWER_ZERO}},
+    {.listing = {"no-lbr-kvm-host-perf", "skylake",
+                 "KVM while the host's perf has the LBR: the stack reads zero and ignores writes"},
+     .hypervisor = &(const struct hypervisor){
+         .signature = KVM, .perfmon_version = 2, .debugctl_mask = LBR_AND_BTF | DEBUGCTL_FREEZE_LBR,
+         .stack = ANSWER_ZERO_IF_PRESENT, .ler = ANSWER_READ_ONLY_ZERO}},
+    {.listing = {"no-lbr-xen-hidden-format", "haswell",
+                 "Xen as shipped, on a model it knows: no PMU and no format, but an LBR for layout= to find"},
+     .hypervisor = &(const struct hypervisor){
+         .signature = XEN, .debugctl_mask = LBR_AND_BTF, .stack = ANSWER_ZERO_UNTIL_RECORDED,
+         .ler = ANSWER_ZERO_UNTIL_RECORDED}},
+    {.listing = {"no-lbr-xen-unknown-model", "knl",
+                 "Xen on a model it does not know: the enable bit is dropped and the stack raises #GP"},
+     .hypervisor = &(const struct hypervisor){
+         .signature = XEN, .hides_format = true, .debugctl_mask = LBR_AND_BTF, .stack = ANSWER_GP, .ler = ANSWER_GP}},
+    {.listing.name = NULL},
+};
+// clang-format on

@@ -1,35 +1,37 @@
 #include "qemu/model/readout.h"
 
-#include "qemu/model/rules/state.h"
+#include "qemu/model/switches.h"
 
-static struct model_branch decode(const struct model *model, const struct entry *entry)
+static struct model_branch decode(const struct state *state, const struct entry *entry)
 {
-    const uint64_t flags = model->format == FORMAT_TSX_FLAGS ? entry->from : entry->info;
+    const uint64_t flags = rule_format(state) == FORMAT_TSX_FLAGS ? entry->from : entry->info;
 
     return (struct model_branch){.from = canonical(entry->from),
                                  .to = canonical(entry->to),
-                                 .has_type = is_arch(model),
-                                 .type = (uint8_t)((entry->info & RECORD_TYPE) >> 56),
+                                 .has_type = is_arch(state),
+                                 .type = (uint8_t)((entry->info & RECORD_TYPE) >> RECORD_TYPE_SHIFT),
                                  .in_transaction = (flags & RECORD_IN_TRANSACTION) != 0,
                                  .abort = (flags & RECORD_ABORT) != 0};
 }
 
 size_t model_read_stack(const struct model *model, struct model_branch branches[MODEL_MOST_BRANCHES])
 {
-    const struct lbr *lbr = &model->lbr;
+    const struct state *state = &model->state;
     size_t count = 0;
 
-    for (uint32_t age = 0; age < lbr->depth; age++) {
-        const struct entry *entry = &lbr->entries[is_arch(model) ? age : (lbr->tos + lbr->depth - age) % lbr->depth];
+    for (uint32_t age = 0; age < state->lbr.depth; age++) {
+        const struct entry *entry = &state->lbr.entries[rule_index(state, state->lbr.depth, age)];
 
         if (entry->from != 0 || entry->to != 0)
-            branches[count++] = decode(model, entry);
+            branches[count++] = decode(state, entry);
     }
     return count;
 }
 
 bool model_watches_ring_0(const struct model *model)
 {
-    return (model_lbr_is_recording(model) && model_ring_is_recorded(model, 0)) || model->pmu.pmi_under_way ||
-           model->lbr.owes_pmi_record || model_counts_ring_0(model);
+    const struct state *state = &model->state;
+
+    return (rule_is_recording(state) && rule_records_ring(state, 0)) || state->pmu.pmi_under_way ||
+           model->owes_pmi_record || rule_counts_ring_0(state);
 }

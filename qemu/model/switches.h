@@ -1,123 +1,162 @@
-/* The faults and quirks; switches.c describes each. */
+/*
+ * Faults and quirks, together called switches. A switch is a row with one or more hooks. pipeline.c takes each step and
+ * each access through the rules, and between two rules lets the hooks of the switches that are on change what the first
+ * has worked out. No rule knows of them, and with none on the model is its rules and nothing else.
+ *
+ * Switches wrap the rules in layers, in the order of their tables in model.c: quirks innermost, then faults, then a
+ * hypervisor. An outer layer sees a result after the inner ones, and so has the last word.
+ */
 #ifndef QEMU_MODEL_SWITCHES_H
 #define QEMU_MODEL_SWITCHES_H
 
 #include "qemu/model/model.h"
+#include "qemu/model/rules/rules.h"
 
-enum fault {
-    FAULT_DROP_RECORD,
-    FAULT_DOUBLE_RECORD,
-    FAULT_SWAP_FROM_TO,
-    FAULT_INT_FROM_NEXT,
-    FAULT_FAULT_FROM_NEXT,
-    FAULT_CALL_FROM_NEXT,
-    FAULT_RECORDS_NOTHING,
-    FAULT_RECORDS_NOT_TAKEN,
-    FAULT_MISSES_INTERRUPTS,
-    FAULT_MISSES_SYSCALLS,
-    FAULT_MISSES_IRET,
-    FAULT_TOS_BACKWARDS,
-    FAULT_TOS_AFTER_WRITE,
-    FAULT_HALF_DEPTH,
-    FAULT_NO_WRAP,
-    FAULT_LOST_SIGN_EXTENSION,
-    FAULT_TRUNCATED_FROM,
-    FAULT_GP_ON_LAST_ENTRY,
-    FAULT_TRUNCATED_WRITES,
-    FAULT_IGNORES_COND_FILTER,
-    FAULT_IGNORES_RING_FILTER,
-    FAULT_FILTERS_BY_SOURCE_RING,
-    FAULT_SWAPPED_CALL_FILTERS,
-    FAULT_STUCK_MISPREDICT,
-    FAULT_NEVER_MISPREDICTS,
-    FAULT_STUCK_IN_TRANSACTION,
-    FAULT_LOST_ABORT_FLAG,
-    FAULT_CONSTANT_CYCLES,
-    FAULT_MISSED_FREEZE,
-    FAULT_STUCK_FREEZE,
-    FAULT_FREEZE_CLEARS_ENABLE,
-    FAULT_DEBUG_KEEPS_RECORDING,
-    FAULT_CALL_STACK_NEVER_POPS,
-    FAULT_CALL_STACK_STALE_POP,
-    FAULT_CALL_STACK_ZERO_CALL,
-    FAULT_WRONG_TYPE,
-    FAULT_ARCH_ZERO_CALL,
-    FAULT_LEAKS_FILTERED_FROM,
-    FAULT_DEPTH_WRITE_KEEPS_RECORDS,
-    FAULT_IGNORES_DEPTH,
-    FAULT_CPUID_LOSES_RECORDS,
-    FAULT_IO_LOSES_RECORDS,
-    FAULT_HLT_LOSES_RECORDS,
-    FAULT_EXIT_SPOILS_UPPER_HALF,
-    FAULT_EXIT_RECORDS_HOST,
-    FAULT_PAUSE_LOSES_FROZEN_RECORDS,
-    FAULT_MIGRATION_LOSES_RECORDS,
-    FAULT_ACCEPTS_RESERVED_SELECT,
-    FAULT_ACCEPTS_RESERVED_TOS,
-    FAULT_ACCEPTS_RESERVED_DEBUGCTL,
-    FAULT_ACCEPTS_ANY_DEPTH,
-    FAULT_COUNT,
+/* A branch or an event on its way to the stack. Each field is filled in before the first hook that may change it. */
+struct branch {
+    struct model *model;
+    struct state *state;
+    struct model_step step;
+    struct decision decision;
+    struct record record;
+    struct entries entries;
+    struct placement placement; /* of one of the entries */
+    bool is_lost;               /* ... which is not pushed after all */
 };
 
-enum quirk {
-    QUIRK_KNL_NO_MISPREDICT_BIT,
-    QUIRK_SILVERMONT_MISPREDICT_BIT,
-    QUIRK_KNL_WIDE_JUMP_FILTERS,
-    QUIRK_SILVERMONT_NARROW_JUMP_FILTERS,
-    QUIRK_INT1_RECORDED,
-    QUIRK_INT1_KEEPS_RECORDING,
-    QUIRK_INT_01_IS_DEBUG,
-    QUIRK_FAR_FILTER_KEEPS_EVENTS,
-    QUIRK_OTHER_TYPES_VARY,
-    QUIRK_ZERO_CALL_UNRECORDED,
-    QUIRK_ZERO_JUMP_UNRECORDED,
-    QUIRK_FUSED_FROM_COMPARE,
-    QUIRK_FAULTING_BRANCH_FROM_NEXT,
-    QUIRK_FETCH_FAULT_HIDES_BRANCH,
-    QUIRK_STRING_INTERRUPT_FROM_NEXT,
-    QUIRK_NO_SKID,
-    QUIRK_LONG_SKID,
-    QUIRK_LATE_FREEZE,
-    QUIRK_PMI_RECORDED,
-    QUIRK_DOUBLED_NEWEST,
-    QUIRK_UNDERFLOW_KEEPS_TOS,
-    QUIRK_POP_CHECKS_ADDRESS,
-    QUIRK_TOS_READ_ONLY,
-    QUIRK_LAX_WRITES,
-    QUIRK_FAR_MISPREDICTED,
-    QUIRK_ODD_FIRST_RECORD,
-    QUIRK_ROUNDED_CYCLES,
-    QUIRK_LER_CHANGES,
-    QUIRK_LER_EMPTY,
-    QUIRK_TSX_ALWAYS_ABORTS,
-    QUIRK_SKL186,
-    QUIRK_BJ94,
-    QUIRK_NO_HSD80,
-    QUIRK_HASWELL_TSX,
-    QUIRK_BDM131,
-    QUIRK_EARLY_BONNELL,
-    QUIRK_SMI,
-    QUIRK_SMI_UNFROZEN,
-    QUIRK_FOREIGN_NMI,
-    QUIRK_PENDING_TICK,
-    QUIRK_LATE_INTERRUPTS,
-    QUIRK_OLD_RECORDS,
-    QUIRK_BUSY_COUNTER,
-    QUIRK_NO_LBR_FAULTS,
-    QUIRK_NO_LBR_IGNORES_WRITES,
-    QUIRK_NO_LBR_FORMAT_0,
-    QUIRK_KVM,
-    QUIRK_XEN,
-    QUIRK_NO_LBR_TCG,
-    QUIRK_NO_LBR_KVM,
-    QUIRK_NO_LBR_KVM_IGNORE_MSRS,
-    QUIRK_NO_LBR_KVM_HOST_PERF,
-    QUIRK_NO_LBR_XEN_HIDDEN_FORMAT,
-    QUIRK_NO_LBR_XEN_UNKNOWN_MODEL,
-    QUIRK_COUNT,
+/* An RDMSR or WRMSR on its way in through the layers. */
+struct access {
+    struct model *model;
+    struct state *state;
+    uint32_t msr;
+    bool is_write;
+    uint64_t value;     /* to be written, or as read */
+    size_t layers_left; /* for pipeline_pass_on() */
 };
 
-extern const struct model_listing model_faults[FAULT_COUNT];
-extern const struct model_listing model_quirks[QUIRK_COUNT];
+struct hypervisor;
+
+struct model_switch {
+    struct model_listing listing;
+    bool only_on_listed_cpu; /* on any other it does nothing */
+    const char *implies;     /* another switch of the same list */
+
+    /* At reset. */
+    void (*cpu)(struct cpu *cpu);
+    void (*reset)(struct model *model);
+
+    /* For a branch or an event, in this order. `pop` is for a return in call-stack mode, in place of the last four. */
+    void (*step)(struct branch *branch);
+    void (*decision)(struct branch *branch);
+    void (*addresses)(struct branch *branch); /* record.from or record.to, each by itself */
+    void (*record)(struct branch *branch);
+    void (*entries)(struct branch *branch);
+    void (*placement)(struct branch *branch);
+    void (*pop)(struct state *state, const struct entry *popped);
+
+    /* When a PMI is requested or delivered. `freezing` comes just before a stack that is recording freezes. */
+    void (*freeze)(struct freeze *freeze, struct pmi_progress pmi);
+    void (*freezing)(struct model *model);
+
+    /* After any step. */
+    void (*retired)(struct model *model, const struct model_step *step);
+
+    /* For registers. `written` comes before any `access`, which answers by itself or calls pipeline_pass_on(). */
+    void (*written)(struct access *access);
+    enum model_access (*access)(struct access *access);
+    void (*rdpmc)(struct state *state, uint32_t counter, uint64_t *value);
+    void (*settings)(struct state *state);
+    void (*started)(struct model *model); /* a write has started recording */
+
+    /* For the functions of model.h with these names. */
+    void (*exit)(struct model *model, enum model_exit reason);
+    void (*pause)(struct model *model);
+    void (*rtm)(enum model_rtm *rtm);
+
+    const struct hypervisor *hypervisor; /* in place of `cpu` and `access` */
+};
+
+/* Each ends with a row that has no name. */
+extern const struct model_switch model_open_quirks[], model_erratum_quirks[], model_machine_quirks[],
+    model_hypervisor_quirks[], model_record_faults[], model_mode_faults[], model_exit_faults[];
+
+/* Something that strikes a few instructions into one recording window out of many. */
+struct disturbance {
+    unsigned windows_left, steps_left;
+};
+
+struct model {
+    struct state state;
+
+    /* What the pipeline remembers for the switches. */
+    uint64_t records;         /* since reset */
+    struct entry overwritten; /* by the last push */
+    bool is_first_record;     /* since recording last started */
+    bool froze;               /* likewise */
+    uint64_t paused_ns;       /* likewise */
+
+    /* What single switches remember. */
+    bool owes_pmi_record; /* then the model must see the next interrupt, though it is frozen */
+    bool has_recorded;    /* a hypervisor has let DEBUGCTL.LBR be set */
+    struct disturbance smi, nmi;
+
+    size_t switch_count;
+    const struct model_switch *switches[]; /* those that are on, innermost first */
+};
+
+/* Calls that hook of each switch that is on and has it. */
+#define RUN_HOOKS(model, hook, ...)                                                                                    \
+    do {                                                                                                               \
+        for (size_t layer = 0; layer < (model)->switch_count; layer++)                                                 \
+            if ((model)->switches[layer]->hook != NULL)                                                                \
+                (model)->switches[layer]->hook(__VA_ARGS__);                                                           \
+    } while (0)
+
+/* pipeline.c */
+
+/* Shows a step to the LBR alone. Returns whether it left a record. */
+bool pipeline_record(struct model *model, const struct model_step *step, bool mispredicted);
+
+/* Records a step, whatever the controls say. */
+void pipeline_insert(struct model *model, const struct model_step *step, bool mispredicted);
+
+/* Hands the access to the next layer in, and in the end to the rules. */
+enum model_access pipeline_pass_on(struct access *access);
+void pipeline_update_settings(struct model *model);
+
+/* faults_modes.c */
+void model_miss_freeze(struct freeze *freeze, struct pmi_progress pmi);
+
+/* quirks_errata.c: SKL186, on whichever CPU. */
+void model_maybe_copy_previous_record(struct state *state);
+
+/* quirks_machine.c */
+void model_schedule_first_disturbances(struct model *model);
+
+/* quirks_hypervisors.c */
+void model_hypervisor_describe(const struct hypervisor *hypervisor, struct cpu *cpu);
+enum model_access model_hypervisor_answer(const struct hypervisor *hypervisor, struct access *access);
+
+static inline bool writes_to(const struct access *access, uint32_t msr)
+{
+    return access->is_write && access->msr == msr;
+}
+
+static inline bool reads_from(const struct access *access, uint32_t msr)
+{
+    return !access->is_write && access->msr == msr;
+}
+
+static inline bool is_call_stack_return(const struct branch *branch)
+{
+    return branch->step.kind == MODEL_RET && branch->state->settings.call_stack;
+}
+
+/* Moves FROM to another instruction, unless it is hidden or has been moved already. */
+static inline void move_from(struct branch *branch, int bytes)
+{
+    if (branch->record.from == branch->step.from)
+        branch->record.from += (uint64_t)bytes;
+}
 
 #endif

@@ -1,23 +1,22 @@
-/* Counting, overflow, the freeze and the PMI's skid. */
-#include "qemu/model/rules/state.h"
+/*
+ * Counting, overflow and the PMI: "Architectural Performance Monitoring Version 1" for the general counters, and
+ * "Architectural Performance Monitoring Version 2" for the fixed ones and the global controls.
+ */
+#include "qemu/model/rules/rules.h"
 
-#define SELECT_USER      BIT(16)
-#define SELECT_RING_0    BIT(17)
-#define SELECT_INTERRUPT BIT(20)
-#define SELECT_ENABLE    BIT(22)
-#define SELECT_LOG       BIT(35)
-#define FIXED_RING_0     BIT(0)
-#define FIXED_USER       BIT(1)
-#define FIXED_INTERRUPT  BIT(3)
+#define EVENT_SELECT_OUTER_RINGS BIT(16)
+#define EVENT_SELECT_RING_0      BIT(17)
+#define EVENT_SELECT_INTERRUPT   BIT(20)
+#define EVENT_SELECT_ENABLE      BIT(22)
+#define FIXED_RING_0             BIT(0)
+#define FIXED_OUTER_RINGS        BIT(1)
+#define FIXED_INTERRUPT          BIT(3)
 
-#define KIND(kind)     (UINT32_C(1) << (kind))
-#define INSTRUCTIONS   (KIND(MODEL_INTERRUPT) - 1)
 #define CONDITIONALS   (KIND(MODEL_NOT_TAKEN) | KIND(MODEL_COND))
-#define CALLS          (KIND(MODEL_REL_CALL) | KIND(MODEL_IND_CALL))
 #define INDIRECTS      (KIND(MODEL_IND_JMP) | KIND(MODEL_IND_CALL))
 #define BRANCHES       (INSTRUCTIONS & ~KIND(MODEL_PLAIN))
 #define TAKEN          (BRANCHES & ~KIND(MODEL_NOT_TAKEN))
-#define NEAR_TAKEN     (TAKEN & (KIND(MODEL_FAR) - 1))
+#define NEAR_TAKEN     (TAKEN & NEAR_KINDS)
 #define SET(event_set) (UINT32_C(1) << EVENTS_##event_set)
 #define ATOMS          (SET(SILVERMONT) | SET(KNL) | SET(GRACEMONT))
 #define BIG_CORES      (SET(SANDY_BRIDGE) | SET(LION_COVE))
@@ -29,57 +28,58 @@ enum {
     EVENT_MISPREDICTS = 0xC5,
     EVENT_INSERTS = 0xCC,
     EVENT_LATER_INSERTS = 0xE4,
+    MOST_LOGGED = 3,
 };
 
-/* The unit masks of events C4 and C5. */
+/* The unit masks of events C4 and C5, from Intel's lists in intel/perfmon; for Core 2, from the manual. */
 static const struct branch_event {
     uint32_t sets;
     uint8_t umask;
     uint32_t kinds;
 } branch_events[] = {
-    {UINT32_MAX, 0x00, BRANCHES},
-    {SET(CORE2), 0x0C, TAKEN},
-    {SET(SILVERMONT) | SET(GRACEMONT), 0x80, TAKEN},
-    {SET(GRACEMONT), 0xC0, NEAR_TAKEN},
-    {ATOMS, 0x7E, CONDITIONALS},
-    {ATOMS, 0xF7, KIND(MODEL_RET)},
-    {ATOMS, 0xF9, CALLS},
-    {ATOMS, 0xFB, KIND(MODEL_IND_CALL)},
-    {ATOMS, 0xEB, INDIRECTS},
-    {ATOMS, 0xFE, KIND(MODEL_COND)},
-    {BIG_CORES | SET(NEHALEM), 0x02, CALLS},
-    {BIG_CORES, 0x08, KIND(MODEL_RET)},
-    {BIG_CORES, 0x20, NEAR_TAKEN},
-    {BIG_CORES, 0x40, TAKEN & ~NEAR_TAKEN},
+    {.sets = UINT32_MAX, .umask = 0x00, .kinds = BRANCHES},
+    {.sets = SET(CORE2), .umask = 0x0C, .kinds = TAKEN},
+    {.sets = SET(SILVERMONT) | SET(GRACEMONT), .umask = 0x80, .kinds = TAKEN},
+    {.sets = SET(GRACEMONT), .umask = 0xC0, .kinds = NEAR_TAKEN},
+    {.sets = ATOMS, .umask = 0x7E, .kinds = CONDITIONALS},
+    {.sets = ATOMS, .umask = 0xF7, .kinds = KIND(MODEL_RET)},
+    {.sets = ATOMS, .umask = 0xF9, .kinds = CALLS},
+    {.sets = ATOMS, .umask = 0xFB, .kinds = KIND(MODEL_IND_CALL)},
+    {.sets = ATOMS, .umask = 0xEB, .kinds = INDIRECTS},
+    {.sets = ATOMS, .umask = 0xFE, .kinds = KIND(MODEL_COND)},
+    {.sets = BIG_CORES | SET(NEHALEM), .umask = 0x02, .kinds = CALLS},
+    {.sets = BIG_CORES, .umask = 0x08, .kinds = KIND(MODEL_RET)},
+    {.sets = BIG_CORES, .umask = 0x20, .kinds = NEAR_TAKEN},
+    {.sets = BIG_CORES, .umask = 0x40, .kinds = TAKEN & ~NEAR_TAKEN},
 };
 
-static bool is_counted_branch(const struct model *model, unsigned umask, enum model_kind kind)
+static bool is_counted_branch(const struct state *state, unsigned umask, enum model_kind kind)
 {
-    for (size_t index = 0; index < sizeof branch_events / sizeof branch_events[0]; index++) {
+    for (size_t index = 0; index < COUNT_OF(branch_events); index++) {
         const struct branch_event *event = &branch_events[index];
 
-        if (event->umask == umask && (event->sets >> model->part.events & 1))
-            return (event->kinds & KIND(kind)) != 0;
+        if (event->umask == umask && (event->sets >> state->cpu.events & 1))
+            return is_among(kind, event->kinds);
     }
     return false;
 }
 
-/* An event that the model does not know never happens. */
-static unsigned occurrences(const struct model *model, uint64_t select, enum model_kind kind,
+/* "Pre-defined Architectural Performance Events"; intel/perfmon for inserts. Any other event never happens. */
+static unsigned occurrences(const struct state *state, uint64_t select, enum model_kind kind,
                             const struct outcome *outcome)
 {
     const unsigned umask = select >> 8 & 0xFF;
-    const enum event_set set = model->part.events;
+    const enum event_set set = state->cpu.events;
 
     switch (select & 0xFF) {
     case EVENT_CYCLES:
         return outcome->cycles;
     case EVENT_INSTRUCTIONS:
-        return umask <= 1 && is_instruction(kind);
+        return umask <= 1 && is_among(kind, INSTRUCTIONS);
     case EVENT_BRANCHES:
-        return is_counted_branch(model, umask, kind);
+        return is_counted_branch(state, umask, kind);
     case EVENT_MISPREDICTS:
-        return outcome->mispredicted && is_counted_branch(model, umask, kind);
+        return outcome->mispredicted && is_counted_branch(state, umask, kind);
     case EVENT_INSERTS:
         return outcome->inserted && umask == 0x20 && set == EVENTS_SANDY_BRIDGE;
     case EVENT_LATER_INSERTS:
@@ -89,40 +89,45 @@ static unsigned occurrences(const struct model *model, uint64_t select, enum mod
     }
 }
 
-uint64_t model_firmware_counters(const struct model *model)
+static uint64_t fixed_control_of(const struct pmu *pmu, unsigned index)
 {
-    if (!model->quirks[QUIRK_BUSY_COUNTER])
-        return 0;
-    return (model->pmu.select[0] == FIRMWARE_EVENT_SELECT ? BIT(0) : 0) |
-           ((model->pmu.fixed_control & 0xF0) == FIRMWARE_FIXED_CONTROL ? BIT(33) : 0);
+    return pmu->fixed_control >> (4 * index) & 0xF;
 }
 
-uint64_t model_running_counters(const struct model *model)
+uint64_t rule_enabled_counters(const struct state *state)
 {
-    const struct pmu *pmu = &model->pmu;
     uint64_t enabled = 0;
 
-    if (pmu->global_status & STATUS_COUNTERS_FROZEN)
-        return 0;
     for (unsigned index = 0; index < MAX_GENERAL_COUNTERS; index++)
-        if (pmu->select[index] & SELECT_ENABLE)
+        if (state->pmu.select[index] & EVENT_SELECT_ENABLE)
             enabled |= BIT(index);
     for (unsigned index = 0; index < MAX_FIXED_COUNTERS; index++)
-        if (pmu->fixed_control >> (4 * index) & (FIXED_RING_0 | FIXED_USER))
-            enabled |= BIT(32 + index);
-    return enabled & pmu->global_control & ~model_firmware_counters(model);
+        if (fixed_control_of(&state->pmu, index) & (FIXED_RING_0 | FIXED_OUTER_RINGS))
+            enabled |= BIT(FIRST_FIXED_BIT + index);
+    return enabled;
 }
 
-bool model_counts_ring_0(const struct model *model)
+/* A counter needs its own enable and the global one, and no freeze: "Enhancement in IA32_PERF_GLOBAL_STATUS". */
+uint64_t rule_running_counters(const struct state *state)
 {
-    const struct pmu *pmu = &model->pmu;
+    if (state->pmu.global_status & STATUS_COUNTERS_FROZEN)
+        return 0;
+    return state->settings.counters & state->pmu.global_control;
+}
 
-    for (uint64_t running = model_running_counters(model); running != 0; running &= running - 1) {
-        const unsigned bit = (unsigned)__builtin_ctzll(running);
+/* `bit` is the counter's in IA32_PERF_GLOBAL_CTRL. */
+static bool counts_in_ring(const struct pmu *pmu, unsigned bit, unsigned ring)
+{
+    if (bit < FIRST_FIXED_BIT)
+        return (pmu->select[bit] & (ring == 0 ? EVENT_SELECT_RING_0 : EVENT_SELECT_OUTER_RINGS)) != 0;
+    return (fixed_control_of(pmu, bit - FIRST_FIXED_BIT) & (ring == 0 ? FIXED_RING_0 : FIXED_OUTER_RINGS)) != 0;
+}
 
-        if (bit < 32 ? pmu->select[bit] & SELECT_RING_0 : pmu->fixed_control >> (4 * (bit - 32)) & FIXED_RING_0)
+bool rule_counts_ring_0(const struct state *state)
+{
+    for (uint64_t running = rule_running_counters(state); running != 0; running &= running - 1)
+        if (counts_in_ring(&state->pmu, (unsigned)__builtin_ctzll(running), 0))
             return true;
-    }
     return false;
 }
 
@@ -137,66 +142,59 @@ static bool add(struct pmu *pmu, uint64_t *count, uint64_t mask, unsigned amount
     return overflows;
 }
 
-/* These two return whether the counter asks for a PMI. */
-static bool count_general(struct model *model, unsigned index, const struct model_step *step,
-                          const struct outcome *outcome)
+/* Returns whether the counter asks for a PMI. */
+static bool count_general(struct state *state, unsigned index, enum model_kind kind, const struct outcome *outcome)
 {
-    struct pmu *pmu = &model->pmu;
+    struct pmu *pmu = &state->pmu;
     const uint64_t select = pmu->select[index];
+    const unsigned amount = occurrences(state, select, kind, outcome);
 
-    if (!(select & (step->from_ring == 0 ? SELECT_RING_0 : SELECT_USER)))
-        return false;
+    if ((select & EVENT_SELECT_LOG) && index < LOGGED_COUNTERS) {
+        const unsigned logged = pmu->logged[index] + amount;
 
-    const unsigned amount = occurrences(model, select, step->kind, outcome);
-
-    if ((select & SELECT_LOG) && index < LOGGED_COUNTERS)
-        pmu->logged[index] = (uint8_t)(pmu->logged[index] + amount > 3 ? 3 : pmu->logged[index] + amount);
-    return add(pmu, &pmu->general[index], model_general_mask(model), amount, index) && (select & SELECT_INTERRUPT);
-}
-
-static bool count_fixed(struct model *model, unsigned index, const struct model_step *step,
-                        const struct outcome *outcome)
-{
-    struct pmu *pmu = &model->pmu;
-    const uint64_t control = pmu->fixed_control >> (4 * index);
-    const unsigned amount = index == 0 ? is_instruction(step->kind) : outcome->cycles;
-
-    return (control & (step->from_ring == 0 ? FIXED_RING_0 : FIXED_USER)) &&
-           add(pmu, &pmu->fixed[index], model_fixed_mask(model), amount, 32 + index) && (control & FIXED_INTERRUPT);
-}
-
-static void freeze(struct model *model)
-{
-    if (model->lbr.debugctl & DEBUGCTL_FREEZE_LBR)
-        model_freeze_lbr(model);
-    if (!(model->lbr.debugctl & DEBUGCTL_FREEZE_PERFMON))
-        return;
-    if (perfmon_version(model) >= 4)
-        model->pmu.global_status |= STATUS_COUNTERS_FROZEN;
-    else
-        model->pmu.global_control = 0;
-}
-
-void model_count(struct model *model, const struct model_step *step, const struct outcome *outcome)
-{
-    struct pmu *pmu = &model->pmu;
-    bool wants_pmi = false;
-
-    for (uint64_t running = model_running_counters(model); running != 0; running &= running - 1) {
-        const unsigned bit = (unsigned)__builtin_ctzll(running);
-
-        wants_pmi |= bit < 32 ? count_general(model, bit, step, outcome) : count_fixed(model, bit - 32, step, outcome);
+        pmu->logged[index] = (uint8_t)(logged < MOST_LOGGED ? logged : MOST_LOGGED);
     }
-    if (wants_pmi && !pmu->pmi_under_way) {
+    return add(pmu, &pmu->general[index], rule_general_mask(state), amount, index) && (select & EVENT_SELECT_INTERRUPT);
+}
+
+/* Likewise. Fixed counter 0 counts instructions, and the others cycles of one kind or another. */
+static bool count_fixed(struct state *state, unsigned index, enum model_kind kind, const struct outcome *outcome)
+{
+    struct pmu *pmu = &state->pmu;
+    const unsigned amount = index == 0 ? is_among(kind, INSTRUCTIONS) : outcome->cycles;
+
+    return add(pmu, &pmu->fixed[index], rule_fixed_mask(state), amount, FIRST_FIXED_BIT + index) &&
+           (fixed_control_of(pmu, index) & FIXED_INTERRUPT);
+}
+
+/* More steps may retire between the request for a PMI and its delivery (SDM 18.1.2.4). They are its skid. */
+static struct pmi_progress advance_pmi(struct state *state, bool wanted)
+{
+    struct pmu *pmu = &state->pmu;
+    struct pmi_progress pmi = {.requested = wanted && !pmu->pmi_under_way};
+
+    if (pmi.requested) {
         pmu->pmi_under_way = true;
-        pmu->skid_left = model_ipi_delay(model);
-        if (!model->quirks[QUIRK_LATE_FREEZE])
-            freeze(model);
+        pmu->skid_left = rule_random(state, state->cpu.most_pmi_skid);
     }
     if (pmu->pmi_under_way && pmu->skid_left-- == 0) {
         pmu->pmi_under_way = false;
-        model->signals |= 1U << MODEL_PMI;
-        if (model->quirks[QUIRK_LATE_FREEZE])
-            freeze(model);
+        pmi.delivered = true;
+        raise_signal(state, MODEL_PMI);
     }
+    return pmi;
+}
+
+struct pmi_progress rule_count(struct state *state, const struct model_step *step, const struct outcome *outcome)
+{
+    bool wants_pmi = false;
+
+    for (uint64_t running = rule_running_counters(state); running != 0; running &= running - 1) {
+        const unsigned bit = (unsigned)__builtin_ctzll(running);
+
+        if (counts_in_ring(&state->pmu, bit, step->from_ring))
+            wants_pmi |= bit < FIRST_FIXED_BIT ? count_general(state, bit, step->kind, outcome)
+                                               : count_fixed(state, bit - FIRST_FIXED_BIT, step->kind, outcome);
+    }
+    return advance_pmi(state, wants_pmi);
 }

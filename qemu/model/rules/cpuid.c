@@ -1,98 +1,82 @@
-#include "qemu/model/rules/state.h"
+/* CPUID. Identity, LBR and PMU are the CPU's own; any other feature needs both the CPU and whatever executes for it. */
+#include "qemu/model/rules/rules.h"
 
-#include <stdio.h>
+#include <string.h>
 
-#define LEAF_HYPERVISOR      UINT32_C(0x40000000)
-#define LEAF_EXTENDED        UINT32_C(0x80000000)
-#define LEAF_BRAND           UINT32_C(0x80000002)
-#define LEAF1_ECX_OSXSAVE    (UINT32_C(1) << 27)
-#define LEAF1_ECX_HYPERVISOR (UINT32_C(1) << 31)
-#define LEAF7_EDX_HYBRID     (UINT32_C(1) << 15)
+#define LEAF_HYPERVISOR   UINT32_C(0x40000000)
+#define LEAF_EXTENDED     UINT32_C(0x80000000)
+#define LEAF_BRAND        UINT32_C(0x80000002)
+#define LEAF_LAST_BRAND   UINT32_C(0x80000004)
+#define LEAF1_ECX_OSXSAVE (UINT32_C(1) << 27)
+#define LEAF7_EDX_HYBRID  (UINT32_C(1) << 15)
 
-static const char own_signature[12] = "lbrlab-vLBR";
+enum { LEAF_PERFMON = 0xA, LEAF_XSAVE = 0xD, LEAF_CORE_TYPE = 0x1A, LEAF_LBR = 0x1C };
 
 static uint32_t four_letters(const char *text)
 {
-    uint32_t value = 0;
+    uint32_t value;
 
-    for (unsigned index = 0; index < 4; index++)
-        value |= (uint32_t)(uint8_t)text[index] << (8 * index);
+    memcpy(&value, text, sizeof value);
     return value;
 }
 
-static void answer_basic_leaf(const struct model *model, uint32_t leaf, uint32_t subleaf, struct model_cpuid *out)
+/* The features that the model itself supplies need not be the executor's. */
+static void answer_basic_leaf(const struct cpu *cpu, uint32_t leaf, uint32_t subleaf, struct model_cpuid *out)
 {
-    const struct identity *id = &model->part.id;
-    const char *vendor = has_trait(model, TRAIT_AMD) ? "AuthenticAMD" : "GenuineIntel";
-
     switch (leaf) {
     case 0:
-        *out = (struct model_cpuid){id->max_leaf, four_letters(vendor), four_letters(vendor + 8),
-                                    four_letters(vendor + 4)};
+        *out = (struct model_cpuid){.eax = cpu->max_leaf,
+                                    .ebx = four_letters(cpu->vendor),
+                                    .edx = four_letters(cpu->vendor + 4),
+                                    .ecx = four_letters(cpu->vendor + 8)};
         break;
     case 1:
-        out->eax = id->signature;
-        out->ecx = (out->ecx | LEAF1_ECX_PDCM) & (id->leaf1_ecx | LEAF1_ECX_OSXSAVE);
-        if (!model->faults[FAULT_RECORDS_NOTHING])
-            out->ecx |= LEAF1_ECX_HYPERVISOR;
+        out->eax = cpu->signature;
+        out->ecx = (out->ecx | LEAF1_ECX_PDCM | LEAF1_ECX_HYPERVISOR) & (cpu->leaf1_ecx | LEAF1_ECX_OSXSAVE);
         break;
     case 7:
         if (subleaf == 0)
-            *out = (struct model_cpuid){.ebx = (out->ebx | LEAF7_EBX_RTM) & id->leaf7_ebx,
-                                        .edx = (out->edx | LEAF7_EDX_HYBRID | LEAF7_EDX_ARCH_LBR) & id->leaf7_edx};
+            *out = (struct model_cpuid){.ebx = (out->ebx | LEAF7_EBX_RTM) & cpu->leaf7_ebx,
+                                        .edx = (out->edx | LEAF7_EDX_HYBRID | LEAF7_EDX_ARCH_LBR) & cpu->leaf7_edx};
         else
             *out = (struct model_cpuid){0};
         break;
-    case 0xA:
-        *out = (struct model_cpuid){id->perfmon[0], id->perfmon[1], id->perfmon[2], id->perfmon[3]};
+    case LEAF_PERFMON:
+        *out = cpu->perfmon_leaf;
         break;
-    case 0x1A:
-        *out = (struct model_cpuid){.eax = id->core_type};
+    case LEAF_CORE_TYPE:
+        *out = (struct model_cpuid){.eax = cpu->core_type};
         break;
-    case 0x1C:
-        *out = (struct model_cpuid){id->arch_lbr[0], id->arch_lbr[1], id->arch_lbr[2], 0};
+    case LEAF_LBR:
+        *out = cpu->lbr_leaf;
         break;
     default:
         /* Caches, topology and XSAVE state are the executor's; it has nothing true to say of later leaves. */
-        if (leaf > 0xD)
+        if (leaf > LEAF_XSAVE)
             *out = (struct model_cpuid){0};
     }
 }
 
-static void answer_brand(const struct model *model, size_t piece, struct model_cpuid *out)
+void rule_cpuid(const struct state *state, uint32_t leaf, uint32_t subleaf, struct model_cpuid *registers)
 {
-    char brand[48] = {0};
-    const char *text = brand + 16 * piece;
-
-    /* Under another's signature, this is what tells that the CPU is a model. */
-    if (model_hypervisor_signature(model))
-        snprintf(brand, sizeof brand, "%s %s", own_signature, model->part.name);
-    else
-        snprintf(brand, sizeof brand, "%s", model->part.brand);
-    *out = (struct model_cpuid){four_letters(text), four_letters(text + 4), four_letters(text + 8),
-                                four_letters(text + 12)};
-}
-
-void model_cpuid(const struct model *model, uint32_t leaf, uint32_t subleaf, struct model_cpuid *registers)
-{
-    const char *imitated = model_hypervisor_signature(model);
-    const char *signature = imitated ? imitated : own_signature;
-    const uint32_t max_leaf = model->part.id.max_leaf;
+    const struct cpu *cpu = &state->cpu;
 
     if (leaf == LEAF_EXTENDED) {
-        if (registers->eax < LEAF_BRAND + 2)
-            registers->eax = LEAF_BRAND + 2;
-    } else if (leaf >= LEAF_BRAND && leaf <= LEAF_BRAND + 2) {
-        answer_brand(model, leaf - LEAF_BRAND, registers);
+        if (registers->eax < LEAF_LAST_BRAND)
+            registers->eax = LEAF_LAST_BRAND;
+    } else if (leaf >= LEAF_BRAND && leaf <= LEAF_LAST_BRAND) {
+        memcpy(registers, cpu->brand + (leaf - LEAF_BRAND) * sizeof *registers, sizeof *registers);
     } else if (leaf == LEAF_HYPERVISOR) {
-        *registers = (struct model_cpuid){LEAF_HYPERVISOR, four_letters(signature), four_letters(signature + 4),
-                                          four_letters(signature + 8)};
-    } else if (leaf <= max_leaf) {
-        answer_basic_leaf(model, leaf, subleaf, registers);
+        *registers = (struct model_cpuid){.eax = LEAF_HYPERVISOR,
+                                          .ebx = four_letters(cpu->hypervisor),
+                                          .ecx = four_letters(cpu->hypervisor + 4),
+                                          .edx = four_letters(cpu->hypervisor + 8)};
+    } else if (leaf <= cpu->max_leaf) {
+        answer_basic_leaf(cpu, leaf, subleaf, registers);
     } else if (leaf < LEAF_EXTENDED) {
-        /* Past its last leaf an Intel part repeats that leaf, which punishes a guest that does not check. */
+        /* Past its last leaf an Intel CPU repeats that leaf, which misleads a guest that does not check. */
         *registers = (struct model_cpuid){0};
-        if (!has_trait(model, TRAIT_AMD))
-            answer_basic_leaf(model, max_leaf, subleaf, registers);
+        if (!has_trait(state, TRAIT_ZERO_PAST_LAST_LEAF))
+            answer_basic_leaf(cpu, cpu->max_leaf, subleaf, registers);
     }
 }

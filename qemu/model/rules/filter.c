@@ -1,85 +1,82 @@
-/* MSR_LBR_SELECT, where a set bit suppresses, and IA32_LBR_CTL, where a set bit records. */
-#include "qemu/model/rules/state.h"
+/*
+ * Which branches the LBR is asked for. In MSR_LBR_SELECT a set bit suppresses ("Filtering of Last Branch Records"); in
+ * IA32_LBR_CTL a set bit records (SDM 18.1).
+ */
+#include "qemu/model/rules/rules.h"
 
-#define SELECT_RING_0     BIT(0)
-#define SELECT_USER       BIT(1)
-#define SELECT_COND       BIT(2)
-#define SELECT_REL_CALL   BIT(3)
-#define SELECT_IND_CALL   BIT(4)
-#define SELECT_RET        BIT(5)
-#define SELECT_IND_JMP    BIT(6)
-#define SELECT_REL_JMP    BIT(7)
-#define SELECT_FAR        BIT(8)
-#define SELECT_CALL_STACK BIT(9)
+#define LBR_SELECT_RING_0      BIT(0)
+#define LBR_SELECT_OUTER_RINGS BIT(1)
 
-#define CTL_RING_0     BIT(1)
-#define CTL_USER       BIT(2)
-#define CTL_CALL_STACK BIT(3)
-#define CTL_COND       BIT(16)
-#define CTL_REL_JMP    BIT(17)
-#define CTL_IND_JMP    BIT(18)
-#define CTL_REL_CALL   BIT(19)
-#define CTL_IND_CALL   BIT(20)
-#define CTL_RET        BIT(21)
-#define CTL_OTHER      BIT(22)
+#define LBR_CTL_RING_0      BIT(1)
+#define LBR_CTL_OUTER_RINGS BIT(2)
+#define LBR_CTL_CALL_STACK  BIT(3)
 
-static uint64_t suppressing_bits(const struct model *model, enum model_kind kind)
+/*
+ * Before Sandy Bridge the bits for jumps remove `wide_kinds` too: compare the tables of MSR_LBR_SELECT for the two, and
+ * Linux's nhm_lbr_sel_map. Intel does not define the legacy far class. That it holds every far transfer and event is
+ * what intel_pmu_lbr_init_nhm() relies on for system calls, and is open for events.
+ */
+static const struct type_filter {
+    uint64_t select, control;
+    uint32_t kinds, wide_kinds;
+} type_filters[] = {
+    {.select = BIT(2), .control = BIT(16), .kinds = KIND(MODEL_COND)},
+    {.select = BIT(3), .control = BIT(19), .kinds = KIND(MODEL_REL_CALL)},
+    {.select = BIT(4), .control = BIT(20), .kinds = KIND(MODEL_IND_CALL)},
+    {.select = BIT(5), .control = BIT(21), .kinds = KIND(MODEL_RET)},
+    {.select = BIT(6),
+     .control = BIT(18),
+     .kinds = KIND(MODEL_IND_JMP),
+     .wide_kinds = KIND(MODEL_IND_CALL) | KIND(MODEL_RET)},
+    {.select = BIT(7), .control = BIT(17), .kinds = KIND(MODEL_REL_JMP), .wide_kinds = KIND(MODEL_REL_CALL)},
+    {.select = BIT(8), .control = BIT(22), .kinds = ~NEAR_KINDS},
+};
+
+static struct settings legacy_filters(uint64_t select, bool wide)
 {
-    const uint64_t wide = has_trait(model, TRAIT_WIDE_JUMP_FILTERS) ? UINT64_MAX : 0;
+    struct settings settings = {.ring_0 = !(select & LBR_SELECT_RING_0),
+                                .outer_rings = !(select & LBR_SELECT_OUTER_RINGS),
+                                .kinds = UINT32_MAX,
+                                .call_stack = (select & LBR_SELECT_CALL_STACK) != 0};
 
-    switch (kind) {
-    case MODEL_COND:
-        return SELECT_COND;
-    case MODEL_REL_JMP:
-        return SELECT_REL_JMP;
-    case MODEL_IND_JMP:
-        return SELECT_IND_JMP;
-    case MODEL_REL_CALL:
-        return SELECT_REL_CALL | (SELECT_REL_JMP & wide);
-    case MODEL_IND_CALL:
-        return SELECT_IND_CALL | (SELECT_IND_JMP & wide);
-    case MODEL_RET:
-        return SELECT_RET | (SELECT_IND_JMP & wide);
-    default:
-        return !is_instruction(kind) && model->quirks[QUIRK_FAR_FILTER_KEEPS_EVENTS] ? 0 : SELECT_FAR;
-    }
+    for (const struct type_filter *filter = type_filters; filter < type_filters + COUNT_OF(type_filters); filter++)
+        if (select & filter->select)
+            settings.kinds &= ~(filter->kinds | (wide ? filter->wide_kinds : 0));
+    return settings;
 }
 
-static uint64_t enabling_bit(enum model_kind kind)
+/* Only architectural LBR hides a FROM that lies in a ring that is filtered out (SDM 18.1.2.5). */
+static struct settings architectural_filters(uint64_t control)
 {
-    static const uint64_t bits[MODEL_FAR] = {
-        [MODEL_COND] = CTL_COND,         [MODEL_REL_JMP] = CTL_REL_JMP,   [MODEL_IND_JMP] = CTL_IND_JMP,
-        [MODEL_REL_CALL] = CTL_REL_CALL, [MODEL_IND_CALL] = CTL_IND_CALL, [MODEL_RET] = CTL_RET,
-    };
+    struct settings settings = {.ring_0 = (control & LBR_CTL_RING_0) != 0,
+                                .outer_rings = (control & LBR_CTL_OUTER_RINGS) != 0,
+                                .hides_filtered_from = true,
+                                .call_stack = (control & LBR_CTL_CALL_STACK) != 0};
 
-    return kind < MODEL_FAR ? bits[kind] : CTL_OTHER;
+    for (const struct type_filter *filter = type_filters; filter < type_filters + COUNT_OF(type_filters); filter++)
+        if (control & filter->control)
+            settings.kinds |= filter->kinds;
+    return settings;
 }
 
-bool model_ring_is_recorded(const struct model *model, unsigned ring)
+struct settings rule_settings(const struct state *state)
 {
-    if (model->faults[FAULT_IGNORES_RING_FILTER])
-        return true;
-    if (is_arch(model))
-        return (model->lbr.control & (ring == 0 ? CTL_RING_0 : CTL_USER)) != 0;
-    return (model->lbr.select & (ring == 0 ? SELECT_RING_0 : SELECT_USER)) == 0;
+    struct settings settings = is_arch(state)
+                                   ? architectural_filters(state->lbr.control)
+                                   : legacy_filters(state->lbr.select, has_trait(state, TRAIT_WIDE_JUMP_FILTERS));
+
+    settings.depth = state->lbr.depth;
+    settings.counters = rule_enabled_counters(state);
+    return settings;
 }
 
-bool model_filter_passes(const struct model *model, const struct model_step *step)
+bool rule_records_ring(const struct state *state, unsigned ring)
 {
-    enum model_kind kind = step->kind;
-
-    if (!model_ring_is_recorded(model, model->faults[FAULT_FILTERS_BY_SOURCE_RING] ? step->from_ring : step->to_ring))
-        return false;
-    if (kind == MODEL_COND && model->faults[FAULT_IGNORES_COND_FILTER])
-        return true;
-    if (model->faults[FAULT_SWAPPED_CALL_FILTERS] && (kind == MODEL_REL_CALL || kind == MODEL_IND_CALL))
-        kind = kind == MODEL_REL_CALL ? MODEL_IND_CALL : MODEL_REL_CALL;
-    if (is_arch(model))
-        return (model->lbr.control & enabling_bit(kind)) != 0;
-    return (model->lbr.select & suppressing_bits(model, kind)) == 0;
+    return ring == 0 ? state->settings.ring_0 : state->settings.outer_rings;
 }
 
-bool model_in_call_stack_mode(const struct model *model)
+/* The ring that counts is the one in which the branch ends (SDM table 17-11 and 18.1.2.5). */
+bool rule_filter_passes(const struct state *state, const struct model_step *step)
 {
-    return (is_arch(model) ? model->lbr.control & CTL_CALL_STACK : model->lbr.select & SELECT_CALL_STACK) != 0;
+    return rule_records_ring(state, step->to_ring) && is_among(step->kind, state->settings.kinds);
 }

@@ -1,7 +1,5 @@
 /* Reads and writes of the LBR's registers, with the #GPs of each generation. */
-#include "qemu/model/rules/state.h"
-
-#include <string.h>
+#include "qemu/model/rules/rules.h"
 
 enum {
     MSR_LOW_FROM = 0x40,
@@ -11,20 +9,11 @@ enum {
     MSR_HIGH_TO = 0x6C0,
     MSR_HIGH_INFO = 0xDC0,
     MSR_ARCH_INFO = 0x1200,
-    MSR_ARCH_CTL = 0x14CE,
     MSR_ARCH_FROM = 0x1500,
     MSR_ARCH_TO = 0x1600,
     ARCH_CTL_BITS = 0x7F000F,
     LOW_BANK_SIZE = 8,
     ARCH_BANK_SIZE = 64,
-};
-
-#define RECORD_FLAGS (RECORD_MISPREDICT | RECORD_IN_TRANSACTION | RECORD_ABORT)
-
-enum field {
-    FIELD_FROM,
-    FIELD_TO,
-    FIELD_INFO,
 };
 
 enum layout {
@@ -33,77 +22,69 @@ enum layout {
     LAYOUT_ARCH,
 };
 
+/*
+ * "LBR Stack"; Linux's intel_pmu_lbr_init_*(). Where there is room, a bank takes in the MSR just past its greatest
+ * depth, so that a guest which looks for the end of the stack gets #GP from the model, and not a zero from QEMU.
+ */
 static const struct bank {
     uint32_t base, size;
     enum layout layout;
     enum field field;
 } banks[] = {
-    {MSR_LOW_FROM, LOW_BANK_SIZE + 1, LAYOUT_LOW, FIELD_FROM}, {MSR_LOW_TO, LOW_BANK_SIZE + 1, LAYOUT_LOW, FIELD_TO},
-    {MSR_HIGH_FROM, MAX_DEPTH + 1, LAYOUT_HIGH, FIELD_FROM},   {MSR_HIGH_TO, MAX_DEPTH, LAYOUT_HIGH, FIELD_TO},
-    {MSR_HIGH_INFO, MAX_DEPTH + 1, LAYOUT_HIGH, FIELD_INFO},   {MSR_ARCH_FROM, ARCH_BANK_SIZE, LAYOUT_ARCH, FIELD_FROM},
-    {MSR_ARCH_TO, ARCH_BANK_SIZE, LAYOUT_ARCH, FIELD_TO},      {MSR_ARCH_INFO, ARCH_BANK_SIZE, LAYOUT_ARCH, FIELD_INFO},
+    {.base = MSR_LOW_FROM, .size = LOW_BANK_SIZE + 1, .layout = LAYOUT_LOW, .field = FIELD_FROM},
+    {.base = MSR_LOW_TO, .size = LOW_BANK_SIZE + 1, .layout = LAYOUT_LOW, .field = FIELD_TO},
+    {.base = MSR_HIGH_FROM, .size = MAX_DEPTH + 1, .layout = LAYOUT_HIGH, .field = FIELD_FROM},
+    {.base = MSR_HIGH_TO, .size = MAX_DEPTH, .layout = LAYOUT_HIGH, .field = FIELD_TO},
+    {.base = MSR_HIGH_INFO, .size = MAX_DEPTH + 1, .layout = LAYOUT_HIGH, .field = FIELD_INFO},
+    {.base = MSR_ARCH_FROM, .size = ARCH_BANK_SIZE, .layout = LAYOUT_ARCH, .field = FIELD_FROM},
+    {.base = MSR_ARCH_TO, .size = ARCH_BANK_SIZE, .layout = LAYOUT_ARCH, .field = FIELD_TO},
+    {.base = MSR_ARCH_INFO, .size = ARCH_BANK_SIZE, .layout = LAYOUT_ARCH, .field = FIELD_INFO},
 };
 
 static const struct bank *bank_of(uint32_t msr)
 {
-    for (size_t index = 0; index < sizeof banks / sizeof banks[0]; index++)
+    for (size_t index = 0; index < COUNT_OF(banks); index++)
         if (msr - banks[index].base < banks[index].size)
             return &banks[index];
     return NULL;
 }
 
-static enum layout layout_of(const struct model *model)
+static enum layout layout_of(const struct state *state)
 {
-    if (is_arch(model))
+    if (is_arch(state))
         return LAYOUT_ARCH;
-    return has_trait(model, TRAIT_LOW_ADDRESSES) ? LAYOUT_LOW : LAYOUT_HIGH;
+    return has_trait(state, TRAIT_LOW_ADDRESSES) ? LAYOUT_LOW : LAYOUT_HIGH;
 }
 
-static bool is_legacy(const struct model *model)
+static bool is_legacy(const struct state *state)
 {
-    return model->format != FORMAT_NONE && !is_arch(model);
+    return state->cpu.format != FORMAT_NONE && !is_arch(state);
 }
 
-/* NULL if this part has no such register. */
-static uint64_t *entry_register(struct model *model, const struct bank *bank, uint32_t msr)
+static bool has_info(const struct state *state)
 {
-    const uint32_t index = msr - bank->base;
-    const uint32_t depth = model->faults[FAULT_IGNORES_DEPTH] ? model->part.depth : model->lbr.depth;
-
-    if (bank->layout != layout_of(model) || index >= depth)
-        return NULL;
-
-    struct entry *entry = &model->lbr.entries[index];
-
-    if (bank->field == FIELD_FROM)
-        return &entry->from;
-    if (bank->field == FIELD_TO)
-        return index == depth - 1 && model->faults[FAULT_GP_ON_LAST_ENTRY] ? NULL : &entry->to;
-    return model->format == FORMAT_INFO || model->format >= FORMAT_INFO_LIP ? &entry->info : NULL;
+    return state->cpu.format == FORMAT_INFO || state->cpu.format == FORMAT_INFO_LIP || is_arch(state);
 }
 
-bool model_is_lbr_register(uint32_t msr)
+/* An entry beyond the depth has no registers, even if a greater depth could be chosen (SDM 18.2). */
+struct entry_register rule_entry_register(struct state *state, uint32_t msr)
+{
+    const struct bank *bank = bank_of(msr);
+
+    if (bank == NULL || bank->layout != layout_of(state) || msr - bank->base >= state->lbr.depth ||
+        (bank->field == FIELD_INFO && !has_info(state)))
+        return (struct entry_register){.content = NULL};
+
+    struct entry *entry = &state->lbr.entries[msr - bank->base];
+    uint64_t *const contents[] = {[FIELD_FROM] = &entry->from, [FIELD_TO] = &entry->to, [FIELD_INFO] = &entry->info};
+
+    return (struct entry_register){.content = contents[bank->field], .field = bank->field, .index = msr - bank->base};
+}
+
+bool rule_is_lbr_register(uint32_t msr)
 {
     return msr == MSR_SELECT || msr == MSR_TOS || msr == MSR_DEBUGCTL || msr == MSR_LER_FROM || msr == MSR_LER_TO ||
-           msr == MSR_LER_INFO || msr == MSR_ARCH_CTL || msr == MSR_ARCH_DEPTH || bank_of(msr);
-}
-
-static bool is_withheld(const struct model *model)
-{
-    return model->quirks[QUIRK_NO_LBR_FAULTS] || model->quirks[QUIRK_NO_LBR_IGNORES_WRITES] ||
-           model->quirks[QUIRK_NO_LBR_FORMAT_0];
-}
-
-/* A hypervisor that keeps the LBR from its guest. Reads count as writes of zero. */
-static enum model_access withheld_access(const struct model *model, uint32_t msr, uint64_t value)
-{
-    if (model->quirks[QUIRK_NO_LBR_IGNORES_WRITES])
-        return MODEL_OK;
-    if (model->quirks[QUIRK_NO_LBR_FAULTS])
-        return msr == MSR_DEBUGCTL && value == 0 ? MODEL_OK : MODEL_GP;
-    if (msr == MSR_DEBUGCTL)
-        return value & ~(DEBUGCTL_LBR | DEBUGCTL_BTF) ? MODEL_GP : MODEL_OK;
-    return msr == MSR_LER_FROM || msr == MSR_LER_TO ? MODEL_OK : MODEL_GP;
+           msr == MSR_LER_INFO || msr == MSR_ARCH_CTL || msr == MSR_ARCH_DEPTH || bank_of(msr) != NULL;
 }
 
 static enum model_access give(bool exists, uint64_t content, uint64_t *value)
@@ -112,112 +93,103 @@ static enum model_access give(bool exists, uint64_t content, uint64_t *value)
     return exists ? MODEL_OK : MODEL_GP;
 }
 
-enum model_access model_lbr_read(struct model *model, uint32_t msr, uint64_t *value)
+enum model_access rule_lbr_read(struct state *state, uint32_t msr, uint64_t *value)
 {
-    const struct lbr *lbr = &model->lbr;
+    const struct lbr *lbr = &state->lbr;
 
-    if (!model_is_lbr_register(msr))
-        return MODEL_UNCLAIMED;
-    if (is_withheld(model))
-        return withheld_access(model, msr, 0);
     switch (msr) {
     case MSR_DEBUGCTL:
         return give(true, lbr->debugctl, value);
     case MSR_SELECT:
-        return give(model->part.select_mask != 0, lbr->select, value);
+        return give(state->cpu.select_mask != 0, lbr->select, value);
     case MSR_TOS:
-        return give(is_legacy(model), lbr->tos, value);
+        return give(is_legacy(state), lbr->tos, value);
     case MSR_ARCH_CTL:
-        return give(is_arch(model), lbr->control, value);
+        return give(is_arch(state), lbr->control, value);
     case MSR_ARCH_DEPTH:
-        return give(is_arch(model), lbr->depth, value);
+        return give(is_arch(state), lbr->depth, value);
     case MSR_LER_FROM:
-        if (model->quirks[QUIRK_LER_CHANGES] && !is_arch(model))
-            return give(true, lbr->last_exception.from ^ (1 + model_random_below(model, 0xFFF)), value);
         return give(true, lbr->last_exception.from, value);
     case MSR_LER_TO:
-        if (model->quirks[QUIRK_BDM131] && has_trait(model, TRAIT_BROADWELL))
-            return give(true, lbr->last_exception.to ^ RECORD_FLAGS, value);
         return give(true, lbr->last_exception.to, value);
     case MSR_LER_INFO:
-        return give(is_arch(model), lbr->last_exception.info, value);
+        return give(is_arch(state), lbr->last_exception.info, value);
     default: {
-        const uint64_t *content = entry_register(model, bank_of(msr), msr);
+        const uint64_t *content = rule_entry_register(state, msr).content;
 
-        return give(content != NULL, content ? *content : 0, value);
+        return give(content != NULL, content != NULL ? *content : 0, value);
     }
     }
 }
 
-/* The bits of a legacy FROM or TO register that hold no part of the address. */
-static uint64_t non_address_bits(const struct model *model, enum field field)
+/*
+ * The bits of a legacy FROM or TO register that hold no part of the address. Without TSX, format 4 records zeros in
+ * bits 62:61 but takes them for address bits when they are written: HSD172, in the 4th generation's specification
+ * update, and Linux's lbr_from_signext_quirk_wr().
+ */
+static uint64_t non_address_bits(const struct state *state, enum field field)
 {
+    const enum lbr_format format = rule_format(state);
+
     if (field == FIELD_TO)
-        return model->format == FORMAT_CYCLES_IN_TO ? ~(BIT(48) - 1) : 0;
-    if (model->format == FORMAT_TSX_FLAGS)
-        return model_rtm(model) == MODEL_RTM_ABSENT ? RECORD_MISPREDICT : RECORD_FLAGS;
-    return model->format == FORMAT_FLAGS || model->format == FORMAT_CYCLES_IN_TO ? RECORD_MISPREDICT : 0;
+        return format == FORMAT_CYCLES_IN_TO ? ~ADDRESS_BITS : 0;
+    if (format == FORMAT_TSX_FLAGS)
+        return has_rtm(state) ? RECORD_FLAGS : RECORD_MISPREDICT;
+    return format == FORMAT_FLAGS || format == FORMAT_CYCLES_IN_TO ? RECORD_MISPREDICT : 0;
 }
 
-static bool legacy_value_faults(const struct model *model, enum field field, uint64_t value)
+/* An address must be canonical, and the reserved bits of "MSR_LBR_INFO_x MSR" zero. On most CPUs that is open. */
+uint64_t rule_illegal_bits(const struct state *state, enum field field, uint64_t value)
 {
     if (field == FIELD_INFO)
-        return (value & ~(RECORD_FLAGS | 0xFFFF)) != 0 && !model->quirks[QUIRK_LAX_WRITES];
-
-    uint64_t wrong = (value ^ canonical(value)) & ~non_address_bits(model, field);
-
-    if (model->quirks[QUIRK_LAX_WRITES] && !has_trait(model, TRAIT_SKYLAKE))
-        wrong &= model->format == FORMAT_TSX_FLAGS && field == FIELD_FROM ? RECORD_FLAGS : 0;
-    return wrong != 0;
+        return value & ~(RECORD_FLAGS | RECORD_CYCLES);
+    return (value ^ canonical(value)) & ~non_address_bits(state, field);
 }
 
-static enum model_access write_entry(struct model *model, uint32_t msr, uint64_t value)
+/* An architectural entry takes any value: it makes an address canonical, and drops undefined bits (SDM 18.2). */
+static enum model_access write_entry(struct state *state, uint32_t msr, uint64_t value)
 {
-    const struct bank *bank = bank_of(msr);
-    uint64_t *content = entry_register(model, bank, msr);
+    const struct entry_register target = rule_entry_register(state, msr);
 
-    if (!content || (!is_arch(model) && legacy_value_faults(model, bank->field, value)))
+    if (target.content == NULL || (!is_arch(state) && rule_illegal_bits(state, target.field, value) != 0))
         return MODEL_GP;
-    if (is_arch(model) && bank->field == FIELD_INFO)
-        value &= RECORD_FLAGS | RECORD_CYCLES_VALID | RECORD_TYPE | UINT64_C(0xFF) << 32 | 0xFFFF;
-    else if (is_arch(model))
+    if (is_arch(state) && target.field == FIELD_INFO)
+        value &= RECORD_FLAGS | RECORD_CYCLES_VALID | RECORD_TYPE | RECORD_COUNTS | RECORD_CYCLES;
+    else if (is_arch(state))
         value = canonical(value);
-    *content = model->faults[FAULT_TRUNCATED_WRITES] ? value & UINT32_MAX : value;
+    *target.content = value;
     return MODEL_OK;
 }
 
-static bool reserved_bits_fault(const struct model *model)
+/* VirtualBox's probes of MSRs found the #GP, and the bit that is dropped. On the CPUs that it lacks, they are open. */
+static enum model_access write_select(struct state *state, uint64_t value)
 {
-    return !model->quirks[QUIRK_LAX_WRITES] || has_trait(model, TRAIT_MEASURED_FAULTS);
-}
+    const uint64_t mask = state->cpu.select_mask;
+    const uint64_t dropped = has_trait(state, TRAIT_DROPS_CALL_STACK_BIT) ? LBR_SELECT_CALL_STACK : 0;
 
-static enum model_access write_select(struct model *model, uint64_t value)
-{
-    const uint64_t mask = model->part.select_mask;
-    const uint64_t dropped = has_trait(model, TRAIT_SILVERMONT) ? BIT(9) : 0;
-
-    if (mask == 0 || ((value & ~(mask | dropped)) && reserved_bits_fault(model)))
+    if (mask == 0 || (value & ~(mask | dropped)) != 0)
         return MODEL_GP;
-    model->lbr.select = value & mask;
+    state->lbr.select = value & mask;
     return MODEL_OK;
 }
 
-static enum model_access write_tos(struct model *model, uint64_t value)
+/* Likewise. */
+static enum model_access write_tos(struct state *state, uint64_t value)
 {
-    if (!is_legacy(model) || (value >= model->lbr.depth && reserved_bits_fault(model)))
+    if (!is_legacy(state) || value >= state->lbr.depth)
         return MODEL_GP;
-    if (!(model->quirks[QUIRK_TOS_READ_ONLY] && has_trait(model, TRAIT_CORE2)))
-        model->lbr.tos = (uint32_t)value & (model->lbr.depth - 1);
+    state->lbr.tos = (uint32_t)value;
     return MODEL_OK;
 }
 
-static enum model_access write_depth(struct model *model, uint64_t value)
+/* CPUID leaf 0x1C has a bit for each depth on offer. A write empties the stack, but spares LER (SDM 18.2). */
+static enum model_access write_depth(struct state *state, uint64_t value)
 {
-    if (value == 0 || value > MAX_DEPTH || value % 8 != 0 || !(model->part.id.arch_lbr[0] & BIT(value / 8 - 1)))
+    if (value == 0 || value > MAX_DEPTH || value % DEPTH_STEP != 0 ||
+        !(state->cpu.lbr_leaf.eax & BIT(value / DEPTH_STEP - 1)))
         return MODEL_GP;
-    model->lbr.depth = (uint32_t)value;
-    if (!model->faults[FAULT_DEPTH_WRITE_KEEPS_RECORDS])
-        memset(model->lbr.entries, 0, sizeof model->lbr.entries);
+    state->lbr.depth = (uint32_t)value;
+    rule_clear_entries(state);
     return MODEL_OK;
 }
 
@@ -228,35 +200,30 @@ static enum model_access store(bool allowed, uint64_t *content, uint64_t value)
     return allowed ? MODEL_OK : MODEL_GP;
 }
 
-enum model_access model_lbr_write(struct model *model, uint32_t msr, uint64_t value)
+enum model_access rule_lbr_write(struct state *state, uint32_t msr, uint64_t value)
 {
-    struct lbr *lbr = &model->lbr;
+    struct lbr *lbr = &state->lbr;
 
-    if (!model_is_lbr_register(msr))
-        return MODEL_UNCLAIMED;
-    if (is_withheld(model))
-        return withheld_access(model, msr, value);
     switch (msr) {
     case MSR_DEBUGCTL:
-        lbr->owes_pmi_record = false;
-        return store(!(value & ~(uint64_t)model->part.debugctl_mask), &lbr->debugctl,
-                     is_arch(model) ? value & ~DEBUGCTL_LBR : value);
+        /* Beside an architectural LBR, bit 0 takes a write and reads as zero (SDM 18.4.2). */
+        return store(!(value & ~(uint64_t)state->cpu.debugctl_mask), &lbr->debugctl,
+                     is_arch(state) ? value & ~DEBUGCTL_LBR : value);
     case MSR_SELECT:
-        return write_select(model, value);
+        return write_select(state, value);
     case MSR_TOS:
-        return write_tos(model, value);
+        return write_tos(state, value);
     case MSR_ARCH_CTL:
-        lbr->owes_pmi_record = false;
-        return store(is_arch(model) && !(value & ~(uint64_t)ARCH_CTL_BITS), &lbr->control, value);
+        return store(is_arch(state) && !(value & ~(uint64_t)ARCH_CTL_BITS), &lbr->control, value);
     case MSR_ARCH_DEPTH:
-        return write_depth(model, value);
+        return write_depth(state, value);
     case MSR_LER_FROM:
-        return store(is_arch(model) || value == canonical(value), &lbr->last_exception.from, canonical(value));
+        return store(is_arch(state) || value == canonical(value), &lbr->last_exception.from, canonical(value));
     case MSR_LER_TO:
-        return store(is_arch(model) || value == canonical(value), &lbr->last_exception.to, canonical(value));
+        return store(is_arch(state) || value == canonical(value), &lbr->last_exception.to, canonical(value));
     case MSR_LER_INFO:
-        return store(is_arch(model), &lbr->last_exception.info, value & (RECORD_FLAGS | RECORD_TYPE));
+        return store(is_arch(state), &lbr->last_exception.info, value & (RECORD_FLAGS | RECORD_TYPE));
     default:
-        return write_entry(model, msr, value);
+        return write_entry(state, msr, value);
     }
 }

@@ -1,12 +1,11 @@
-/* What the files of the model share. */
+/* The state of one core, and the names of its registers and their bits. */
 #ifndef QEMU_MODEL_RULES_STATE_H
 #define QEMU_MODEL_RULES_STATE_H
 
-#include "qemu/model/model.h"
 #include "qemu/model/rules/cpus.h"
-#include "qemu/model/switches.h"
 
-#define BIT(n) (UINT64_C(1) << (n))
+#define BIT(n)          (UINT64_C(1) << (n))
+#define COUNT_OF(array) (sizeof(array) / sizeof(array)[0])
 
 #define DEBUGCTL_LBR            BIT(0)
 #define DEBUGCTL_BTF            BIT(1)
@@ -14,39 +13,61 @@
 #define DEBUGCTL_FREEZE_PERFMON BIT(12)
 #define DEBUGCTL_FREEZE_IN_SMM  BIT(14)
 #define DEBUGCTL_RTM            BIT(15)
+#define LBR_SELECT_CALL_STACK   BIT(9)
 #define LBR_CTL_ENABLE          BIT(0)
+#define EVENT_SELECT_LOG        BIT(35)
 #define STATUS_LBR_FROZEN       BIT(58)
 #define STATUS_COUNTERS_FROZEN  BIT(59)
 #define RECORD_MISPREDICT       BIT(63)
 #define RECORD_IN_TRANSACTION   BIT(62)
 #define RECORD_ABORT            BIT(61)
+#define RECORD_FLAGS            (RECORD_MISPREDICT | RECORD_IN_TRANSACTION | RECORD_ABORT)
 #define RECORD_CYCLES_VALID     BIT(60)
-#define RECORD_TYPE             (UINT64_C(0xF) << 56)
+#define RECORD_TYPE             (UINT64_C(0xF) << RECORD_TYPE_SHIFT)
+#define RECORD_COUNTS           (UINT64_C(0xFF) << RECORD_COUNTS_SHIFT)
+#define RECORD_CYCLES           UINT64_C(0xFFFF)
+#define ADDRESS_BITS            (BIT(48) - 1)
 #define LEAF1_ECX_PDCM          (UINT32_C(1) << 15)
-#define LEAF7_EDX_ARCH_LBR      (UINT32_C(1) << 19)
+#define LEAF1_ECX_HYPERVISOR    (UINT32_C(1) << 31)
 #define LEAF7_EBX_RTM           (UINT32_C(1) << 11)
+#define LEAF7_EDX_ARCH_LBR      (UINT32_C(1) << 19)
+#define MODEL_SIGNATURE         "lbrlab-vLBR"
+
+/* Sets of kinds of step. */
+#define KIND(kind)   (UINT32_C(1) << (kind))
+#define NEAR_KINDS   (KIND(MODEL_FAR) - 1)
+#define INSTRUCTIONS (KIND(MODEL_INTERRUPT) - 1)
+#define CALLS        (KIND(MODEL_REL_CALL) | KIND(MODEL_IND_CALL))
+
+enum { RECORD_COUNTS_SHIFT = 32, RECORD_TYPE_SHIFT = 56 };
 
 enum {
+    MSR_PMC = 0xC1,
     MSR_SELECT = 0x1C8,
     MSR_TOS = 0x1C9,
     MSR_DEBUGCTL = 0x1D9,
     MSR_LER_FROM = 0x1DD,
     MSR_LER_TO = 0x1DE,
+    MSR_FIXED_COUNTER = 0x309,
+    MSR_STATUS_RESET = 0x390,
+    MSR_FULL_WIDTH_PMC = 0x4C1,
+    MSR_ARCH_CTL = 0x14CE,
     MSR_ARCH_DEPTH = 0x14CF,
+    RDPMC_FIXED = 1 << 30,
 };
 
 enum {
     MAX_DEPTH = 32,
+    DEPTH_STEP = 8,
     MAX_GENERAL_COUNTERS = 8,
     MAX_FIXED_COUNTERS = 4,
+    FIRST_FIXED_BIT = 32, /* in a set of counters, which has the layout of IA32_PERF_GLOBAL_CTRL */
     LOGGED_COUNTERS = 4,
     PREDICTOR_SLOTS = 256,
     RETURN_STACK_DEPTH = 16,
-    FIRMWARE_EVENT_SELECT = 0x43003C,
-    FIRMWARE_FIXED_CONTROL = 0x30,
 };
 
-/* As the registers read. */
+/* One place in the stack, as its registers read. */
 struct entry {
     uint64_t from, to, info;
 };
@@ -56,22 +77,26 @@ struct lbr {
     uint32_t depth, tos;
     struct entry entries[MAX_DEPTH];
     struct entry last_branch, last_exception;
-    struct entry overwritten; /* by the newest record */
     uint64_t last_record_cycle;
-    uint64_t branches_seen;
-    uint64_t paused_ns; /* since recording last started */
-    bool froze;         /* likewise */
-    bool first_record;
-    bool owes_pmi_record;
 };
 
 struct pmu {
     uint64_t select[MAX_GENERAL_COUNTERS], general[MAX_GENERAL_COUNTERS], fixed[MAX_FIXED_COUNTERS];
     uint64_t fixed_control, global_control, global_status;
     uint64_t offcore_response[2], load_latency, front_end;
-    uint8_t logged[LOGGED_COUNTERS];
-    bool pmi_under_way;
+    uint8_t logged[LOGGED_COUNTERS]; /* events since the last record */
+    bool pmi_under_way;              /* requested, and not yet delivered */
     unsigned skid_left;
+};
+
+/* What the control registers ask for, decoded once after each write. */
+struct settings {
+    uint32_t depth;           /* at which the stack wraps */
+    bool ring_0, outer_rings; /* are recorded */
+    uint32_t kinds;           /* ... and so are these */
+    bool hides_filtered_from;
+    bool call_stack;
+    uint64_t counters; /* those that their own control enables */
 };
 
 struct predictor {
@@ -81,109 +106,57 @@ struct predictor {
     unsigned return_top;
 };
 
-/* Something that strikes a few instructions into one recording window out of many. */
-struct disturbance {
-    unsigned windows_left, steps_left;
-};
-
-struct model {
-    struct part part;       /* as changed by quirks */
-    enum lbr_format format; /* as it acts */
-    bool faults[FAULT_COUNT];
-    bool quirks[QUIRK_COUNT];
-    bool passes_through; /* Xen has seen DEBUGCTL.LBR set */
+struct state {
+    struct cpu cpu;
+    struct lbr lbr;
+    struct pmu pmu;
+    struct settings settings;
+    struct predictor predictor;
     uint64_t random;
     uint64_t cycle;
     uint32_t smi_count;
     unsigned signals; /* a bit for each model_signal that is due */
-    struct disturbance smi, nmi;
-    struct lbr lbr;
-    struct pmu pmu;
-    struct predictor predictor;
 };
 
-/* What a step came to, for the counters. */
-struct outcome {
-    unsigned cycles;
-    bool mispredicted;
-    bool inserted;
-};
-
-static inline bool has_trait(const struct model *model, uint32_t traits)
+static inline bool has_trait(const struct state *state, enum trait trait)
 {
-    return (model->part.traits & traits) != 0;
+    return (state->cpu.traits & trait) != 0;
 }
 
-static inline bool is_arch(const struct model *model)
+static inline bool is_arch(const struct state *state)
 {
-    return model->format == FORMAT_ARCH;
+    return state->cpu.format == FORMAT_ARCH;
 }
 
-static inline unsigned perfmon_version(const struct model *model)
+static inline bool has_rtm(const struct state *state)
 {
-    return model->part.id.perfmon[0] & 0xFF;
+    return (state->cpu.leaf7_ebx & LEAF7_EBX_RTM) != 0;
 }
 
-static inline bool is_instruction(enum model_kind kind)
+static inline unsigned perfmon_version(const struct cpu *cpu)
 {
-    return kind < MODEL_INTERRUPT;
+    return cpu->perfmon_leaf.eax & 0xFF;
+}
+
+static inline bool is_among(enum model_kind kind, uint32_t kinds)
+{
+    return (KIND(kind) & kinds) != 0;
+}
+
+/* Whether the step is of this kind, with a displacement of 0. */
+static inline bool is_zero_length(const struct model_step *step, enum model_kind kind)
+{
+    return step->kind == kind && step->to == step->from + step->length;
 }
 
 static inline uint64_t canonical(uint64_t address)
 {
-    return address & BIT(47) ? address | ~(BIT(48) - 1) : address & (BIT(48) - 1);
+    return address & BIT(47) ? address | ~ADDRESS_BITS : address & ADDRESS_BITS;
 }
 
-/* model.c */
-unsigned model_random_below(struct model *model, unsigned limit);
-void model_window_opened(struct model *model);
-
-/* predictor.c: learns from the step, and says whether it was mispredicted. */
-bool model_predict(struct predictor *predictor, const struct model_step *step);
-
-/* filter.c */
-bool model_filter_passes(const struct model *model, const struct model_step *step);
-bool model_ring_is_recorded(const struct model *model, unsigned ring);
-bool model_in_call_stack_mode(const struct model *model);
-
-/* record.c */
-bool model_lbr_is_enabled(const struct model *model);
-bool model_lbr_is_recording(const struct model *model);
-bool model_record(struct model *model, const struct model_step *step, bool mispredicted); /* true if it inserted */
-void model_freeze_lbr(struct model *model);
-void model_record_smi(struct model *model, const struct model_step *before);
-void model_fill_stack(struct model *model);
-
-/* exits.c: the value as a fault that accepts reserved bits passes it on. */
-uint64_t model_forgive_reserved_bits(const struct model *model, uint32_t msr, uint64_t value);
-
-/* hypervisor.c */
-const char *model_hypervisor_signature(const struct model *model); /* twelve bytes; NULL if no quirk imitates one */
-void model_apply_hypervisor(struct model *model);
-/* `written` is NULL for a read. MODEL_OK: it gives zero, or is dropped. MODEL_UNCLAIMED: it reaches the part. */
-enum model_access model_intercept(struct model *model, uint32_t msr, const uint64_t *written);
-
-/* lbr_registers.c */
-bool model_is_lbr_register(uint32_t msr);
-enum model_access model_lbr_read(struct model *model, uint32_t msr, uint64_t *value);
-enum model_access model_lbr_write(struct model *model, uint32_t msr, uint64_t value);
-
-/* pmu_registers.c */
-bool model_is_pmu_register(uint32_t msr);
-void model_pmu_reset(struct model *model);
-enum model_access model_pmu_read(struct model *model, uint32_t msr, uint64_t *value);
-enum model_access model_pmu_write(struct model *model, uint32_t msr, uint64_t value);
-uint64_t model_general_mask(const struct model *model);
-uint64_t model_fixed_mask(const struct model *model);
-
-/* extra_registers.c: with MODEL_OK, `content` points at the register. */
-enum model_access model_extra_register(struct model *model, uint32_t msr, uint64_t **content);
-
-/* counters.c */
-/* Sets of counters are in the layout of global_control. */
-uint64_t model_firmware_counters(const struct model *model);
-uint64_t model_running_counters(const struct model *model); /* but for those */
-bool model_counts_ring_0(const struct model *model);
-void model_count(struct model *model, const struct model_step *step, const struct outcome *outcome);
+static inline void raise_signal(struct state *state, enum model_signal signal)
+{
+    state->signals |= 1U << signal;
+}
 
 #endif

@@ -1,5 +1,10 @@
-/* A textbook predictor: two-bit counters, the last target of each indirect branch, and a return stack. */
-#include "qemu/model/rules/state.h"
+/*
+ * Cycles, mispredicts and chance. All of it is synthetic, and says nothing of a real CPU. The predictor is a
+ * textbook's: two-bit counters, the last target of each indirect branch, and a return stack.
+ */
+#include "qemu/model/rules/rules.h"
+
+enum { MISPREDICT_CYCLES = 14, FAR_CYCLES = 30 };
 
 static size_t slot_of(uint64_t address)
 {
@@ -27,7 +32,7 @@ static bool mispredicts_target(struct predictor *predictor, const struct model_s
     return wrong;
 }
 
-bool model_predict(struct predictor *predictor, const struct model_step *step)
+static bool mispredicts(struct predictor *predictor, const struct model_step *step)
 {
     const uint64_t next = step->from + step->length;
 
@@ -49,4 +54,29 @@ bool model_predict(struct predictor *predictor, const struct model_step *step)
     default:
         return false;
     }
+}
+
+struct outcome rule_execute(struct state *state, const struct model_step *step)
+{
+    struct outcome outcome = {.cycles = 1, .mispredicted = mispredicts(&state->predictor, step)};
+
+    if (!is_among(step->kind, NEAR_KINDS))
+        outcome.cycles += FAR_CYCLES;
+    if (outcome.mispredicted)
+        outcome.cycles += MISPREDICT_CYCLES;
+    state->cycle += outcome.cycles;
+    return outcome;
+}
+
+/* SplitMix64. */
+unsigned rule_random(struct state *state, unsigned most)
+{
+    if (most == 0)
+        return 0;
+
+    uint64_t value = state->random += UINT64_C(0x9E3779B97F4A7C15);
+
+    value = (value ^ (value >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
+    value = (value ^ (value >> 27)) * UINT64_C(0x94D049BB133111EB);
+    return (unsigned)((value ^ (value >> 31)) % (most + UINT64_C(1)));
 }

@@ -2,13 +2,14 @@
 
 struct model *cpu;
 
-void power_on(const char *part, const char *name)
+void power_on(const char *cpu_name, const char *name)
 {
     const char *const names[] = {name, NULL};
-    const bool is_fault = name && model_find(MODEL_FAULTS, name) >= 0;
+    const bool is_fault = name != NULL && model_find(MODEL_FAULTS, name) >= 0;
 
     model_destroy(cpu);
-    cpu = model_create(&(struct model_options){part, is_fault ? names : NULL, is_fault ? NULL : names, 1, 0});
+    cpu = model_create(&(struct model_options){
+        .cpu = cpu_name, .faults = is_fault ? names : NULL, .quirks = is_fault ? NULL : names, .seed = 1});
     assert_non_null(cpu);
 }
 

@@ -46,7 +46,7 @@ enum {
 
 /* The model under test. Powering on replaces it; `name` is a fault, a quirk or NULL. */
 extern struct model *cpu;
-void power_on(const char *part, const char *name);
+void power_on(const char *cpu_name, const char *name);
 int power_off(void **state);
 
 /* These two fail the test on #GP. */

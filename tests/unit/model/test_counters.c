@@ -12,9 +12,9 @@ static unsigned jump_until_pmi(void)
     return 0;
 }
 
-static void sample_fifth_branch(const char *part)
+static void sample_fifth_branch(const char *cpu_name)
 {
-    power_on(part, NULL);
+    power_on(cpu_name, NULL);
     wrmsr(PMC, (uint32_t)-5);
     wrmsr(EVENT_SELECT, BRANCHES_WITH_PMI);
     wrmsr(DEBUGCTL, BIT(12) | BIT(11) | 1);

@@ -4,15 +4,15 @@
 
 static void the_stack_reads_the_same_in_every_format(void **state)
 {
-    static const char *const parts[] = {"knl", "nehalem", "haswell", "goldmont", "skylake", "sapphire-rapids"};
+    static const char *const cpus[] = {"knl", "nehalem", "haswell", "goldmont", "skylake", "sapphire-rapids"};
     static const size_t depths[] = {8, 16, 16, 32, 32, 32};
     struct model_branch branches[MODEL_MOST_BRANCHES];
 
     (void)state;
-    for (size_t index = 0; index < COUNT(parts); index++) {
-        const bool arch = index + 1 == COUNT(parts);
+    for (size_t index = 0; index < COUNT(cpus); index++) {
+        const bool arch = index + 1 == COUNT(cpus);
 
-        power_on(parts[index], NULL);
+        power_on(cpus[index], NULL);
         wrmsr(arch ? ARCH_CTL : DEBUGCTL, arch ? ARCH_EVERYTHING : 1);
         assert_int_equal(model_read_stack(cpu, branches), 0);
         for (uint64_t count = 1; count <= 35; count++)
@@ -30,12 +30,12 @@ static void the_stack_reads_the_same_in_every_format(void **state)
 
 static void an_abort_is_marked(void **state)
 {
-    static const char *const parts[] = {"broadwell", "skylake"};
+    static const char *const cpus[] = {"broadwell", "skylake"};
     struct model_branch branches[MODEL_MOST_BRANCHES];
 
     (void)state;
-    for (size_t index = 0; index < COUNT(parts); index++) {
-        power_on(parts[index], NULL);
+    for (size_t index = 0; index < COUNT(cpus); index++) {
+        power_on(cpus[index], NULL);
         wrmsr(DEBUGCTL, 1);
         retire(MODEL_ABORT, 0x100, 0x200);
         assert_int_equal(model_read_stack(cpu, branches), 1);
@@ -63,20 +63,20 @@ static void ring_0_is_watched_only_if_something_looks_at_it(void **state)
     assert_true(model_watches_ring_0(cpu));
 }
 
-static void each_part_has_its_own_extra_registers(void **state)
+static void each_cpu_has_its_own_extra_registers(void **state)
 {
     static const uint32_t registers[] = {0x1A6, 0x1A7, 0x3F6, 0x3F7};
     static const struct {
-        const char *part;
+        const char *name;
         size_t count;
-    } parts[] = {{"core2", 0}, {"knl", 2}, {"goldmont", 2}, {"westmere", 3}, {"haswell", 3}, {"skylake", 4}};
+    } cpus[] = {{"core2", 0}, {"knl", 2}, {"goldmont", 2}, {"westmere", 3}, {"haswell", 3}, {"skylake", 4}};
 
     (void)state;
-    for (size_t index = 0; index < COUNT(parts); index++) {
-        power_on(parts[index].part, NULL);
+    for (size_t index = 0; index < COUNT(cpus); index++) {
+        power_on(cpus[index].name, NULL);
         for (size_t which = 0; which < COUNT(registers); which++)
-            assert_int_equal(write_faults(registers[which], 0x11 + which), which >= parts[index].count);
-        for (size_t which = 0; which < parts[index].count; which++)
+            assert_int_equal(write_faults(registers[which], 0x11 + which), which >= cpus[index].count);
+        for (size_t which = 0; which < cpus[index].count; which++)
             assert_int_equal(rdmsr(registers[which]), 0x11 + which);
     }
     power_on("nehalem", NULL);
@@ -101,7 +101,7 @@ int main(void)
         cmocka_unit_test(the_stack_reads_the_same_in_every_format),
         cmocka_unit_test(an_abort_is_marked),
         cmocka_unit_test(ring_0_is_watched_only_if_something_looks_at_it),
-        cmocka_unit_test(each_part_has_its_own_extra_registers),
+        cmocka_unit_test(each_cpu_has_its_own_extra_registers),
         cmocka_unit_test(a_hybrid_p_core_has_more_counters_than_it_lists),
     };
 

@@ -1,9 +1,9 @@
 /* Formats, order, filters, call-stack mode and the events that stop recording. */
 #include "tests/unit/model/support.h"
 
-static void start(const char *part, uint64_t select)
+static void start(const char *cpu_name, uint64_t select)
 {
-    power_on(part, NULL);
+    power_on(cpu_name, NULL);
     if (select)
         wrmsr(SELECT, select);
     wrmsr(DEBUGCTL, 1);
@@ -127,7 +127,7 @@ static void rings_are_judged_where_the_branch_ends(void **state)
     assert_int_equal(rdmsr(ARCH_TO), 0x2000);
 }
 
-static void zero_length_calls_depend_on_part_and_mode(void **state)
+static void zero_length_calls_depend_on_cpu_and_mode(void **state)
 {
     (void)state;
     static const struct {
@@ -230,7 +230,7 @@ int main(void)
         cmocka_unit_test(each_filter_bit_governs_its_class),
         cmocka_unit_test(nehalems_jump_bits_also_remove_calls_and_returns),
         cmocka_unit_test(rings_are_judged_where_the_branch_ends),
-        cmocka_unit_test(zero_length_calls_depend_on_part_and_mode),
+        cmocka_unit_test(zero_length_calls_depend_on_cpu_and_mode),
         cmocka_unit_test(a_return_pops_in_call_stack_mode),
         cmocka_unit_test(only_a_debug_exception_stops_recording),
         cmocka_unit_test(transactions_set_their_flags),

@@ -3,54 +3,85 @@
 
 #include <string.h>
 
-static const struct layout {
+enum { ARCH_FORMAT = 0x3F };
+
+/* The answer key, written apart from the model's own table. A generation that it lacks fails the test. */
+static const struct generation {
     const char *name;
-    uint32_t model, depth, from, to, info, format, select_mask, perfmon;
-} legacy[] = {
-    {"core2", 0x17, 4, LOW_FROM, LOW_TO, 0, 2, 0, 2},          {"bonnell", 0x1C, 8, LOW_FROM, LOW_TO, 0, 1, 0, 3},
-    {"silvermont", 0x37, 8, LOW_FROM, LOW_TO, 0, 1, 0x1FF, 3}, {"knl", 0x57, 8, FROM, TO, 0, 1, 0x1FF, 3},
-    {"goldmont", 0x5C, 32, FROM, TO, 0, 6, 0x3FF, 4},          {"goldmont-plus", 0x7A, 32, FROM, TO, INFO, 7, 0x3FF, 4},
-    {"tremont", 0x9C, 32, FROM, TO, INFO, 7, 0x3FF, 5},        {"nehalem", 0x1A, 16, FROM, TO, 0, 3, 0x1FF, 3},
-    {"westmere", 0x2C, 16, FROM, TO, 0, 3, 0x1FF, 3},          {"sandy-bridge", 0x2A, 16, FROM, TO, 0, 3, 0x1FF, 3},
-    {"ivy-bridge", 0x3A, 16, FROM, TO, 0, 3, 0x1FF, 3},        {"haswell", 0x3C, 16, FROM, TO, 0, 4, 0x3FF, 3},
-    {"broadwell", 0x3D, 16, FROM, TO, 0, 4, 0x3FF, 3},         {"skylake", 0x5E, 32, FROM, TO, INFO, 5, 0x3FF, 4},
-    {"ice-lake", 0x7E, 32, FROM, TO, INFO, 5, 0x3FF, 5},
+    uint32_t model, perfmon, format, depth;
+    uint32_t from, select; /* of a legacy LBR: its first FROM register, and the mask of LBR_SELECT */
+} generations[] = {
+    {.name = "core2", .model = 0x17, .perfmon = 2, .format = 2, .depth = 4, .from = LOW_FROM},
+    {.name = "bonnell", .model = 0x1C, .perfmon = 3, .format = 1, .depth = 8, .from = LOW_FROM},
+    {.name = "silvermont", .model = 0x37, .perfmon = 3, .format = 1, .depth = 8, .from = LOW_FROM, .select = 0x1FF},
+    {.name = "knl", .model = 0x57, .perfmon = 3, .format = 1, .depth = 8, .from = FROM, .select = 0x1FF},
+    {.name = "goldmont", .model = 0x5C, .perfmon = 4, .format = 6, .depth = 32, .from = FROM, .select = 0x3FF},
+    {.name = "goldmont-plus", .model = 0x7A, .perfmon = 4, .format = 7, .depth = 32, .from = FROM, .select = 0x3FF},
+    {.name = "tremont", .model = 0x9C, .perfmon = 5, .format = 7, .depth = 32, .from = FROM, .select = 0x3FF},
+    {.name = "nehalem", .model = 0x1A, .perfmon = 3, .format = 3, .depth = 16, .from = FROM, .select = 0x1FF},
+    {.name = "westmere", .model = 0x2C, .perfmon = 3, .format = 3, .depth = 16, .from = FROM, .select = 0x1FF},
+    {.name = "sandy-bridge", .model = 0x2A, .perfmon = 3, .format = 3, .depth = 16, .from = FROM, .select = 0x1FF},
+    {.name = "ivy-bridge", .model = 0x3A, .perfmon = 3, .format = 3, .depth = 16, .from = FROM, .select = 0x1FF},
+    {.name = "haswell", .model = 0x3C, .perfmon = 3, .format = 4, .depth = 16, .from = FROM, .select = 0x3FF},
+    {.name = "broadwell", .model = 0x3D, .perfmon = 3, .format = 4, .depth = 16, .from = FROM, .select = 0x3FF},
+    {.name = "skylake", .model = 0x5E, .perfmon = 4, .format = 5, .depth = 32, .from = FROM, .select = 0x3FF},
+    {.name = "ice-lake", .model = 0x7E, .perfmon = 5, .format = 5, .depth = 32, .from = FROM, .select = 0x3FF},
+    {.name = "alder-lake", .model = 0x97, .perfmon = 5, .format = ARCH_FORMAT, .depth = 32},
+    {.name = "alder-lake-e", .model = 0x97, .perfmon = 5, .format = ARCH_FORMAT, .depth = 32},
+    {.name = "sapphire-rapids", .model = 0x8F, .perfmon = 5, .format = ARCH_FORMAT, .depth = 32},
+    {.name = "lunar-lake", .model = 0xBD, .perfmon = 6, .format = ARCH_FORMAT, .depth = 32},
 };
 
-static const char *const architectural[] = {"alder-lake", "alder-lake-e", "sapphire-rapids", "lunar-lake"};
-
-static void legacy_parts_have_their_layouts(void **state)
+static void check_legacy_layout(const struct generation *key)
 {
-    (void)state;
-    for (const struct layout *part = legacy; part < legacy + COUNT(legacy); part++) {
-        power_on(part->name, NULL);
-        assert_int_equal((cpuid(1).eax >> 4 & 0xF) | (cpuid(1).eax >> 12 & 0xF0), part->model);
-        assert_int_equal(cpuid(0xA).eax & 0xFF, part->perfmon);
-        assert_int_equal(rdmsr(PERF_CAPABILITIES) & 0x3F, part->format);
-        assert_false(read_faults(part->from + part->depth - 1) || read_faults(part->to + part->depth - 1));
-        assert_true(read_faults(part->from + part->depth));
-        assert_true(read_faults(part->from == FROM ? LOW_FROM : FROM));
-        assert_int_equal(read_faults(INFO), part->info == 0);
-        assert_true(read_faults(ARCH_CTL) && read_faults(ARCH_FROM) && write_faults(ARCH_DEPTH, 8));
-        assert_int_equal(write_faults(SELECT, part->select_mask), part->select_mask == 0);
-        assert_true(write_faults(SELECT, 0x400));
-        wrmsr(TOS, part->depth - 1);
-        assert_true(write_faults(TOS, part->depth));
-    }
+    const uint32_t to = key->from == FROM ? TO : LOW_TO;
+
+    assert_false(read_faults(key->from + key->depth - 1) || read_faults(to + key->depth - 1));
+    assert_true(read_faults(key->from + key->depth));
+    assert_true(read_faults(key->from == FROM ? LOW_FROM : FROM));
+    assert_int_equal(read_faults(INFO), key->format != 5 && key->format != 7);
+    assert_true(read_faults(ARCH_CTL) && read_faults(ARCH_FROM) && write_faults(ARCH_DEPTH, 8));
+    assert_int_equal(write_faults(SELECT, key->select), key->select == 0);
+    assert_true(write_faults(SELECT, 0x400));
+    wrmsr(TOS, key->depth - 1);
+    assert_true(write_faults(TOS, key->depth));
 }
 
-static void architectural_parts_have_no_legacy_registers(void **state)
+static void check_architectural_layout(const struct generation *key)
+{
+    assert_true(cpuid(7).edx & BIT(19));
+    assert_int_equal(rdmsr(ARCH_DEPTH), key->depth);
+    assert_true(read_faults(TOS) && read_faults(SELECT) && read_faults(FROM));
+    wrmsr(DEBUGCTL, 0x801);
+    assert_int_equal(rdmsr(DEBUGCTL), 0x800);
+    assert_false(model_is_watching(cpu));
+    assert_true(write_faults(ARCH_CTL, BIT(4)));
+}
+
+static void the_key_has_every_generation_in_order(void **state)
+{
+    struct model_listing listing;
+    size_t index = 0;
+
+    (void)state;
+    for (; model_list(MODEL_GENERATIONS, index, &listing); index++)
+        if (index == COUNT(generations) || strcmp(generations[index].name, listing.name) != 0)
+            fail_msg("row %zu of generations[] in %s must be for %s", index + 1, __FILE__, listing.name);
+    assert_int_equal(index, COUNT(generations));
+}
+
+static void each_generation_has_its_identity_and_layout(void **state)
 {
     (void)state;
-    for (size_t index = 0; index < COUNT(architectural); index++) {
-        power_on(architectural[index], NULL);
-        assert_true(cpuid(7).edx & BIT(19));
-        assert_int_equal(rdmsr(PERF_CAPABILITIES) & 0x3F, 0x3F);
-        assert_true(read_faults(TOS) && read_faults(SELECT) && read_faults(FROM));
-        wrmsr(DEBUGCTL, 0x801);
-        assert_int_equal(rdmsr(DEBUGCTL), 0x800);
-        assert_false(model_is_watching(cpu));
-        assert_true(write_faults(ARCH_CTL, BIT(4)));
+    for (const struct generation *key = generations; key < generations + COUNT(generations); key++) {
+        power_on(key->name, NULL);
+        assert_int_equal((cpuid(1).eax >> 4 & 0xF) | (cpuid(1).eax >> 12 & 0xF0), key->model);
+        assert_int_equal(cpuid(0xA).eax & 0xFF, key->perfmon);
+        assert_int_equal(rdmsr(PERF_CAPABILITIES) & 0x3F, key->format);
+        if (key->format == ARCH_FORMAT)
+            check_architectural_layout(key);
+        else
+            check_legacy_layout(key);
     }
 }
 
@@ -76,13 +107,13 @@ static void debugctl_has_the_measured_masks(void **state)
     static const struct {
         const char *name;
         uint64_t mask;
-    } parts[] = {
+    } cpus[] = {
         {"bonnell", 0x1FC3}, {"core2", 0x5FC3}, {"silvermont", 0x5FC3}, {"ivy-bridge", 0x7FC3}, {"skylake", 0xFFC3}};
 
-    for (size_t index = 0; index < COUNT(parts); index++) {
-        power_on(parts[index].name, NULL);
+    for (size_t index = 0; index < COUNT(cpus); index++) {
+        power_on(cpus[index].name, NULL);
         for (unsigned bit = 0; bit < 64; bit++)
-            assert_int_equal(write_faults(DEBUGCTL, BIT(bit)), !(parts[index].mask & BIT(bit)));
+            assert_int_equal(write_faults(DEBUGCTL, BIT(bit)), !(cpus[index].mask & BIT(bit)));
     }
 }
 
@@ -106,7 +137,7 @@ static void format_4_without_tsx_refuses_its_own_upper_half_records(void **state
     assert_true(write_faults(FROM, BIT(50)) && write_faults(TO, BIT(63)));
 }
 
-static void cpuid_names_the_part_and_the_hypervisor(void **state)
+static void cpuid_names_the_cpu_and_the_hypervisor(void **state)
 {
     (void)state;
     char text[17] = "";
@@ -123,7 +154,7 @@ static void cpuid_names_the_part_and_the_hypervisor(void **state)
     assert_int_equal(cpuid(1).ecx, BIT(31) | BIT(15));
     assert_int_equal(cpuid(0).ebx, 0x756E6547);
 
-    /* AVX2 is in the real part; SMAP is not. */
+    /* AVX2 is in the real CPU; SMAP is not. */
     answer = (struct model_cpuid){.ebx = BIT(5) | BIT(20)};
     model_cpuid(cpu, 7, 0, &answer);
     assert_int_equal(answer.ebx, BIT(5));
@@ -173,13 +204,13 @@ static void a_withheld_lbr_never_records(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(legacy_parts_have_their_layouts),
-        cmocka_unit_test(architectural_parts_have_no_legacy_registers),
+        cmocka_unit_test(the_key_has_every_generation_in_order),
+        cmocka_unit_test(each_generation_has_its_identity_and_layout),
         cmocka_unit_test(depth_must_be_enumerated_and_clears_the_entries),
         cmocka_unit_test(debugctl_has_the_measured_masks),
         cmocka_unit_test(silvermont_drops_the_call_stack_bit),
         cmocka_unit_test(format_4_without_tsx_refuses_its_own_upper_half_records),
-        cmocka_unit_test(cpuid_names_the_part_and_the_hypervisor),
+        cmocka_unit_test(cpuid_names_the_cpu_and_the_hypervisor),
         cmocka_unit_test(the_hybrid_has_a_core_of_each_type),
         cmocka_unit_test(unknown_names_and_registers_are_not_claimed),
         cmocka_unit_test(a_withheld_lbr_never_records),

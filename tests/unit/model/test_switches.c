@@ -48,7 +48,15 @@ static void record_with(uint64_t select, uint64_t control, uint64_t debugctl)
 static void exercise_kinds(uint64_t select, uint64_t control)
 {
     for (enum model_kind kind = MODEL_PLAIN; kind <= MODEL_ABORT; kind++) {
-        struct model_step what = {kind, KERNEL, KERNEL + 0x100, 2, 3, 0, false, true, true, true, 3};
+        struct model_step what = {.kind = kind,
+                                  .from = KERNEL,
+                                  .to = KERNEL + 0x100,
+                                  .length = 2,
+                                  .from_ring = 3,
+                                  .at_branch = true,
+                                  .at_string = true,
+                                  .unfetchable = true,
+                                  .fused_length = 3};
 
         record_with(select, control, 1);
         step((struct model_step){.kind = MODEL_REL_CALL, .from = 0x100, .to = KERNEL});
@@ -111,9 +119,9 @@ static void exercise_virtualisation(void)
     try_write(ARCH_DEPTH, 9);
 }
 
-static uint64_t exercise(const char *part, const char *name)
+static uint64_t exercise(const char *cpu_name, const char *name)
 {
-    power_on(part, name);
+    power_on(cpu_name, name);
     digest = 0;
     note_registers();
     exercise_kinds(0, ARCH_EVERYTHING);
@@ -157,12 +165,45 @@ static void the_exercise_repeats(void **state)
     assert_int_equal(exercise("skylake", NULL), exercise("skylake", NULL));
 }
 
-static void errata_stay_on_their_parts(void **state)
+static void errata_stay_on_their_cpus(void **state)
 {
     (void)state;
     assert_int_equal(exercise("broadwell", "skl186"), exercise("broadwell", NULL));
     assert_int_equal(exercise("ivy-bridge", "bj94"), exercise("ivy-bridge", NULL));
     assert_int_equal(exercise("skylake", "fused-from-compare"), exercise("skylake", NULL));
+    assert_int_equal(exercise("haswell", "tos-read-only"), exercise("haswell", NULL));
+}
+
+static void power_on_with(const char *name, const char *const faults[], const char *const quirks[])
+{
+    model_destroy(cpu);
+    cpu = model_create(&(struct model_options){.cpu = name, .faults = faults, .quirks = quirks});
+    assert_non_null(cpu);
+}
+
+static void switches_on_one_hook_all_take_effect(void **state)
+{
+    (void)state;
+    power_on_with("haswell", (const char *[]){"misses-iret", "misses-syscalls", NULL}, NULL);
+    wrmsr(DEBUGCTL, 1);
+    retire(MODEL_IRET, 0x100, 0x200);
+    retire(MODEL_SYSCALL, 0x200, 0x300);
+    retire(MODEL_FAR, 0x300, 0x400);
+    assert_int_equal(rdmsr(TOS), 1);
+    assert_int_equal(rdmsr(FROM + 1), 0x300);
+}
+
+static void a_fault_wraps_a_quirk_and_a_hypervisor_wraps_both(void **state)
+{
+    (void)state;
+    power_on_with("skylake", (const char *[]){"never-mispredicts", NULL}, (const char *[]){"far-mispredicted", NULL});
+    wrmsr(DEBUGCTL, 1);
+    retire(MODEL_FAR, 0x100, 0x200);
+    assert_int_equal(rdmsr(FROM + 1), 0x100);
+    assert_false(rdmsr(INFO + 1) & BIT(63));
+    power_on_with("haswell", (const char *[]){"gp-on-last-entry", NULL},
+                  (const char *[]){"no-lbr-ignores-writes", NULL});
+    assert_false(read_faults(TO + 15));
 }
 
 int main(void)
@@ -171,7 +212,9 @@ int main(void)
         cmocka_unit_test(every_fault_shows),
         cmocka_unit_test(every_quirk_shows),
         cmocka_unit_test(the_exercise_repeats),
-        cmocka_unit_test(errata_stay_on_their_parts),
+        cmocka_unit_test(errata_stay_on_their_cpus),
+        cmocka_unit_test(switches_on_one_hook_all_take_effect),
+        cmocka_unit_test(a_fault_wraps_a_quirk_and_a_hypervisor_wraps_both),
     };
 
     return cmocka_run_group_tests_name("model switches", tests, NULL, power_off);

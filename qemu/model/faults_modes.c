@@ -1,0 +1,127 @@
+/* Faults in the freeze, in call-stack mode, and in what only architectural LBR has. */
+#include "qemu/model/switches.h"
+
+#include <string.h>
+
+void model_miss_freeze(struct freeze *freeze, struct pmi_progress pmi)
+{
+    (void)pmi;
+    freeze->lbr = false;
+}
+
+static void stay_frozen(struct access *access)
+{
+    if (writes_to(access, MSR_STATUS_RESET) && (access->state->pmu.global_status & STATUS_LBR_FROZEN))
+        access->value &= ~STATUS_LBR_FROZEN;
+}
+
+static void freeze_by_enable(struct freeze *freeze, struct pmi_progress pmi)
+{
+    (void)pmi;
+    freeze->lbr_by_status = false;
+}
+
+static void record_debug(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_DEBUG) {
+        branch->decision.stops_recording = false;
+        branch->decision.is_recordable = true;
+    }
+}
+
+static void never_pop(struct branch *branch)
+{
+    if (is_call_stack_return(branch))
+        branch->decision.is_recordable = false;
+}
+
+static void leave_popped_entry(struct state *state, const struct entry *popped)
+{
+    *rule_oldest_entry(state) = *popped;
+}
+
+static void push_zero_call(struct branch *branch)
+{
+    if (!is_arch(branch->state) && branch->state->settings.call_stack && is_zero_length(&branch->step, MODEL_REL_CALL))
+        branch->decision.is_recordable = true;
+}
+
+static void mistype_indirect_calls(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_IND_CALL)
+        branch->record.type = TYPE_IND_JMP;
+}
+
+static void record_zero_call(struct branch *branch)
+{
+    if (is_arch(branch->state) && is_zero_length(&branch->step, MODEL_REL_CALL))
+        branch->decision.is_recordable = true;
+}
+
+static void leak_filtered_from(struct state *state)
+{
+    state->settings.hides_filtered_from = false;
+}
+
+static enum model_access keep_records(struct access *access)
+{
+    const struct lbr before = access->state->lbr;
+    const enum model_access result = pipeline_pass_on(access);
+
+    if (writes_to(access, MSR_ARCH_DEPTH))
+        memcpy(access->state->lbr.entries, before.entries, sizeof before.entries);
+    return result;
+}
+
+static void wrap_at_greatest_depth(struct state *state)
+{
+    state->settings.depth = state->cpu.depth;
+}
+
+static enum model_access reach_every_entry(struct access *access)
+{
+    struct lbr *lbr = &access->state->lbr;
+    const uint32_t chosen = lbr->depth;
+
+    if (access->msr == MSR_ARCH_DEPTH)
+        return pipeline_pass_on(access);
+    lbr->depth = access->state->cpu.depth;
+
+    const enum model_access result = pipeline_pass_on(access);
+
+    lbr->depth = chosen;
+    return result;
+}
+
+// clang-format off
+const struct model_switch model_mode_faults[] = {
+    {.listing = {"missed-freeze", "haswell", "a PMI does not freeze the stack"},
+     .freeze = model_miss_freeze},
+    {.listing = {"stuck-freeze", "skylake", "recording does not resume when the frozen bit is cleared"},
+     .written = stay_frozen},
+    {.listing = {"freeze-clears-enable", "skylake",
+                 "a PMI clears DEBUGCTL.LBR, as before perfmon 4, and sets no status bit"},
+     .freeze = freeze_by_enable},
+    {.listing = {"debug-keeps-recording", "haswell", "#DB is recorded and does not stop recording"},
+     .decision = record_debug},
+    {.listing = {"call-stack-never-pops", "haswell", "in call-stack mode a return removes nothing"},
+     .decision = never_pop},
+    {.listing = {"call-stack-stale-pop", "skylake",
+                 "in call-stack mode a return moves TOS but does not zero the entry"},
+     .pop = leave_popped_entry},
+    {.listing = {"call-stack-zero-call", "broadwell",
+                 "call-stack mode pushes zero-length calls, on a part without that erratum"},
+     .decision = push_zero_call},
+    {.listing = {"wrong-type", "alder-lake", "indirect calls have the hardware type of indirect jumps"},
+     .record = mistype_indirect_calls},
+    {.listing = {"arch-zero-call", "alder-lake", "architectural LBR records zero-length calls"},
+     .decision = record_zero_call},
+    {.listing = {"leaks-filtered-from", "alder-lake", "FROM in a ring that is filtered out is not masked"},
+     .settings = leak_filtered_from},
+    {.listing = {"depth-write-keeps-records", "alder-lake", "a write to IA32_LBR_DEPTH does not clear the entries"},
+     .access = keep_records},
+    {.listing = {"ignores-depth", "alder-lake", "IA32_LBR_DEPTH reads back, but the stack keeps its greatest depth"},
+     .settings = wrap_at_greatest_depth, .access = reach_every_entry},
+    {.listing.name = NULL},
+};
+// clang-format on

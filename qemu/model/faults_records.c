@@ -1,0 +1,243 @@
+/* Faults in which branches are recorded, what their records say, and where those go. */
+#include "qemu/model/switches.h"
+
+enum { SPOILED_RECORD_INTERVAL = 5 };
+
+static void record_nothing(struct branch *branch)
+{
+    branch->entries.count = 0;
+}
+
+static void drop_every_fifth(struct branch *branch)
+{
+    if (branch->model->records % SPOILED_RECORD_INTERVAL == 0)
+        record_nothing(branch);
+}
+
+static void double_every_fifth(struct branch *branch)
+{
+    struct entries *entries = &branch->entries;
+
+    if (branch->model->records % SPOILED_RECORD_INTERVAL != 0 || entries->count == 0)
+        return;
+    for (unsigned index = entries->count++; index > 0; index--)
+        entries->entry[index] = entries->entry[index - 1];
+}
+
+static void swap_addresses(struct branch *branch)
+{
+    const uint64_t from = branch->record.from;
+
+    branch->record.from = branch->record.to;
+    branch->record.to = from;
+}
+
+static void int_from_next(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_INT || branch->step.kind == MODEL_INT_01)
+        move_from(branch, branch->step.length);
+}
+
+static void fault_from_next(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_FAULT)
+        move_from(branch, branch->step.length);
+}
+
+static void call_from_next(struct branch *branch)
+{
+    if (is_among(branch->step.kind, CALLS))
+        move_from(branch, branch->step.length);
+}
+
+static void pose_as_silicon(struct cpu *cpu)
+{
+    cpu->leaf1_ecx &= ~LEAF1_ECX_HYPERVISOR;
+}
+
+static void take_every_conditional(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_NOT_TAKEN)
+        branch->step.kind = MODEL_COND;
+}
+
+static void miss_interrupts(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_INTERRUPT)
+        branch->decision.is_recordable = false;
+}
+
+static void miss_syscalls(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_SYSCALL)
+        branch->decision.is_recordable = false;
+}
+
+static void miss_iret(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_IRET)
+        branch->decision.is_recordable = false;
+}
+
+static void count_tos_down(struct branch *branch)
+{
+    const uint32_t depth = branch->state->settings.depth;
+
+    branch->placement.index = branch->placement.tos = (branch->state->lbr.tos + depth - 1) % depth;
+}
+
+static void write_at_old_tos(struct branch *branch)
+{
+    branch->placement.index = branch->state->lbr.tos;
+}
+
+static void halve_depth(struct state *state)
+{
+    state->settings.depth /= 2;
+}
+
+static void stop_when_full(struct branch *branch)
+{
+    if (rule_oldest_entry(branch->state)->from != 0)
+        branch->is_lost = true;
+}
+
+static void lose_sign_extension(struct branch *branch)
+{
+    branch->record.to &= ADDRESS_BITS;
+}
+
+static void truncate_from(struct branch *branch)
+{
+    branch->record.from &= UINT32_MAX;
+}
+
+static enum model_access refuse_last_entry(struct access *access)
+{
+    const struct entry_register target = rule_entry_register(access->state, access->msr);
+
+    if (target.content != NULL && target.field == FIELD_TO && target.index == access->state->lbr.depth - 1)
+        return MODEL_GP;
+    return pipeline_pass_on(access);
+}
+
+static enum model_access truncate_writes(struct access *access)
+{
+    const enum model_access result = pipeline_pass_on(access);
+    uint64_t *content = rule_entry_register(access->state, access->msr).content;
+
+    if (access->is_write && result == MODEL_OK && content != NULL)
+        *content &= UINT32_MAX;
+    return result;
+}
+
+static void ignore_cond_filter(struct state *state)
+{
+    state->settings.kinds |= KIND(MODEL_COND);
+}
+
+static void ignore_ring_filter(struct state *state)
+{
+    state->settings.ring_0 = state->settings.outer_rings = true;
+}
+
+static void filter_by_source_ring(struct branch *branch)
+{
+    branch->step.to_ring = branch->step.from_ring;
+}
+
+static void swap_call_filters(struct state *state)
+{
+    uint32_t *kinds = &state->settings.kinds;
+
+    if (is_among(MODEL_REL_CALL, *kinds) != is_among(MODEL_IND_CALL, *kinds))
+        *kinds ^= CALLS;
+}
+
+static void always_mispredict(struct branch *branch)
+{
+    branch->record.mispredicted = true;
+}
+
+static void never_mispredict(struct branch *branch)
+{
+    branch->record.mispredicted = false;
+}
+
+static void always_in_transaction(struct branch *branch)
+{
+    branch->record.in_transaction = true;
+}
+
+static void lose_abort_flag(struct branch *branch)
+{
+    branch->record.abort = false;
+}
+
+static void count_one_cycle(struct branch *branch)
+{
+    branch->record.cycles = 1;
+}
+
+// clang-format off
+const struct model_switch model_record_faults[] = {
+    {.listing = {"drop-record", "haswell", "every fifth branch leaves no record"},
+     .entries = drop_every_fifth},
+    {.listing = {"double-record", "haswell", "every fifth branch is recorded twice"},
+     .entries = double_every_fifth},
+    {.listing = {"swap-from-to", "haswell", "FROM and TO change places"},
+     .record = swap_addresses},
+    {.listing = {"int-from-next", "haswell", "FROM of INT n and INT3 is the pushed RIP, not the instruction"},
+     .addresses = int_from_next},
+    {.listing = {"fault-from-next", "haswell", "FROM of a fault is the instruction after the faulting one"},
+     .addresses = fault_from_next},
+    {.listing = {"call-from-next", "knl", "FROM of a call is its return address"},
+     .addresses = call_from_next},
+    {.listing = {"records-nothing", "haswell", "no branch is recorded, and the hypervisor bit is clear"},
+     .cpu = pose_as_silicon, .entries = record_nothing},
+    {.listing = {"records-not-taken", "knl", "a conditional branch that falls through is recorded"},
+     .step = take_every_conditional},
+    {.listing = {"misses-interrupts", "knl", "interrupts leave no record"},
+     .decision = miss_interrupts},
+    {.listing = {"misses-syscalls", "knl", "SYSCALL and SYSRET leave no record"},
+     .decision = miss_syscalls},
+    {.listing = {"misses-iret", "knl", "IRET leaves no record"},
+     .decision = miss_iret},
+    {.listing = {"tos-backwards", "knl", "TOS counts down"},
+     .placement = count_tos_down},
+    {.listing = {"tos-after-write", "knl", "TOS moves after the record is written, not before"},
+     .placement = write_at_old_tos},
+    {.listing = {"half-depth", "haswell", "the stack wraps at half its depth"},
+     .settings = halve_depth},
+    {.listing = {"no-wrap", "alder-lake", "a full stack takes no more records"},
+     .placement = stop_when_full},
+    {.listing = {"lost-sign-extension", "core2", "bits 63:48 of TO are zero in the upper half"},
+     .addresses = lose_sign_extension},
+    {.listing = {"truncated-from", "bonnell", "FROM keeps only its low 32 bits"},
+     .addresses = truncate_from},
+    {.listing = {"gp-on-last-entry", "haswell", "the last entry's TO register raises #GP"},
+     .access = refuse_last_entry},
+    {.listing = {"truncated-writes", "haswell", "a write to an entry keeps only the low 32 bits"},
+     .access = truncate_writes},
+    {.listing = {"ignores-cond-filter", "sandy-bridge", "conditional branches are recorded though filtered out"},
+     .settings = ignore_cond_filter},
+    {.listing = {"ignores-ring-filter", "haswell", "both rings are recorded whatever the filter says"},
+     .settings = ignore_ring_filter},
+    {.listing = {"filters-by-source-ring", "haswell",
+                 "the ring filter looks at where a branch starts, not where it ends"},
+     .step = filter_by_source_ring},
+    {.listing = {"swapped-call-filters", "alder-lake", "the filter bits of direct and indirect calls change places"},
+     .settings = swap_call_filters},
+    {.listing = {"stuck-mispredict", "haswell", "every record has the mispredict flag"},
+     .record = always_mispredict},
+    {.listing = {"never-mispredicts", "nehalem", "no record has the mispredict flag"},
+     .record = never_mispredict},
+    {.listing = {"stuck-in-transaction", "broadwell", "every record has the in-transaction flag"},
+     .record = always_in_transaction},
+    {.listing = {"lost-abort-flag", "broadwell", "an abort is recorded without its flag"},
+     .record = lose_abort_flag},
+    {.listing = {"constant-cycles", "goldmont", "every cycle count is 1"},
+     .record = count_one_cycle},
+    {.listing.name = NULL},
+};
+// clang-format on

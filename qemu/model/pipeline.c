@@ -1,0 +1,217 @@
+/* Takes steps and accesses through the rules in turn, with the hooks of switches.h between them. */
+#include "qemu/model/switches.h"
+
+static void push(struct branch *branch, const struct entry *entry)
+{
+    branch->placement = rule_place(branch->state);
+    branch->is_lost = false;
+    RUN_HOOKS(branch->model, placement, branch);
+    if (branch->is_lost)
+        return;
+    branch->model->overwritten = *rule_oldest_entry(branch->state);
+    rule_push(branch->state, entry, branch->placement);
+}
+
+static void pop(struct model *model)
+{
+    const struct entry newest = *rule_entry(&model->state, 0);
+
+    rule_pop(&model->state);
+    RUN_HOOKS(model, pop, &model->state, &newest);
+}
+
+static void insert(struct branch *branch, bool mispredicted)
+{
+    struct model *model = branch->model;
+
+    model->records++;
+    branch->record = rule_describe(branch->state, &branch->step, mispredicted);
+    RUN_HOOKS(model, addresses, branch);
+    RUN_HOOKS(model, record, branch);
+    rule_encode(branch->state, &branch->step, &branch->record, &branch->entries);
+    RUN_HOOKS(model, entries, branch);
+    for (unsigned index = 0; index < branch->entries.count; index++)
+        push(branch, &branch->entries.entry[index]);
+    model->is_first_record = false;
+}
+
+void pipeline_insert(struct model *model, const struct model_step *step, bool mispredicted)
+{
+    insert(&(struct branch){.model = model, .state = &model->state, .step = *step}, mispredicted);
+}
+
+bool pipeline_record(struct model *model, const struct model_step *step, bool mispredicted)
+{
+    struct branch branch = {.model = model, .state = &model->state, .step = *step};
+
+    RUN_HOOKS(model, step, &branch);
+    branch.decision = rule_decide(branch.state, &branch.step);
+    RUN_HOOKS(model, decision, &branch);
+
+    const enum action action = rule_act(branch.state, &branch.step, &branch.decision);
+
+    if (action == ACTION_PUSH)
+        insert(&branch, mispredicted);
+    else if (action == ACTION_POP)
+        pop(model);
+    return action == ACTION_PUSH;
+}
+
+static void freeze_for(struct model *model, struct pmi_progress pmi)
+{
+    struct freeze freeze = rule_plan_freeze(&model->state, pmi);
+
+    RUN_HOOKS(model, freeze, &freeze, pmi);
+    if (freeze.now && freeze.lbr && rule_is_recording(&model->state)) {
+        model->froze = true;
+        RUN_HOOKS(model, freezing, model);
+    }
+    rule_freeze(&model->state, &freeze);
+}
+
+void model_retire(struct model *model, const struct model_step *step)
+{
+    struct outcome outcome = rule_execute(&model->state, step);
+
+    outcome.inserted = step->kind != MODEL_PLAIN && pipeline_record(model, step, outcome.mispredicted);
+
+    const struct pmi_progress pmi = rule_count(&model->state, step, &outcome);
+
+    if (pmi.requested || pmi.delivered)
+        freeze_for(model, pmi);
+    RUN_HOOKS(model, retired, model, step);
+}
+
+static enum model_access ask_the_rules(struct access *access)
+{
+    const uint32_t msr = access->msr;
+
+    if (access->is_write)
+        return (rule_is_lbr_register(msr) ? rule_lbr_write : rule_pmu_write)(access->state, msr, access->value);
+    return (rule_is_lbr_register(msr) ? rule_lbr_read : rule_pmu_read)(access->state, msr, &access->value);
+}
+
+enum model_access pipeline_pass_on(struct access *access)
+{
+    while (access->layers_left > 0) {
+        const struct model_switch *layer = access->model->switches[--access->layers_left];
+
+        if (layer->hypervisor != NULL)
+            return model_hypervisor_answer(layer->hypervisor, access);
+        if (layer->access != NULL)
+            return layer->access(access);
+    }
+    return ask_the_rules(access);
+}
+
+static struct access begin_access(struct model *model, uint32_t msr)
+{
+    return (struct access){.model = model, .state = &model->state, .msr = msr, .layers_left = model->switch_count};
+}
+
+enum model_access model_rdmsr(struct model *model, uint32_t msr, uint64_t *value)
+{
+    struct access access = begin_access(model, msr);
+    const enum model_access result = pipeline_pass_on(&access);
+
+    *value = access.value;
+    return result;
+}
+
+void pipeline_update_settings(struct model *model)
+{
+    model->state.settings = rule_settings(&model->state);
+    RUN_HOOKS(model, settings, &model->state);
+}
+
+static void start_recording(struct model *model)
+{
+    rule_start_recording(&model->state);
+    model->is_first_record = true;
+    model->froze = false;
+    model->paused_ns = 0;
+    RUN_HOOKS(model, started, model);
+}
+
+enum model_access model_wrmsr(struct model *model, uint32_t msr, uint64_t value)
+{
+    const bool was_recording = rule_is_recording(&model->state);
+    struct access access = begin_access(model, msr);
+
+    access.is_write = true;
+    access.value = value;
+    RUN_HOOKS(model, written, &access);
+
+    const enum model_access result = pipeline_pass_on(&access);
+
+    pipeline_update_settings(model);
+    if (!was_recording && rule_is_recording(&model->state))
+        start_recording(model);
+    return result;
+}
+
+enum model_access model_rdpmc(struct model *model, uint32_t counter, uint64_t *value)
+{
+    const enum model_access result = rule_rdpmc(&model->state, counter, value);
+
+    if (result == MODEL_OK)
+        RUN_HOOKS(model, rdpmc, &model->state, counter, value);
+    return result;
+}
+
+void model_cpuid(const struct model *model, uint32_t leaf, uint32_t subleaf, struct model_cpuid *registers)
+{
+    rule_cpuid(&model->state, leaf, subleaf, registers);
+}
+
+/* A caller need not report the exits that come while nothing is recorded, so none of those may have an effect. */
+void model_exit(struct model *model, enum model_exit reason)
+{
+    if (rule_is_recording(&model->state))
+        RUN_HOOKS(model, exit, model, reason);
+}
+
+void model_pause(struct model *model, uint64_t nanoseconds)
+{
+    if (rule_is_recording(&model->state))
+        return;
+    model->paused_ns += nanoseconds;
+    RUN_HOOKS(model, pause, model);
+}
+
+bool model_is_watching(const struct model *model)
+{
+    return rule_is_recording(&model->state) || model->state.pmu.pmi_under_way || model->owes_pmi_record ||
+           rule_running_counters(&model->state) != 0;
+}
+
+enum model_signal model_take_signal(struct model *model)
+{
+    unsigned *signals = &model->state.signals;
+
+    if (*signals == 0)
+        return MODEL_NO_SIGNAL;
+
+    const int signal = __builtin_ctz(*signals);
+
+    *signals &= *signals - 1;
+    return (enum model_signal)signal;
+}
+
+unsigned model_ipi_delay(struct model *model)
+{
+    return rule_random(&model->state, model->state.cpu.most_ipi_delay);
+}
+
+unsigned model_interrupt_delay(struct model *model)
+{
+    return rule_random(&model->state, model->state.cpu.most_interrupt_delay);
+}
+
+enum model_rtm model_rtm(const struct model *model)
+{
+    enum model_rtm rtm = has_rtm(&model->state) ? MODEL_RTM_WORKS : MODEL_RTM_ABSENT;
+
+    RUN_HOOKS(model, rtm, &rtm);
+    return rtm;
+}

@@ -1,0 +1,83 @@
+/* Errata that strike only now and then, or only on some steppings. Each stays on the CPUs that have it. */
+#include "qemu/model/switches.h"
+
+enum { EARLY_BONNELL_SIGNATURE = 0x106C2, WRONG_FROM_BIT = 0x40 };
+
+/* The errata of the freeze strike at every other PMI, once there are two records. */
+static bool strikes(struct state *state)
+{
+    return rule_entry(state, 1)->from != 0 && rule_random(state, 1) == 0;
+}
+
+/* Recordings in google/autofdo show that the copy may have cycles of its own. */
+void model_maybe_copy_previous_record(struct state *state)
+{
+    if (!strikes(state))
+        return;
+
+    struct entry *newest = rule_entry(state, 0);
+    const uint64_t own_cycles = newest->info & RECORD_CYCLES;
+
+    *newest = *rule_entry(state, 1);
+    newest->info = (newest->info & ~RECORD_CYCLES) | own_cycles;
+}
+
+/* The 6th generation's specification update. */
+static void skl186(struct model *model)
+{
+    if (has_trait(&model->state, ERRATUM_SKL186))
+        model_maybe_copy_previous_record(&model->state);
+}
+
+/* The 2nd generation's specification update. */
+static void bj94(struct model *model)
+{
+    if (has_trait(&model->state, ERRATUM_BJ94) && strikes(&model->state))
+        rule_entry(&model->state, 0)->from ^= WRONG_FROM_BIT;
+}
+
+static void without_hsd80(struct cpu *cpu)
+{
+    cpu->traits &= ~(uint32_t)ERRATUM_HSD80;
+}
+
+static void with_tsx(struct cpu *cpu)
+{
+    cpu->leaf7_ebx |= LEAF7_EBX_RTM;
+    cpu->debugctl_mask |= DEBUGCTL_RTM;
+}
+
+/* The 5th generation's specification update. */
+static enum model_access bdm131(struct access *access)
+{
+    const enum model_access result = pipeline_pass_on(access);
+
+    if (reads_from(access, MSR_LER_TO) && has_trait(access->state, ERRATUM_BDM131))
+        access->value ^= RECORD_FLAGS;
+    return result;
+}
+
+/* Linux's intel_pmu_lbr_init_atom() does without the LBR before stepping 10, for want of a freeze. */
+static void with_early_stepping(struct cpu *cpu)
+{
+    cpu->signature = EARLY_BONNELL_SIGNATURE;
+}
+
+// clang-format off
+const struct model_switch model_erratum_quirks[] = {
+    {.listing = {"skl186", "skylake", "erratum: at a frozen PMI the newest record may be a copy of the one before"},
+     .freezing = skl186},
+    {.listing = {"bj94", "sandy-bridge", "erratum: at a frozen PMI the newest FROM may be wrong"},
+     .freezing = bj94},
+    {.listing = {"no-hsd80", "haswell", "Haswell without its erratum of pushing zero-length calls in call-stack mode"},
+     .cpu = without_hsd80},
+    {.listing = {"haswell-tsx", "haswell",
+                 "a Haswell with TSX, which records an abort twice, the newer copy without the flag"},
+     .only_on_listed_cpu = true, .cpu = with_tsx},
+    {.listing = {"bdm131", "broadwell", "erratum: bits 63:61 of the last-exception TO register read wrong"},
+     .access = bdm131},
+    {.listing = {"early-bonnell", "bonnell", "Bonnell stepping 2, whose freeze on PMI does not work"},
+     .only_on_listed_cpu = true, .cpu = with_early_stepping, .freeze = model_miss_freeze},
+    {.listing.name = NULL},
+};
+// clang-format on

@@ -1,0 +1,316 @@
+/* The other answer to each question that the rules mark as open. Only silicon can say which is right. */
+#include "qemu/model/switches.h"
+
+enum {
+    LONG_SKID_FACTOR = 8,
+    LONGEST_INSTRUCTION = 15,
+    OTHER_TYPES = 8,
+    /* Intel allows an error of a tenth (SDM 18), which is one step of rounding from this count on. */
+    LEAST_ROUNDED_CYCLES = 160,
+    ROUNDING_STEP = 16,
+    LER_NOISE = 0xFFF,
+};
+
+static void without_hidden_flag(struct cpu *cpu)
+{
+    cpu->traits &= ~(uint32_t)TRAIT_HIDDEN_MISPREDICT_FLAG;
+}
+
+static void with_hidden_flag(struct cpu *cpu)
+{
+    cpu->traits |= TRAIT_HIDDEN_MISPREDICT_FLAG;
+}
+
+static void with_wide_filters(struct cpu *cpu)
+{
+    cpu->traits |= TRAIT_WIDE_JUMP_FILTERS;
+}
+
+static void without_wide_filters(struct cpu *cpu)
+{
+    cpu->traits &= ~(uint32_t)TRAIT_WIDE_JUMP_FILTERS;
+}
+
+static void record_int1(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_INT1) {
+        branch->decision.stops_recording = false;
+        branch->decision.is_recordable = true;
+    }
+}
+
+static void go_on_after_int1(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_INT1)
+        branch->decision.stops_recording = false;
+}
+
+static void stop_at_int_01(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_INT_01)
+        branch->decision.stops_recording = true;
+}
+
+static void keep_events(struct state *state)
+{
+    if (!is_arch(state))
+        state->settings.kinds |= ~INSTRUCTIONS;
+}
+
+static void vary_other_types(struct branch *branch)
+{
+    if (branch->record.type == TYPE_OTHER)
+        branch->record.type = (uint8_t)(TYPE_OTHER + (branch->step.kind - MODEL_FAR + 1U) % OTHER_TYPES);
+}
+
+static void miss_zero_call(struct branch *branch)
+{
+    if (!branch->state->settings.call_stack && is_zero_length(&branch->step, MODEL_REL_CALL))
+        branch->decision.is_recordable = false;
+}
+
+static void miss_zero_jump(struct branch *branch)
+{
+    if (!has_trait(branch->state, KNOWN_ZERO_JUMP_RECORDED) &&
+        (is_zero_length(&branch->step, MODEL_COND) || is_zero_length(&branch->step, MODEL_REL_JMP)))
+        branch->decision.is_recordable = false;
+}
+
+static void fused_from_compare(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_COND && !has_trait(branch->state, KNOWN_FUSED_FROM_IS_JCC))
+        move_from(branch, -branch->step.fused_length);
+}
+
+static void faulting_branch_from_next(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_FAULT && branch->step.at_branch)
+        move_from(branch, branch->step.length);
+}
+
+/* The branch has been recorded by the time that the fault is known, so its push is undone. */
+static void undo_branch_to_fault(struct branch *branch)
+{
+    const struct model_step *step = &branch->step;
+
+    if (step->kind != MODEL_FAULT || !step->unfetchable || canonical(rule_entry(branch->state, 0)->to) != step->from)
+        return;
+    rule_pop(branch->state);
+    *rule_oldest_entry(branch->state) = branch->model->overwritten;
+}
+
+static void string_from_next(struct branch *branch)
+{
+    if (branch->step.kind == MODEL_INTERRUPT && branch->step.at_string)
+        move_from(branch, branch->step.length);
+}
+
+static void without_skid(struct cpu *cpu)
+{
+    cpu->most_pmi_skid = cpu->most_ipi_delay = 0;
+}
+
+static void with_long_skid(struct cpu *cpu)
+{
+    cpu->most_pmi_skid *= LONG_SKID_FACTOR;
+    cpu->most_ipi_delay *= LONG_SKID_FACTOR;
+}
+
+static void freeze_at_delivery(struct freeze *freeze, struct pmi_progress pmi)
+{
+    freeze->now = pmi.delivered;
+}
+
+static void owe_pmi_record(struct model *model)
+{
+    model->owes_pmi_record = true;
+}
+
+static void record_owed_pmi(struct branch *branch)
+{
+    if (branch->model->owes_pmi_record && branch->step.kind == MODEL_INTERRUPT) {
+        branch->model->owes_pmi_record = false;
+        branch->decision.is_seen = true;
+    }
+}
+
+/* A guest that writes the control before any interrupt has come is not going to take the PMI. */
+static enum model_access forget_owed_pmi(struct access *access)
+{
+    if (writes_to(access, MSR_DEBUGCTL) || writes_to(access, MSR_ARCH_CTL))
+        access->model->owes_pmi_record = false;
+    return pipeline_pass_on(access);
+}
+
+static void copy_on_later_cores(struct model *model)
+{
+    if (perfmon_version(&model->state.cpu) >= 5)
+        model_maybe_copy_previous_record(&model->state);
+}
+
+static void keep_tos_when_empty(struct branch *branch)
+{
+    if (is_call_stack_return(branch) && rule_entry(branch->state, 0)->from == 0)
+        branch->decision.is_recordable = false;
+}
+
+static void pop_only_own_call(struct branch *branch)
+{
+    if (is_call_stack_return(branch) &&
+        branch->step.to - canonical(rule_entry(branch->state, 0)->from) > LONGEST_INSTRUCTION)
+        branch->decision.is_recordable = false;
+}
+
+static enum model_access ignore_tos_writes(struct access *access)
+{
+    const uint32_t tos = access->state->lbr.tos;
+    const enum model_access result = pipeline_pass_on(access);
+
+    access->state->lbr.tos = tos;
+    return result;
+}
+
+/* Those of the illegal bits of a legacy entry that some source says raise #GP. */
+static uint64_t bits_known_to_fault(const struct state *state, enum field field)
+{
+    if (field != FIELD_INFO && has_trait(state, KNOWN_NON_CANONICAL_FAULTS))
+        return UINT64_MAX;
+    return field == FIELD_FROM && rule_format(state) == FORMAT_TSX_FLAGS ? RECORD_FLAGS : 0;
+}
+
+static enum model_access accept_illegal_values(struct access *access)
+{
+    struct state *state = access->state;
+    const struct entry_register target = rule_entry_register(state, access->msr);
+
+    if (access->is_write && target.content != NULL && !is_arch(state) &&
+        (rule_illegal_bits(state, target.field, access->value) & bits_known_to_fault(state, target.field)) == 0) {
+        *target.content = access->value;
+        return MODEL_OK;
+    }
+    if (writes_to(access, MSR_SELECT) && !has_trait(state, KNOWN_RESERVED_BITS_FAULT))
+        access->value &= state->cpu.select_mask;
+    if (writes_to(access, MSR_TOS) && !has_trait(state, KNOWN_RESERVED_BITS_FAULT))
+        access->value &= state->lbr.depth - 1;
+    return pipeline_pass_on(access);
+}
+
+static void mispredict_far(struct branch *branch)
+{
+    if (!is_among(branch->step.kind, NEAR_KINDS))
+        branch->record.mispredicted = true;
+}
+
+static void spoil_first_record(struct branch *branch)
+{
+    if (!branch->model->is_first_record)
+        return;
+    branch->record.mispredicted = true;
+    branch->record.cycles = RECORD_CYCLES;
+    branch->record.cycles_valid = false;
+}
+
+static void round_cycles(struct branch *branch)
+{
+    uint64_t *cycles = &branch->record.cycles;
+
+    if (is_arch(branch->state) && *cycles >= LEAST_ROUNDED_CYCLES && *cycles < RECORD_CYCLES)
+        *cycles -= *cycles % ROUNDING_STEP;
+}
+
+/* AAJ132, AAT67, BJ18, BV15, HSD4 and BDM4, in the specification updates from Nehalem to the 5th generation. */
+static enum model_access disturb_ler(struct access *access)
+{
+    const enum model_access result = pipeline_pass_on(access);
+
+    if (reads_from(access, MSR_LER_FROM) && !is_arch(access->state))
+        access->value ^= 1 + rule_random(access->state, LER_NOISE - 1);
+    return result;
+}
+
+static void never_save_ler(struct branch *branch)
+{
+    branch->decision.saves_last_exception = false;
+}
+
+static void always_abort(enum model_rtm *rtm)
+{
+    if (*rtm == MODEL_RTM_WORKS)
+        *rtm = MODEL_RTM_ALWAYS_ABORTS;
+}
+
+// clang-format off
+const struct model_switch model_open_quirks[] = {
+    {.listing = {"knl-no-mispredict-bit", "knl",
+                 "Knights Landing really has format 1: bit 63 of FROM is the address's"},
+     .only_on_listed_cpu = true, .cpu = without_hidden_flag},
+    {.listing = {"silvermont-mispredict-bit", "silvermont", "Silvermont hides a mispredict flag in bit 63 of FROM too"},
+     .only_on_listed_cpu = true, .cpu = with_hidden_flag},
+    {.listing = {"knl-wide-jump-filters", "knl", "SELECT bits 6 and 7 also remove calls and returns, as on Nehalem"},
+     .only_on_listed_cpu = true, .cpu = with_wide_filters},
+    {.listing = {"silvermont-narrow-jump-filters", "silvermont",
+                 "SELECT bits 6 and 7 remove only jumps, as on Sandy Bridge"},
+     .only_on_listed_cpu = true, .cpu = without_wide_filters},
+    {.listing = {"int1-recorded", "haswell", "INT1 is recorded like INT3, and recording goes on"},
+     .decision = record_int1},
+    {.listing = {"int1-keeps-recording", "haswell", "INT1 leaves no record, but recording goes on"},
+     .decision = go_on_after_int1},
+    {.listing = {"int-01-is-debug", "haswell", "CD 01 acts as #DB: no record, and recording stops"},
+     .decision = stop_at_int_01},
+    {.listing = {"far-filter-keeps-events", "haswell",
+                 "the legacy FAR bit does not remove interrupts, faults or aborts"},
+     .settings = keep_events},
+    {.listing = {"other-types-vary", "alder-lake", "far transfers and events use all the hardware types from 8 to 15"},
+     .record = vary_other_types},
+    {.listing = {"zero-call-unrecorded", "knl", "legacy LBR does not record a zero-length call"},
+     .decision = miss_zero_call},
+    {.listing = {"zero-jump-unrecorded", "knl", "JMP and Jcc with displacement 0 are not recorded (not on Skylake)"},
+     .decision = miss_zero_jump},
+    {.listing = {"fused-from-compare", "knl",
+                 "FROM of a fused CMP or TEST and Jcc is the first of the two (not on Westmere, Skylake)"},
+     .addresses = fused_from_compare},
+    {.listing = {"faulting-branch-from-next", "haswell", "FROM of a fault at a branch is the instruction after it"},
+     .addresses = faulting_branch_from_next},
+    {.listing = {"fetch-fault-hides-branch", "haswell",
+                 "a branch whose target cannot be fetched leaves only the fault's record"},
+     .entries = undo_branch_to_fault},
+    {.listing = {"string-interrupt-from-next", "haswell",
+                 "FROM of an interrupt at a REP string instruction is the one after it"},
+     .addresses = string_from_next},
+    {.listing = {"no-skid", "haswell", "PMIs and IPIs arrive at once"},
+     .cpu = without_skid},
+    {.listing = {"long-skid", "haswell", "PMIs and IPIs arrive up to 64 instructions late, not 8"},
+     .cpu = with_long_skid},
+    {.listing = {"late-freeze", "haswell", "the freeze comes when the PMI is delivered, not when it is requested"},
+     .freeze = freeze_at_delivery},
+    {.listing = {"pmi-recorded", "haswell", "the PMI's own transfer is recorded in spite of the freeze"},
+     .freezing = owe_pmi_record, .decision = record_owed_pmi, .access = forget_owed_pmi},
+    {.listing = {"doubled-newest", "ice-lake", "cores after Comet Lake still have erratum SKL186"},
+     .freezing = copy_on_later_cores},
+    {.listing = {"underflow-keeps-tos", "haswell", "in call-stack mode a return on an empty stack leaves TOS alone"},
+     .decision = keep_tos_when_empty},
+    {.listing = {"pop-checks-address", "haswell",
+                 "in call-stack mode a return pops only if it goes back to the newest call"},
+     .decision = pop_only_own_call},
+    {.listing = {"tos-read-only", "core2", "Core 2 ignores writes to TOS"},
+     .only_on_listed_cpu = true, .access = ignore_tos_writes},
+    {.listing = {"lax-writes", "knl",
+                 "non-canonical and reserved values are accepted, where they are not known to fault"},
+     .access = accept_illegal_values},
+    {.listing = {"far-mispredicted", "skylake", "every far transfer and event has the mispredict flag"},
+     .record = mispredict_far},
+    {.listing = {"odd-first-record", "skylake",
+                 "the first record after enabling is mispredicted, with a saturated or invalid count"},
+     .record = spoil_first_record},
+    {.listing = {"rounded-cycles", "alder-lake", "architectural LBR rounds large cycle counts down"},
+     .record = round_cycles},
+    {.listing = {"ler-changes", "haswell",
+                 "the last-exception record changes for no visible reason (errata AAJ132 to BDM4)"},
+     .access = disturb_ler},
+    {.listing = {"ler-empty", "haswell", "the last-exception record stays zero"},
+     .decision = never_save_ler},
+    {.listing = {"tsx-always-aborts", "skylake", "every transaction aborts at its XBEGIN"},
+     .rtm = always_abort},
+    {.listing.name = NULL},
+};
+// clang-format on

@@ -1,0 +1,172 @@
+/*
+ * What a correct CPU does. Nothing in this folder knows of a fault or a quirk. Most rules come as a pair of functions:
+ * the first works out what is to happen, and the second makes it happen, so that the layer above can step between them.
+ *
+ * Each rule names its source. A title in quotes is a section of Intel's Software Developer's Manual, volume 3, revision
+ * 059. A number after SDM is of volume 3B, revision 077, whose chapter 18 is on architectural LBR. Linux is 6.1. Where
+ * a rule is marked as open, no source settles it; the rule is the likely answer, and a quirk gives the other.
+ */
+#ifndef QEMU_MODEL_RULES_RULES_H
+#define QEMU_MODEL_RULES_RULES_H
+
+#include "qemu/model/rules/state.h"
+
+/* reset.c */
+
+/* Fills in the fields that a row of the table leaves out. */
+void rule_complete(struct cpu *cpu);
+void rule_reset(struct state *state, const struct cpu *cpu, uint64_t seed);
+
+/* cpuid.c */
+
+void rule_cpuid(const struct state *state, uint32_t leaf, uint32_t subleaf, struct model_cpuid *registers);
+
+/* timing.c */
+
+/* What a step came to, for its record and for the counters. */
+struct outcome {
+    unsigned cycles;
+    bool mispredicted;
+    bool inserted; /* into the stack */
+};
+
+/* Lets the step's time pass, and teaches the predictor. */
+struct outcome rule_execute(struct state *state, const struct model_step *step);
+
+/* From 0 to `most`. The state's seed decides the sequence, which does not move on if `most` is 0. */
+unsigned rule_random(struct state *state, unsigned most);
+
+/* filter.c */
+
+struct settings rule_settings(const struct state *state);
+bool rule_records_ring(const struct state *state, unsigned ring);
+bool rule_filter_passes(const struct state *state, const struct model_step *step);
+
+/* record.c */
+
+/* What a step means to the LBR, before the filters. */
+struct decision {
+    bool stops_recording;
+    bool is_seen; /* recording is on */
+    bool saves_last_exception;
+    bool is_recordable;
+};
+
+enum action { ACTION_NONE, ACTION_PUSH, ACTION_POP };
+
+bool rule_is_recording(const struct state *state);
+void rule_start_recording(struct state *state);
+void rule_clear_enable(struct state *state);
+struct decision rule_decide(const struct state *state, const struct model_step *step);
+
+/* Carries the decision out, but for what it does to the stack, which it returns. */
+enum action rule_act(struct state *state, const struct model_step *step, const struct decision *decision);
+
+/* format.c */
+
+/* All that is known of a branch; each format keeps some of it. */
+struct record {
+    uint64_t from, to;
+    bool mispredicted, in_transaction, abort;
+    uint8_t type;
+    bool cycles_valid;
+    uint64_t cycles;
+};
+
+/* The hardware types of architectural LBR. Those from TYPE_OTHER up to 15 all mean the same. */
+enum { TYPE_COND, TYPE_IND_JMP, TYPE_REL_JMP, TYPE_IND_CALL, TYPE_REL_CALL, TYPE_RET, TYPE_OTHER = 8 };
+
+enum { MAX_ENTRIES_A_RECORD = 4 };
+
+/* What one record puts on the stack, oldest first. */
+struct entries {
+    struct entry entry[MAX_ENTRIES_A_RECORD];
+    unsigned count;
+};
+
+/* The format in which the CPU records, which is not always the one that it reports. */
+enum lbr_format rule_format(const struct state *state);
+struct record rule_describe(const struct state *state, const struct model_step *step, bool mispredicted);
+
+/* Also makes the record the last branch, from which the next one's cycles and events are counted. */
+void rule_encode(struct state *state, const struct model_step *step, const struct record *record,
+                 struct entries *entries);
+
+/* stack.c */
+
+/* Where a legacy stack takes its next entry, and where TOS then points. */
+struct placement {
+    uint32_t index, tos;
+};
+
+/* The index of an entry in a stack of that depth. Age 0 is the newest. */
+uint32_t rule_index(const struct state *state, uint32_t depth, uint32_t age);
+struct entry *rule_entry(struct state *state, uint32_t age);
+struct entry *rule_oldest_entry(struct state *state);
+struct placement rule_place(const struct state *state);
+void rule_push(struct state *state, const struct entry *entry, struct placement placement);
+void rule_pop(struct state *state);
+void rule_clear_entries(struct state *state);
+
+/* counters.c */
+
+/* What became of the PMI in one step. With no skid, both happen at once. */
+struct pmi_progress {
+    bool requested, delivered;
+};
+
+uint64_t rule_enabled_counters(const struct state *state);
+uint64_t rule_running_counters(const struct state *state);
+bool rule_counts_ring_0(const struct state *state);
+struct pmi_progress rule_count(struct state *state, const struct model_step *step, const struct outcome *outcome);
+
+/* freeze.c */
+
+struct freeze {
+    bool now;
+    bool lbr, counters;                     /* are frozen */
+    bool lbr_by_status, counters_by_status; /* by a bit of GLOBAL_STATUS, and not by clearing the enable */
+};
+
+struct freeze rule_plan_freeze(const struct state *state, struct pmi_progress pmi);
+void rule_freeze(struct state *state, const struct freeze *freeze);
+
+/* lbr_registers.c */
+
+enum field { FIELD_FROM, FIELD_TO, FIELD_INFO };
+
+/* One register of one entry. */
+struct entry_register {
+    uint64_t *content; /* NULL if the MSR is none that this CPU has at this depth */
+    enum field field;
+    uint32_t index;
+};
+
+bool rule_is_lbr_register(uint32_t msr); /* on any CPU */
+struct entry_register rule_entry_register(struct state *state, uint32_t msr);
+
+/* The bits of `value` for which a write to that register of a legacy entry raises #GP. */
+uint64_t rule_illegal_bits(const struct state *state, enum field field, uint64_t value);
+
+/* Only for an LBR register. */
+enum model_access rule_lbr_read(struct state *state, uint32_t msr, uint64_t *value);
+enum model_access rule_lbr_write(struct state *state, uint32_t msr, uint64_t value);
+
+/* pmu_registers.c */
+
+bool rule_is_pmu_register(uint32_t msr); /* on any CPU */
+unsigned rule_general_count(const struct state *state);
+uint64_t rule_general_mask(const struct state *state);
+uint64_t rule_fixed_mask(const struct state *state);
+enum model_access rule_rdpmc(const struct state *state, uint32_t counter, uint64_t *value);
+
+/* For any other register; MODEL_UNCLAIMED if no CPU has it for its counters. */
+enum model_access rule_pmu_read(struct state *state, uint32_t msr, uint64_t *value);
+enum model_access rule_pmu_write(struct state *state, uint32_t msr, uint64_t value);
+
+/* extra_registers.c */
+
+/* With MODEL_OK, `content` points at the register. */
+enum model_access rule_extra_register(struct state *state, uint32_t msr, uint64_t **content);
+
+#endif

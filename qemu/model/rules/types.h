@@ -1,0 +1,64 @@
+/* What the model's callers and its rules both speak of. Callers include model.h. */
+#ifndef QEMU_MODEL_RULES_TYPES_H
+#define QEMU_MODEL_RULES_TYPES_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct model_cpuid {
+    uint32_t eax, ebx, ecx, edx;
+};
+
+enum model_access {
+    MODEL_OK,
+    MODEL_GP,        /* the instruction raises #GP(0) and changes nothing */
+    MODEL_UNCLAIMED, /* not an LBR or PMU register on any CPU */
+};
+
+enum model_kind {
+    /* Instructions. */
+    MODEL_PLAIN, /* not a branch */
+    MODEL_NOT_TAKEN,
+    MODEL_COND,
+    MODEL_REL_JMP,
+    MODEL_IND_JMP,
+    MODEL_REL_CALL,
+    MODEL_IND_CALL,
+    MODEL_RET,
+    MODEL_FAR,     /* far JMP, CALL and RET */
+    MODEL_SYSCALL, /* also SYSRET, SYSENTER and SYSEXIT */
+    MODEL_IRET,
+    MODEL_INT,    /* INT n and INT3 */
+    MODEL_INT_01, /* CD 01 */
+    MODEL_INT1,   /* F1 */
+    /* Events: `from` is the instruction that faulted or was about to run. */
+    MODEL_INTERRUPT,
+    MODEL_FAULT,
+    MODEL_DEBUG, /* #DB */
+    MODEL_ABORT, /* of a transaction */
+};
+
+/* One instruction or event. The fields after `to_ring` may be left zero; most matter only to faults and quirks. */
+struct model_step {
+    enum model_kind kind;
+    uint64_t from;
+    uint64_t to;
+    uint8_t length; /* of the instruction at `from`; a branch has displacement 0 if `to` is `from + length` */
+    uint8_t from_ring;
+    uint8_t to_ring;
+    bool in_transaction;
+    bool at_branch;       /* the instruction at `from` is a branch */
+    bool at_string;       /* ... has a REP prefix */
+    bool unfetchable;     /* ... cannot be fetched */
+    uint8_t fused_length; /* of the CMP or TEST just before a conditional branch */
+};
+
+enum model_signal {
+    MODEL_NO_SIGNAL,
+    MODEL_PMI,  /* deliver through the local APIC's LVTPC, and mask that entry */
+    MODEL_NMI,  /* from elsewhere in the machine */
+    MODEL_TICK, /* the firmware's timer interrupt */
+};
+
+#endif
