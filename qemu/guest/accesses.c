@@ -9,25 +9,25 @@
 static const struct {
     uint32_t first, last;
 } left_to_qemu[] = {
-    {0x10, 0x10},             /* time-stamp counter */
-    {0x17, 0x17},             /* platform id */
-    {0x1B, 0x1B},             /* APIC base */
-    {0x3A, 0x3B},             /* feature control and TSC adjustment */
-    {0x4E, 0x4F},             /* inventory number */
-    {0x8B, 0x8B},             /* microcode revision */
-    {0xCD, 0xCE},             /* bus frequency and platform information */
-    {0xFE, 0xFE},             /* MTRR capabilities */
-    {0x140, 0x140},           /* CPUID faulting and ring-3 MWAIT */
-    {0x174, 0x176},           /* SYSENTER */
-    {0x179, 0x17B},           /* machine check */
-    {0x1A0, 0x1A0},           /* miscellaneous enables */
-    {0x200, 0x277},           /* MTRRs and PAT */
-    {0x2FF, 0x2FF},           /* default memory type */
-    {0x400, 0x47F},           /* machine-check banks */
-    {0x64E, 0x64E},           /* productive cycles, which Linux offers only if they are not zero */
-    {0xC0000080, 0xC0000084}, /* EFER and SYSCALL */
-    {0xC0000100, 0xC0000103}, /* segment bases and TSC_AUX */
-    {0xC0011029, 0xC0011029}, /* AMD's decoder configuration, which Linux probes on any CPU */
+    {.first = 0x10, .last = 0x10},             /* time-stamp counter */
+    {.first = 0x17, .last = 0x17},             /* platform id */
+    {.first = 0x1B, .last = 0x1B},             /* APIC base */
+    {.first = 0x3A, .last = 0x3B},             /* feature control and TSC adjustment */
+    {.first = 0x4E, .last = 0x4F},             /* inventory number */
+    {.first = 0x8B, .last = 0x8B},             /* microcode revision */
+    {.first = 0xCD, .last = 0xCE},             /* bus frequency and platform information */
+    {.first = 0xFE, .last = 0xFE},             /* MTRR capabilities */
+    {.first = 0x140, .last = 0x140},           /* CPUID faulting and ring-3 MWAIT */
+    {.first = 0x174, .last = 0x176},           /* SYSENTER */
+    {.first = 0x179, .last = 0x17B},           /* machine check */
+    {.first = 0x1A0, .last = 0x1A0},           /* miscellaneous enables */
+    {.first = 0x200, .last = 0x277},           /* MTRRs and PAT */
+    {.first = 0x2FF, .last = 0x2FF},           /* default memory type */
+    {.first = 0x400, .last = 0x47F},           /* machine-check banks */
+    {.first = 0x64E, .last = 0x64E},           /* productive cycles, which Linux offers only if they are not zero */
+    {.first = 0xC0000080, .last = 0xC0000084}, /* EFER and SYSCALL */
+    {.first = 0xC0000100, .last = 0xC0000103}, /* segment bases and TSC_AUX */
+    {.first = 0xC0011029, .last = 0xC0011029}, /* AMD's decoder configuration, which Linux probes on any CPU */
 };
 
 static bool is_left_to_qemu(uint32_t msr)
@@ -38,7 +38,8 @@ static bool is_left_to_qemu(uint32_t msr)
     return false;
 }
 
-static bool is_news(struct access_report *report, uint64_t key)
+/* Whether the access is to be reported: it has not been yet, and neither have too many others. */
+static bool note_if_new(struct access_report *report, uint64_t key)
 {
     const unsigned count = report->count;
 
@@ -63,7 +64,7 @@ void accesses_note(struct access_report *report, enum trap trap, const struct re
     char access[48];
 
     if (outcome == MODEL_OK || (outcome == MODEL_UNCLAIMED && is_left_to_qemu(number)) ||
-        !is_news(report, (uint64_t)trap << 32 | number))
+        !note_if_new(report, (uint64_t)trap << 32 | number))
         return;
     if (trap == TRAP_WRMSR)
         snprintf(access, sizeof access, "WRMSR 0x%" PRIx32 " = 0x%" PRIx64, number,

@@ -1,5 +1,7 @@
 #include "qemu/guest/apic.h"
 
+#include "qemu/guest/guest.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -29,7 +31,7 @@ static void send_message(struct core *core, uint32_t vector_and_mode)
     hex_encode(data, &vector_and_mode, sizeof vector_and_mode);
     gdb_tell(gdb, "Qqemu.PhyMemMode:1");
     gdb_tell(gdb, "M%" PRIx64 ",4:%s", APIC_BASE | core->number << MSI_DESTINATION_SHIFT, data);
-    core->unsettled_steps = 2;
+    interrupts_expect(&core->interrupts);
 }
 
 static void note_address(void *context, const struct mapping *mapping)
@@ -37,7 +39,7 @@ static void note_address(void *context, const struct mapping *mapping)
     uint64_t *address = context;
 
     if (mapping->writable)
-        *address = mapping->virtual + (APIC_BASE + APIC_LVT_PERFORMANCE - mapping->physical);
+        *address = mapping->virtual + (APIC_BASE - mapping->physical);
 }
 
 static bool reaches_apic(struct core *core, uint64_t address)
@@ -47,17 +49,25 @@ static bool reaches_apic(struct core *core, uint64_t address)
     return page && page->writable && page->physical == APIC_BASE;
 }
 
-/* A search of Linux's page tables takes milliseconds, so the last answer is tried first. */
-static bool find_pmi_entry(struct core *core)
+/* Whether the page tables in use map the APIC. A search of Linux's takes milliseconds, so the last answer is tried
+ * first. */
+static bool find_page(struct core *core)
 {
-    uint64_t *address = &core->pmi_mask.address;
+    struct apic *apic = &core->apic;
 
-    if (!reaches_apic(core, *address) && core->searched_tables != core->registers.cr3) {
-        core->searched_tables = core->registers.cr3;
+    if (!reaches_apic(core, apic->page) && apic->searched_cr3 != core->registers.cr3) {
+        apic->searched_cr3 = core->registers.cr3;
         memory_find_mappings(&core->guest->memory, &core->registers, APIC_BASE, APIC_BASE + PAGE_BYTES, note_address,
-                             address);
+                             &apic->page);
     }
-    return reaches_apic(core, *address);
+    return reaches_apic(core, apic->page);
+}
+
+/* The guest may have mapped the APIC since the last search, so one more is allowed. */
+static void plan_write(struct apic *apic, struct apic_write *write, uint32_t value)
+{
+    *write = (struct apic_write){.pending = true, .value = value};
+    apic->searched_cr3 = 0;
 }
 
 static const char *describe_apic(struct core *core)
@@ -75,12 +85,14 @@ static uint64_t decimal_after(const char *text, const char *label)
     return place ? strtoull(place + strlen(label), NULL, 10) : 0;
 }
 
-void apic_hasten_timer(struct core *core)
+void apic_advance_timer(struct core *core)
 {
-    if (++core->timer.steps_since % STEPS_BETWEEN_CLOCK_READINGS != 0)
+    struct apic *apic = &core->apic;
+
+    if (++apic->timer.steps_since % STEPS_BETWEEN_CLOCK_READINGS != 0)
         return;
 
-    const struct timer_reading last = core->timer;
+    const struct timer_reading last = apic->timer;
     const uint64_t now = host_nanoseconds();
     const uint64_t elapsed = now - last.host_time;
 
@@ -93,14 +105,17 @@ void apic_hasten_timer(struct core *core)
     const uint64_t initial_count = decimal_after(text, "initial_count = ");
     const uint64_t count = decimal_after(text, "current_count = ");
 
-    core->timer = (struct timer_reading){.host_time = now};
+    apic->timer = (struct timer_reading){.host_time = now};
     if ((entry & (LVT_MASKED | LVT_TIMER_MODE)) || count == 0 || ns_per_count == 0 ||
-        (core->timer_count.pending && core->timer_count.value == 0))
+        (apic->timer_count.pending && apic->timer_count.value == 0))
         return;
-    core->timer.initial_count = initial_count;
-    core->timer.count = count;
-    /* Unless a write of ours is waiting, the guest may have started the timer anew, or run freely for long. */
-    if (!core->timer_count.pending &&
+    apic->timer.initial_count = initial_count;
+    apic->timer.count = count;
+    /*
+     * The last reading is no guide if the guest has since started the timer anew, or has run freely for long. But while
+     * a write of ours is pending, it is ahead of QEMU's count, and is the one to go by.
+     */
+    if (!apic->timer_count.pending &&
         (initial_count != last.initial_count || count > last.count || elapsed / 2 > TIMER_CHECK_NS))
         return;
 
@@ -109,26 +124,24 @@ void apic_hasten_timer(struct core *core)
 
     if (left >= count)
         return;
-    /* The write must wait for ring 0, which may come only with the interrupt. Zero stops the timer. */
-    core->timer.count = left;
-    core->timer_count = (struct apic_write){.pending = true, .value = (uint32_t)left};
-    core->searched_tables = 0;
+    /* A count of zero only stops the timer, and a core in ring 3 cannot write it; so the interrupt is sent from here.
+     */
+    apic->timer.count = left;
+    plan_write(apic, &apic->timer_count, (uint32_t)left);
     if (left == 0)
         send_message(core, (uint8_t)entry);
 }
 
 static void raise_pmi(struct core *core)
 {
+    struct apic *apic = &core->apic;
     const uint32_t entry = (uint32_t)monitor_value(describe_apic(core), "LVTPC");
 
-    if ((entry & LVT_MASKED) || core->pmi_mask.pending)
+    if ((entry & LVT_MASKED) || apic->pmi_mask.pending)
         return;
     send_message(core, entry & LVT_VECTOR_AND_MODE);
-    core->meter.awaited_handler = core_handler(core, entry & MODE_NMI ? VECTOR_NMI : (uint8_t)entry);
-    core->raw_stack.awaited_handler = core->meter.awaited_handler;
-    core->pmi_mask.value = entry | LVT_MASKED;
-    core->pmi_mask.pending = true;
-    core->searched_tables = 0;
+    apic->pmi_handler = core_handler(core, entry & MODE_NMI ? VECTOR_NMI : (uint8_t)entry);
+    plan_write(apic, &apic->pmi_mask, entry | LVT_MASKED);
 }
 
 void apic_raise(struct core *core, enum model_signal signal)
@@ -139,6 +152,15 @@ void apic_raise(struct core *core, enum model_signal signal)
         send_message(core, signal == MODEL_NMI ? MODE_NMI : FIRMWARE_TIMER_VECTOR);
 }
 
+bool apic_note_step(struct apic *apic, const struct model_step *step)
+{
+    if (step->kind != MODEL_INTERRUPT || step->to != apic->pmi_handler)
+        return false;
+    apic->pmi_handler = 0;
+    return true;
+}
+
+/* Where the instruction stores; 0 if it does not, or would fault. */
 static uint64_t physical_target(struct core *core, const struct instruction *instruction)
 {
     if (!instruction->writes_memory)
@@ -150,62 +172,72 @@ static uint64_t physical_target(struct core *core, const struct instruction *ins
     return page && page->writable ? page->physical + address % PAGE_BYTES : 0;
 }
 
-bool apic_hold_back_ipi(struct core *core, const struct instruction *instruction)
+bool apic_delay_ipi(struct core *core, const struct instruction *instruction)
 {
+    struct apic *apic = &core->apic;
     const struct operand *source = &instruction->operands[1];
 
     if (instruction->mnemonic != ZYDIS_MNEMONIC_MOV || !instruction->is_simple || instruction->operand_size != 4 ||
         ring_of(&core->registers) != 0 || physical_target(core, instruction) != APIC_BASE + APIC_COMMAND)
         return false;
-    core->ipi = (struct apic_write){
-        .pending = true,
-        .delay = model_ipi_delay(core->model),
-        .address = operand_address(instruction, &instruction->operands[0], &core->registers),
-        .value = (uint32_t)(source->kind == OPERAND_IMMEDIATE ? source->value : core->registers.gpr[source->base]),
-    };
+    apic->ipi.pending = true;
+    apic->ipi.value = (uint32_t)(source->kind == OPERAND_IMMEDIATE ? source->value : core->registers.gpr[source->base]);
+    apic->ipi_address = operand_address(instruction, &instruction->operands[0], &core->registers);
+    apic->ipi_delay = model_ipi_delay(core->model);
     return true;
 }
 
-/* Only the core itself can write to its APIC, so it is made to execute one store. */
-static void make_write(struct core *core, struct apic_write *write)
+static void make_write(struct core *core, struct apic_write *write, uint64_t address)
 {
     static const uint8_t store_ecx_at_rax[] = {0x89, 0x08};
 
-    core_execute_aside(core, store_ecx_at_rax, sizeof store_ecx_at_rax, write->address, write->value);
+    core_inject(core, store_ecx_at_rax, sizeof store_ecx_at_rax, address, write->value);
     write->pending = false;
 }
 
+/* The store takes two bytes at RIP for a moment, and must not fault. */
+static bool can_inject_store(struct core *core, const struct instruction *next)
+{
+    return ring_of(&core->registers) == 0 &&
+           memory_at(&core->guest->memory, &core->registers, core->registers.rip + 1, ACCESS_FETCH) != NULL &&
+           next->length != 0;
+}
+
+/* It must be sent before the core may leave ring 0, stop being followed, halt, or write to the APIC again. */
 static bool ipi_can_wait(struct core *core, const struct instruction *next)
 {
     return model_is_watching(core->model) && next->kind < MODEL_FAR && next->trap == TRAP_NONE &&
            next->mnemonic != ZYDIS_MNEMONIC_HLT && physical_target(core, next) - APIC_BASE >= PAGE_BYTES;
 }
 
-bool apic_catch_up(struct core *core, const struct instruction *next)
+bool apic_make_due_write(struct core *core, const struct instruction *next)
 {
-    if (!apic_has_writes(core) || ring_of(&core->registers) != 0 ||
-        !memory_at(&core->guest->memory, &core->registers, core->registers.rip + 1, ACCESS_FETCH) || next->length == 0)
+    struct apic *apic = &core->apic;
+
+    if (!apic_has_writes(apic) || !can_inject_store(core, next))
         return false;
-    if (core->timer_count.pending && find_pmi_entry(core)) {
-        core->timer_count.address = core->pmi_mask.address - APIC_LVT_PERFORMANCE + APIC_INITIAL_COUNT;
-        core->timer.initial_count = core->timer_count.value;
-        make_write(core, &core->timer_count);
+    if (apic->timer_count.pending && find_page(core)) {
+        apic->timer.initial_count = apic->timer_count.value;
+        make_write(core, &apic->timer_count, apic->page + APIC_INITIAL_COUNT);
         return true;
     }
-    if (core->pmi_mask.pending && find_pmi_entry(core)) {
-        make_write(core, &core->pmi_mask);
+    if (apic->pmi_mask.pending && find_page(core)) {
+        make_write(core, &apic->pmi_mask, apic->page + APIC_LVT_PERFORMANCE);
         return true;
     }
-    /* With page-table isolation a handler starts without the APIC. One that also ends so has no use for the mask. */
-    if (next->kind == MODEL_IRET && core->raw_stack.awaited_handler == 0)
-        core->pmi_mask.pending = core->timer_count.pending = false;
-    if (!core->ipi.pending)
+    /*
+     * Under page-table isolation a handler starts on page tables that lack the APIC. If it returns without ever having
+     * mapped it, it has not unmasked LVTPC either, and the writes are given up.
+     */
+    if (next->kind == MODEL_IRET && !apic_awaits_pmi(apic))
+        apic->pmi_mask.pending = apic->timer_count.pending = false;
+    if (!apic->ipi.pending)
         return false;
-    if (core->ipi.delay > 0 && ipi_can_wait(core, next)) {
-        core->ipi.delay--;
+    if (apic->ipi_delay > 0 && ipi_can_wait(core, next)) {
+        apic->ipi_delay--;
         return false;
     }
-    make_write(core, &core->ipi);
-    core->unsettled_steps = 2;
+    make_write(core, &apic->ipi, apic->ipi_address);
+    interrupts_expect(&core->interrupts);
     return true;
 }

@@ -1,26 +1,70 @@
-/* Interrupts that the model raises or delays, by way of QEMU's local APIC. */
+/*
+ * Interrupts that the model raises or delays, by way of QEMU's local APIC.
+ *
+ * The debugger can raise an interrupt at once, as an MSI. But it cannot write to a register of the APIC: only the core
+ * itself can, in ring 0, through a page that maps it. So such a write is kept as pending, the core is followed until it
+ * is in a state to make it, and then one store is injected between two of the guest's instructions. There are three:
+ *
+ *  - The mask bit that a PMI sets in LVTPC. It is written once the handler has started.
+ *  - The guest's own write that sends an IPI. QEMU would deliver that at once, and silicon does not; so the write is
+ *    skipped, and made some instructions later, or before one that may depend on it.
+ *  - A new count for the timer; see apic_advance_timer().
+ */
 #ifndef QEMU_GUEST_APIC_H
 #define QEMU_GUEST_APIC_H
 
-#include "qemu/guest/core.h"
+#include "qemu/x86/instruction.h"
+
+struct core;
+
+struct apic_write {
+    bool pending;
+    uint32_t value;
+};
+
+/* The APIC's timer when we last looked at it. */
+struct timer_reading {
+    unsigned steps_since;
+    uint64_t host_time;
+    uint64_t initial_count, count; /* 0 unless it was a running one-shot timer */
+};
+
+/* Only the functions below touch this. */
+struct apic {
+    struct apic_write pmi_mask, ipi, timer_count;
+    uint64_t ipi_address;
+    unsigned ipi_delay;   /* instructions */
+    uint64_t pmi_handler; /* of a PMI that is on its way, or 0 */
+    struct timer_reading timer;
+    uint64_t page;         /* the virtual address at which it was last found */
+    uint64_t searched_cr3; /* under which it was last looked for */
+};
 
 void apic_raise(struct core *core, enum model_signal signal);
 
+static inline bool apic_awaits_pmi(const struct apic *apic)
+{
+    return apic->pmi_handler != 0;
+}
+
+/* Call for each step. Returns whether it is the delivery of the PMI that was awaited. */
+bool apic_note_step(struct apic *apic, const struct model_step *step);
+
 /* If the instruction sends an IPI, keeps the write for later and returns true; the caller skips the instruction. */
-bool apic_hold_back_ipi(struct core *core, const struct instruction *instruction);
+bool apic_delay_ipi(struct core *core, const struct instruction *instruction);
 
 /*
  * Call at each instruction that is followed. The guest's time stands still while we interpret, but a one-shot timer is
  * most likely a time-out, so now and then it is moved on by the host's clock.
  */
-void apic_hasten_timer(struct core *core);
+void apic_advance_timer(struct core *core);
 
-static inline bool apic_has_writes(const struct core *core)
+static inline bool apic_has_writes(const struct apic *apic)
 {
-    return core->ipi.pending || core->pmi_mask.pending || core->timer_count.pending;
+    return apic->ipi.pending || apic->pmi_mask.pending || apic->timer_count.pending;
 }
 
-/* Makes the writes that are due, or that cannot wait until after `next`. True if there were any. */
-bool apic_catch_up(struct core *core, const struct instruction *next);
+/* Makes one write that is due, or that cannot wait until after `next`. False if there is none. */
+bool apic_make_due_write(struct core *core, const struct instruction *next);
 
 #endif

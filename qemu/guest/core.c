@@ -1,5 +1,7 @@
 #include "qemu/guest/core.h"
 
+#include "qemu/guest/guest.h"
+
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -19,13 +21,7 @@ enum {
     BLOCK_END = 236,
 };
 
-enum {
-    STEP_WITH_INTERRUPTS = 1,
-    STEP_WITHOUT_TIMERS = 5,
-    STEP_WITHOUT_INTERRUPTS = 7,
-    GATE_BYTES = 16,
-    EFER_LONG_MODE_ACTIVE = 1 << 10,
-};
+enum { GATE_BYTES = 16, EFER_LONG_MODE_ACTIVE = 1 << 10 };
 
 static const uint8_t block_order[GPR_COUNT] = {RAX, RBX, RCX, RDX, RSI, RDI, RBP, RSP, 8, 9, 10, 11, 12, 13, 14, 15};
 
@@ -46,7 +42,7 @@ void core_read_registers(struct core *core)
     struct registers *registers = &core->registers;
 
     select_core(core);
-    memory_forget_translations(&core->guest->memory);
+    memory_flush_tlb(&core->guest->memory);
 
     const char *block = gdb_ask(&core->guest->gdb, "g");
 
@@ -90,8 +86,11 @@ uint64_t host_nanoseconds(void)
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-/* From 10.2 on, QEMU keeps its translations over a stop. Writing the same bytes through it discards the stale ones. */
-static void announce_stores(struct guest *guest)
+/*
+ * From 10.2 on, QEMU keeps its translated code over a stop, and does not see what we store in the RAM that we share.
+ * Writing the same bytes again through the debugger makes it discard what has become stale.
+ */
+static void invalidate_translations(struct guest *guest)
 {
     uint64_t physical;
     size_t size;
@@ -100,10 +99,10 @@ static void announce_stores(struct guest *guest)
         gdb_write(&guest->gdb, physical, memory_at_physical(&guest->memory, physical), size);
 }
 
-/* The guest's clock also runs during a step, and on a busy host a whole pause can go by in a few of those. */
+/* The model is told how long QEMU ran, even in a single step: on a busy host a few of those can outlast a pause. */
 static const char *run_until_stop(struct core *core, const char *command)
 {
-    announce_stores(core->guest);
+    invalidate_translations(core->guest);
 
     const uint64_t start = host_nanoseconds();
     const char *stop = gdb_ask(&core->guest->gdb, command);
@@ -130,16 +129,13 @@ static void run_alone(struct core *core, char action)
     core_read_registers(core);
 }
 
-void core_step(struct core *core, bool take_interrupts)
+void core_step(struct core *core, enum step_mode mode)
 {
     struct guest *guest = core->guest;
-    unsigned flags = STEP_WITHOUT_INTERRUPTS;
 
-    if (take_interrupts)
-        flags = guest->holds_timers && !core->needs_timers ? STEP_WITHOUT_TIMERS : STEP_WITH_INTERRUPTS;
-    if (guest->step_flags != flags)
-        gdb_tell(&guest->gdb, "Qqemu.sstep=%x", flags);
-    guest->step_flags = flags;
+    if (guest->step_mode != mode)
+        gdb_tell(&guest->gdb, "Qqemu.sstep=%x", (unsigned)mode);
+    guest->step_mode = mode;
     run_alone(core, 's');
 }
 
@@ -158,11 +154,11 @@ void core_step_other_bytes(struct core *core, const uint8_t *bytes, size_t size)
 
     size = memory_peek(memory, &before, before.rip, original, size);
     memory_poke(memory, &before, before.rip, bytes, size);
-    core_step(core, false);
+    core_step(core, STEP_WITHOUT_INTERRUPTS);
     memory_poke(memory, &before, before.rip, original, size);
 }
 
-void core_execute_aside(struct core *core, const uint8_t *bytes, size_t size, uint64_t rax, uint64_t rcx)
+void core_inject(struct core *core, const uint8_t *bytes, size_t size, uint64_t rax, uint64_t rcx)
 {
     const struct registers saved = core->registers;
 
@@ -209,6 +205,11 @@ const struct system_state *core_system_state(struct core *core)
     return system;
 }
 
+void core_forget_system_state(struct core *core)
+{
+    core->system.known_selectors = 0;
+}
+
 const struct instruction *core_instruction(struct core *core)
 {
     struct memory *memory = &core->guest->memory;
@@ -226,7 +227,10 @@ const struct instruction *core_instruction(struct core *core)
     return instruction;
 }
 
-/* The CPU aligns the stack to 16 bytes and pushes five words, so it is aligned again only after an error code. */
+/*
+ * The CPU aligns the stack to 16 bytes and pushes a frame of five words, which so starts at an odd multiple of 8. If
+ * RSP is an even one, an error code lies below the frame.
+ */
 uint64_t core_frame_address(const struct core *core)
 {
     return core->registers.gpr[RSP] | 8;

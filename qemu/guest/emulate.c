@@ -1,10 +1,9 @@
 #include "qemu/guest/emulate.h"
 
+#include "qemu/guest/guest.h"
 #include "qemu/guest/step.h"
-#include "qemu/guest/transaction.h"
 
-#define CR4_USER_RDPMC    UINT64_C(0x100)
-#define OPCODE_MOVE_TO_CR 0x22
+#define CR4_USER_RDPMC UINT64_C(0x100)
 
 static void emulate_cpuid(struct core *core, const struct instruction *instruction)
 {
@@ -16,10 +15,11 @@ static void emulate_cpuid(struct core *core, const struct instruction *instructi
         step_past(core, instruction);
         return;
     }
-    if (!step_by_qemu(core, instruction, false))
+    if (!step_by_qemu(core, instruction, STEP_WITHOUT_INTERRUPTS))
         return;
 
-    struct model_cpuid answer = {(uint32_t)gpr[RAX], (uint32_t)gpr[RBX], (uint32_t)gpr[RCX], (uint32_t)gpr[RDX]};
+    struct model_cpuid answer = {
+        .eax = (uint32_t)gpr[RAX], .ebx = (uint32_t)gpr[RBX], .ecx = (uint32_t)gpr[RCX], .edx = (uint32_t)gpr[RDX]};
 
     model_cpuid(core->model, leaf, subleaf, &answer);
     gpr[RAX] = answer.eax;
@@ -58,16 +58,17 @@ static void emulate_register_access(struct core *core, const struct instruction 
         accesses_note(core->guest->accesses, instruction->trap, &core->registers, access);
     switch (access) {
     case MODEL_OK:
-        core->meter.msr_accesses++;
+        pmi_meter_note_access(&core->meter);
+        /* An interrupt that is pending as recording starts must be taken there, as it would be on silicon. */
         if (!was_watching && model_is_watching(core->model) && (core->registers.flags & FLAG_INTERRUPT))
-            core->unsettled_steps = 2;
+            interrupts_expect(&core->interrupts);
         step_past(core, instruction);
         break;
     case MODEL_GP:
         step_into_general_protection(core, instruction);
         break;
     case MODEL_UNCLAIMED:
-        step_by_qemu(core, instruction, false);
+        step_by_qemu(core, instruction, STEP_WITHOUT_INTERRUPTS);
         break;
     }
 }
@@ -79,9 +80,8 @@ void emulate(struct core *core, const struct instruction *instruction)
         emulate_cpuid(core, instruction);
         break;
     case TRAP_SYSTEM_STATE:
-        step_by_qemu(core, instruction, false);
-        core->system.known_selectors = 0;
-        core->guest->mappings_changed |= instruction->opcode == OPCODE_MOVE_TO_CR;
+        step_by_qemu(core, instruction, STEP_WITHOUT_INTERRUPTS);
+        core_forget_system_state(core);
         break;
     case TRAP_RTM:
         transaction_execute(core, instruction);

@@ -104,7 +104,7 @@ static const char *receive(struct gdb *gdb)
     }
 }
 
-static void settle(struct gdb *gdb)
+static void collect_answers(struct gdb *gdb)
 {
     flush(gdb);
     for (; gdb->unanswered > 0; gdb->unanswered--)
@@ -122,7 +122,7 @@ void gdb_tell(struct gdb *gdb, const char *format, ...)
     va_end(arguments);
     queue(gdb, command);
     if (++gdb->unanswered == MOST_UNANSWERED)
-        settle(gdb);
+        collect_answers(gdb);
 }
 
 void gdb_write(struct gdb *gdb, uint64_t address, const uint8_t *bytes, size_t size)
@@ -140,7 +140,7 @@ void gdb_write(struct gdb *gdb, uint64_t address, const uint8_t *bytes, size_t s
 const char *gdb_ask(struct gdb *gdb, const char *command)
 {
     queue(gdb, command);
-    settle(gdb);
+    collect_answers(gdb);
 
     const char *answer = receive(gdb);
 

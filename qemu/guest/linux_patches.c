@@ -7,74 +7,83 @@ enum {
     OPCODE_BYTES = 2,
 };
 
-/* After the escape byte, by kind. */
-static const uint8_t opcodes[STAND_IN_KINDS] = {0x32, 0x30, 0x33, 0xA2};
+/* What follows the escape byte in RDMSR, WRMSR, RDPMC and CPUID. A patch's kind is an index into this. */
+static const uint8_t opcodes[PATCH_KINDS] = {0x32, 0x30, 0x33, 0xA2};
 
-static bool holds_original(const struct stand_in *site)
+static bool holds_original(const struct patch *site)
 {
     return site->place[0] == OPCODE_ESCAPE && site->place[1] == opcodes[site->kind];
 }
 
-static bool holds_stand_in(const struct stand_in *site)
+static bool holds_patch(const struct patch *site)
 {
     return site->place[0] == OPCODE_INT && site->place[1] == FIRST_VECTOR + site->kind;
 }
 
-bool stand_ins_add(struct stand_ins *stand_ins, struct core *core, uint64_t address)
+bool patches_add(struct patches *patches, struct core *core, uint64_t address)
 {
-    struct stand_in site = {.address = address,
-                            .place = memory_at(&core->guest->memory, &core->registers, address, ACCESS_PEEK)};
+    struct patch site = {.address = address,
+                         .place = memory_at(&core->guest->memory, &core->registers, address, ACCESS_PEEK)};
 
-    if (!site.place || address % PAGE_BYTES > PAGE_BYTES - OPCODE_BYTES || stand_ins->count == MOST_STAND_INS)
+    if (!site.place || address % PAGE_BYTES > PAGE_BYTES - OPCODE_BYTES || patches->count == MOST_PATCHES)
         return false;
-    for (; site.kind < STAND_IN_KINDS; site.kind++)
+    for (; site.kind < PATCH_KINDS; site.kind++)
         if (holds_original(&site)) {
-            stand_ins->sites[stand_ins->count++] = site;
+            patches->sites[patches->count++] = site;
             return true;
         }
     return false;
 }
 
-void stand_ins_find_handlers(struct stand_ins *stand_ins, struct core *core)
+void patches_find_handlers(struct patches *patches, struct core *core)
 {
-    uint64_t handlers[STAND_IN_KINDS];
+    uint64_t handlers[PATCH_KINDS];
 
-    for (unsigned kind = 0; kind < STAND_IN_KINDS; kind++) {
+    for (unsigned kind = 0; kind < PATCH_KINDS; kind++) {
         handlers[kind] = core_handler(core, FIRST_VECTOR + kind);
         if (handlers[kind] == 0)
             return;
     }
-    memcpy(stand_ins->handlers, handlers, sizeof handlers);
-    stand_ins->usable = true;
+    memcpy(patches->handlers, handlers, sizeof handlers);
+    patches->usable = true;
+}
+
+void patches_list_breakpoints(const struct patches *patches, struct addresses *list)
+{
+    for (size_t kind = 0; patches->usable && kind < PATCH_KINDS; kind++)
+        addresses_append(list, patches->handlers[kind]);
+    for (size_t index = 0; !patches->usable && index < patches->count; index++)
+        addresses_append(list, patches->sites[index].address);
 }
 
 /*
- * QEMU translates code for single steps apart from code for free runs. The first kind only ever sees the original, and
- * the second the stand-in, so only what it translated before the first insertion is stale.
+ * QEMU translates code for single steps apart from code for free runs. The first kind only ever sees the original
+ * bytes, and the second the patch. So only what it translated before a site was first patched is stale, and only that
+ * first time does it need to be told of the store.
  */
-void stand_ins_insert(struct stand_ins *stand_ins, struct memory *memory)
+void patches_apply(struct patches *patches, struct memory *memory)
 {
-    const size_t count = stand_ins->count;
+    const size_t count = patches->count;
 
-    if (!stand_ins->usable)
+    if (!patches->usable)
         return;
-    stand_ins->count = 0;
+    patches->count = 0;
     for (size_t index = 0; index < count; index++) {
-        struct stand_in site = stand_ins->sites[index];
-        const uint8_t stand_in[OPCODE_BYTES] = {OPCODE_INT, (uint8_t)(FIRST_VECTOR + site.kind)};
+        struct patch site = patches->sites[index];
+        const uint8_t patch[OPCODE_BYTES] = {OPCODE_INT, (uint8_t)(FIRST_VECTOR + site.kind)};
 
-        if (!holds_original(&site) && !holds_stand_in(&site))
+        if (!holds_original(&site) && !holds_patch(&site))
             continue;
-        if (site.announced)
-            memcpy(site.place, stand_in, OPCODE_BYTES);
+        if (site.was_applied)
+            memcpy(site.place, patch, OPCODE_BYTES);
         else
-            memory_store(memory, site.place, stand_in, OPCODE_BYTES);
-        site.announced = true;
-        stand_ins->sites[stand_ins->count++] = site;
+            memory_store(memory, site.place, patch, OPCODE_BYTES);
+        site.was_applied = true;
+        patches->sites[patches->count++] = site;
     }
 }
 
-/* It came from ring 0, so the segments are as they were; and a kernel keeps nothing below its stack pointer. */
+/* The INT was in ring 0, so it changed no segment; and its frame did no harm, as a kernel keeps nothing below RSP. */
 static void undo_interrupt(struct core *core)
 {
     const struct frame frame = core_frame(core);
@@ -85,35 +94,35 @@ static void undo_interrupt(struct core *core)
     core->registers_changed = true;
 }
 
-void stand_ins_remove(struct stand_ins *stand_ins, struct core *core)
+void patches_revert(struct patches *patches, struct core *core)
 {
-    if (!stand_ins->usable)
+    if (!patches->usable)
         return;
-    for (size_t index = 0; index < stand_ins->count; index++) {
-        const struct stand_in *site = &stand_ins->sites[index];
+    for (size_t index = 0; index < patches->count; index++) {
+        const struct patch *site = &patches->sites[index];
 
-        if (holds_stand_in(site)) {
+        if (holds_patch(site)) {
             site->place[0] = OPCODE_ESCAPE;
             site->place[1] = opcodes[site->kind];
         }
     }
-    for (unsigned kind = 0; kind < STAND_IN_KINDS; kind++)
-        if (core->registers.rip == stand_ins->handlers[kind])
+    for (unsigned kind = 0; kind < PATCH_KINDS; kind++)
+        if (core->registers.rip == patches->handlers[kind])
             undo_interrupt(core);
 }
 
-bool stand_ins_adopt(struct stand_ins *stand_ins, struct core *core, const struct instruction *instruction)
+bool patches_adopt_copy(struct patches *patches, struct core *core, const struct instruction *instruction)
 {
-    if (instruction->mnemonic != ZYDIS_MNEMONIC_INT || !stand_ins->usable || ring_of(&core->registers) != 0)
+    if (instruction->mnemonic != ZYDIS_MNEMONIC_INT || !patches->usable || ring_of(&core->registers) != 0)
         return false;
 
     const uint64_t kind = instruction->operands[0].value - FIRST_VECTOR;
     const uint64_t address = next_address(instruction) - OPCODE_BYTES;
 
-    if (kind >= STAND_IN_KINDS)
+    if (kind >= PATCH_KINDS)
         return false;
     memory_poke(&core->guest->memory, &core->registers, address, (const uint8_t[]){OPCODE_ESCAPE, opcodes[kind]},
                 OPCODE_BYTES);
-    stand_ins_add(stand_ins, core, address);
+    patches_add(patches, core, address);
     return true;
 }

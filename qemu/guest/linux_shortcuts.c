@@ -1,16 +1,17 @@
 #include "qemu/guest/linux_shortcuts.h"
 
+#include "qemu/guest/guest.h"
 #include "qemu/guest/step.h"
 
 enum {
-    /* A loop that waits for the TSC must see it move. */
+    /* How often one reading is given out again. A loop that waits for the TSC must see it move. */
     TSC_USES = 32,
     OPCODE_HLT = 0xF4,
     OPCODE_ESCAPE = 0x0F,
     OPCODE_SYSTEM_GROUP = 0x01,
 };
 
-/* HLT and MWAIT count on the shadow of the STI before them, which only QEMU can cast. */
+/* HLT and MWAIT rely on the STI before them to hold interrupts off until they start, so QEMU must execute that STI. */
 static bool may_sleep_next(struct core *core, const struct instruction *instruction)
 {
     uint8_t next[2] = {OPCODE_HLT};
@@ -25,8 +26,12 @@ static void read_tsc(struct last_tsc *tsc, struct core *core, const struct instr
     uint64_t *gpr = core->registers.gpr;
 
     if (tsc->uses_left == 0 || (with_processor && !tsc->has_processor)) {
-        if (step_by_qemu(core, instruction, false))
-            *tsc = (struct last_tsc){gpr[RAX], gpr[RDX], gpr[RCX], with_processor, TSC_USES};
+        if (step_by_qemu(core, instruction, STEP_WITHOUT_INTERRUPTS))
+            *tsc = (struct last_tsc){.low = gpr[RAX],
+                                     .high = gpr[RDX],
+                                     .processor = gpr[RCX],
+                                     .has_processor = with_processor,
+                                     .uses_left = TSC_USES};
         return;
     }
     tsc->uses_left--;

@@ -1,6 +1,6 @@
 /*
- * Instructions that Linux runs all the time and the interpreter leaves to QEMU, done here at a price that Linux does
- * not mind: a pending interrupt waits for QEMU's next step, and the TSC is a little old.
+ * STI, RDTSC and RDTSCP, which Linux runs all the time and the interpreter leaves to QEMU. Here they are done without
+ * QEMU, in ways that Linux does not mind: a pending interrupt waits for QEMU's next step, and the TSC is a little old.
  */
 #ifndef QEMU_GUEST_LINUX_SHORTCUTS_H
 #define QEMU_GUEST_LINUX_SHORTCUTS_H

@@ -1,5 +1,7 @@
 #include "qemu/guest/linux_sites.h"
 
+#include "qemu/guest/emulate.h"
+
 #include <inttypes.h>
 
 /* Linux lies somewhere in here, with or without KASLR. */
@@ -8,10 +10,12 @@
 
 enum {
     /* Decoding that starts at any byte falls into step with the real instructions well within this distance. */
-    RUN_UP_BYTES = 160,
-    JUDGED_BYTES_BEFORE = 64,
-    JUDGED_BYTES_AFTER = 32,
-    PROOF_BYTES = 160,
+    SYNC_BYTES = 160,
+    /* Around a site, no instruction may look like data. */
+    CHECKED_BYTES_BEFORE = 64,
+    CHECKED_BYTES_AFTER = 32,
+    /* How far past a site to look for a long call or jump. */
+    SEARCHED_BYTES_AFTER = 160,
     OPCODE_CALL = 0xE8,
     OPCODE_JMP = 0xE9,
     OPCODE_ESCAPE = 0x0F,
@@ -29,9 +33,16 @@ static void decode_at(struct instruction *instruction, const struct code *code, 
     instruction_decode(instruction, code->address + offset, code->bytes + offset, code->size - offset, true);
 }
 
-static bool is_answered(const struct instruction *instruction)
+/* Where to start decoding, to be in step at `offset`. */
+static uint64_t sync_start(uint64_t offset)
 {
-    return instruction->trap != TRAP_NONE && instruction->trap != TRAP_SYSTEM_STATE;
+    return offset > SYNC_BYTES ? offset - SYNC_BYTES : 0;
+}
+
+/* Bytes that are no instruction are passed one at a time. */
+static uint64_t stride(const struct instruction *instruction)
+{
+    return instruction->length > 0 ? instruction->length : 1;
 }
 
 /* RDMSR, WRMSR, RDPMC, CPUID, SYSRET or IRETQ. */
@@ -42,7 +53,10 @@ static bool is_wanted_opcode(const uint8_t *bytes)
     return bytes[0] == PREFIX_REX_W && bytes[1] == OPCODE_IRET;
 }
 
-/* What tables of numbers decode to, and a kernel has no use for. */
+/*
+ * What tables of numbers decode to, and a kernel has no use for: zeros, x87, string I/O, MOV with an absolute address,
+ * LOOP, XCHG with RAX, ENTER, far RET with a count, XLAT, INT1, SAHF and LAHF.
+ */
 static bool looks_like_data(const struct instruction *instruction)
 {
     const uint8_t first = instruction->bytes[0];
@@ -58,10 +72,10 @@ static bool decode_around(struct instruction *covering, const struct code *code,
 {
     struct instruction instruction;
 
-    for (uint64_t at = offset > RUN_UP_BYTES ? offset - RUN_UP_BYTES : 0;
-         at < offset + JUDGED_BYTES_AFTER && at<code->size; at += instruction.length> 0 ? instruction.length : 1) {
+    for (uint64_t at = sync_start(offset); at < offset + CHECKED_BYTES_AFTER && at < code->size;
+         at += stride(&instruction)) {
         decode_at(&instruction, code, at);
-        if (at + JUDGED_BYTES_BEFORE >= offset && looks_like_data(&instruction))
+        if (at + CHECKED_BYTES_BEFORE >= offset && looks_like_data(&instruction))
             return false;
         if (at <= offset)
             *covering = instruction;
@@ -70,15 +84,16 @@ static bool decode_around(struct instruction *covering, const struct code *code,
 }
 
 /*
- * A stand-in would damage data, or the code that Linux carries for others to run. Neither has long calls and jumps that
- * land inside the kernel.
+ * A needless breakpoint is harmless, but a patch would damage data, or the code that Linux carries for others to run.
+ * So a patch needs more evidence: a call or jump nearby that goes far, and lands inside the kernel. Neither of those
+ * has one.
  */
 static bool is_surely_kernel_code(const struct code *code, uint64_t offset)
 {
     struct instruction instruction;
 
-    for (uint64_t at = offset > RUN_UP_BYTES ? offset - RUN_UP_BYTES : 0;
-         at < offset + PROOF_BYTES && at<code->size; at += instruction.length> 0 ? instruction.length : 1) {
+    for (uint64_t at = sync_start(offset); at < offset + SEARCHED_BYTES_AFTER && at < code->size;
+         at += stride(&instruction)) {
         decode_at(&instruction, code, at);
 
         const uint64_t target = instruction.operands[0].value - code->address;
@@ -90,8 +105,7 @@ static bool is_surely_kernel_code(const struct code *code, uint64_t offset)
     return false;
 }
 
-/* Each breakpoint slows QEMU down, and in 50 MB of code and data most byte patterns are no instructions. */
-static void scan_linux(struct kernel_sites *sites, const struct code *code, struct core *core, bool use_stand_ins)
+static void scan(struct linux_sites *sites, const struct code *code, struct core *core, bool may_patch)
 {
     for (uint64_t offset = 0; offset + 1 < code->size; offset++) {
         struct instruction instruction = {0};
@@ -100,11 +114,11 @@ static void scan_linux(struct kernel_sites *sites, const struct code *code, stru
             continue;
         if (may_leave_ring_0(&instruction))
             addresses_append(&sites->exits, instruction.address);
-        if (!is_answered(&instruction) || next_address(&instruction) != code->address + offset + 2)
+        if (!needs_model(&instruction) || next_address(&instruction) != code->address + offset + 2)
             continue;
-        if (!use_stand_ins || !is_surely_kernel_code(code, offset) ||
-            !stand_ins_add(&sites->stand_ins, core, code->address + offset))
-            addresses_append(&sites->traps, instruction.address);
+        if (!may_patch || !is_surely_kernel_code(code, offset) ||
+            !patches_add(&sites->patches, core, code->address + offset))
+            addresses_append(&sites->unpatched, instruction.address);
     }
 }
 
@@ -113,8 +127,11 @@ static const uint8_t *page_at(struct core *core, uint64_t address)
     return memory_at(&core->guest->memory, &core->registers, address, ACCESS_PEEK);
 }
 
-/* Linux unpacks itself at low addresses. Its first access to its final ones comes before it asks what CPU it has. */
-static void find_in_linux(struct kernel_sites *sites, struct core *core, bool use_stand_ins)
+/*
+ * Linux unpacks itself at low addresses, and first touches its final ones before it asks what CPU it has. A watchpoint
+ * stops it there. The kernel is then the stretch of pages around RIP that is contiguous in physical memory too.
+ */
+void linux_sites_find(struct linux_sites *sites, struct core *core, bool may_patch)
 {
     struct gdb *gdb = &core->guest->gdb;
 
@@ -133,52 +150,7 @@ static void find_in_linux(struct kernel_sites *sites, struct core *core, bool us
         code.bytes -= PAGE_BYTES;
     while (page_at(core, code.address + code.size) == code.bytes + code.size)
         code.size += PAGE_BYTES;
-    scan_linux(sites, &code, core, use_stand_ins);
-}
-
-/* Such a guest is small and may mix code with data, so whatever decodes as a trapped instruction counts. */
-static void scan_segment(struct kernel_sites *sites, const struct memory *memory, const struct code_segment *segment)
-{
-    const struct code code = {memory_at_physical(memory, segment->physical), segment->virtual, segment->size};
-    struct instruction instruction;
-
-    for (uint64_t offset = 0; code.bytes && offset < code.size; offset++) {
-        decode_at(&instruction, &code, offset);
-        if (!is_answered(&instruction))
-            continue;
-        addresses_append(&sites->traps, segment->virtual + offset);
-        addresses_append(&sites->traps, segment->physical + offset);
-    }
-}
-
-static void find_in_multiboot(struct kernel_sites *sites, const struct kernel_image *image, struct core *core)
-{
-    core_run_to(core, image->entry);
-    for (size_t index = 0; index < image->code_count; index++)
-        scan_segment(sites, &core->guest->memory, &image->code[index]);
-}
-
-void kernel_sites_find(struct kernel_sites *sites, const struct kernel_image *image, struct core *core,
-                       bool use_stand_ins)
-{
-    if (image->kind == IMAGE_LINUX)
-        find_in_linux(sites, core, use_stand_ins);
-    else
-        find_in_multiboot(sites, image, core);
-}
-
-void kernel_sites_want(const struct kernel_sites *sites, struct breakpoints *breakpoints, bool with_exits)
-{
-    const struct stand_ins *stand_ins = &sites->stand_ins;
-
-    breakpoints->wanted.count = 0;
-    for (size_t kind = 0; stand_ins->usable && kind < STAND_IN_KINDS; kind++)
-        addresses_append(&breakpoints->wanted, stand_ins->handlers[kind]);
-    for (size_t index = 0; !stand_ins->usable && index < stand_ins->count; index++)
-        addresses_append(&breakpoints->wanted, stand_ins->sites[index].address);
-    if (with_exits)
-        breakpoints_want_exactly(breakpoints, &sites->exits);
-    breakpoints_want_exactly(breakpoints, &sites->traps);
+    scan(sites, &code, core, may_patch);
 }
 
 static void prune(struct addresses *list, struct core *core)
@@ -194,8 +166,8 @@ static void prune(struct addresses *list, struct core *core)
     }
 }
 
-void kernel_sites_prune(struct kernel_sites *sites, struct core *core)
+void linux_sites_prune(struct linux_sites *sites, struct core *core)
 {
-    prune(&sites->traps, core);
+    prune(&sites->unpatched, core);
     prune(&sites->exits, core);
 }

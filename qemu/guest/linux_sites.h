@@ -1,30 +1,26 @@
 /*
- * Where to stop a Linux or multiboot guest. Its code keeps its virtual addresses, so unlike a UEFI guest it is not
- * stopped at loads of CR3.
+ * Finding the sites of Linux: the places where it has an instruction that the model answers, or that leaves ring 0. A
+ * bzImage is compressed and has no symbols, so the kernel is searched in memory, once it has unpacked itself. That is
+ * some 50 MB of code and data, where most matches of an opcode's two bytes are no instruction. Each match is therefore
+ * decoded from well before it, to see whether an instruction really ends there, and whether its neighbours look like
+ * code.
  */
 #ifndef QEMU_GUEST_LINUX_SITES_H
 #define QEMU_GUEST_LINUX_SITES_H
 
-#include "qemu/guest/breakpoints.h"
-#include "qemu/guest/core.h"
 #include "qemu/guest/linux_patches.h"
-#include "qemu/host/kernel.h"
 
-struct kernel_sites {
-    struct addresses traps; /* what the model answers, if it has no stand-in */
-    struct stand_ins stand_ins;
-    struct addresses exits; /* what may leave ring 0; known only for Linux */
+struct linux_sites {
+    struct patches patches;     /* the sites for the model that are safe to patch */
+    struct addresses unpatched; /* ... and the others, which always need a breakpoint */
+    struct addresses exits;     /* what may leave ring 0 */
 };
 
 /* Runs the machine from reset until the kernel's code is in place, and finds the sites in it. */
-void kernel_sites_find(struct kernel_sites *sites, const struct kernel_image *image, struct core *core,
-                       bool use_stand_ins);
-
-/* Replaces the breakpoints that are wanted. */
-void kernel_sites_want(const struct kernel_sites *sites, struct breakpoints *breakpoints, bool with_exits);
+void linux_sites_find(struct linux_sites *sites, struct core *core, bool may_patch);
 
 /* Forgets the sites whose code is gone, as Linux's start-up code is once it has booted. */
-void kernel_sites_prune(struct kernel_sites *sites, struct core *core);
+void linux_sites_prune(struct linux_sites *sites, struct core *core);
 
 static inline bool may_leave_ring_0(const struct instruction *instruction)
 {

@@ -11,11 +11,11 @@ static void raise_to(atomic_uint *greatest, unsigned value)
         *greatest = value;
 }
 
-void pmi_meter_step(struct pmi_meter *meter, const struct model_step *step)
+void pmi_meter_note_step(struct pmi_meter *meter, const struct model_step *step, bool delivers_pmi)
 {
     if (!meter->cost)
         return;
-    if (step->kind == MODEL_INTERRUPT && step->to == meter->awaited_handler) {
+    if (delivers_pmi) {
         *meter = (struct pmi_meter){.cost = meter->cost, .in_handler = true, .return_address = step->from};
         return;
     }

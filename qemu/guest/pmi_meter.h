@@ -11,14 +11,25 @@ struct pmi_cost {
     atomic_uint handlers, msr_accesses, steps;
 };
 
+/* Start with zeros and `cost`; then only the functions below touch it. */
 struct pmi_meter {
-    struct pmi_cost *cost;    /* NULL to measure nothing */
-    uint64_t awaited_handler; /* of a PMI that is on its way, or 0 */
+    struct pmi_cost *cost; /* NULL to measure nothing */
     bool in_handler;
     uint64_t return_address;
     unsigned msr_accesses, steps;
 };
 
-void pmi_meter_step(struct pmi_meter *meter, const struct model_step *step);
+void pmi_meter_note_step(struct pmi_meter *meter, const struct model_step *step, bool delivers_pmi);
+
+static inline void pmi_meter_note_access(struct pmi_meter *meter)
+{
+    meter->msr_accesses++;
+}
+
+/* Whether it needs to see every step. */
+static inline bool pmi_meter_is_measuring(const struct pmi_meter *meter)
+{
+    return meter->in_handler;
+}
 
 #endif

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #define LEAF_RAW_STACK UINT32_C(0x40000001)
-#define PASSWORD       UINT32_C(0x52424C76) /* "vLBR"; a guest that only lists the leaves must not be written to */
+#define MAGIC_NUMBER   UINT32_C(0x52424C76) /* "vLBR"; a guest that only lists the leaves must not be written to */
 #define BAD_BUFFER     UINT32_MAX
 
 struct raw_entry {
@@ -14,11 +14,8 @@ struct raw_entry {
 
 _Static_assert(MODEL_MOST_BRANCHES * sizeof(struct raw_entry) <= PAGE_BYTES, "the stack must fit in the guest's page");
 
-void raw_stack_step(struct raw_stack *stack, const struct model *model, const struct model_step *step)
+void raw_stack_note_pmi(struct raw_stack *stack, const struct model *model)
 {
-    if (step->kind != MODEL_INTERRUPT || step->to != stack->awaited_handler)
-        return;
-    stack->awaited_handler = 0;
     if (stack->pmi_count++ == 0)
         stack->count = model_read_stack(model, stack->branches);
 }
@@ -27,7 +24,7 @@ bool raw_stack_answer(struct raw_stack *stack, struct registers *registers, stru
 {
     uint64_t *gpr = registers->gpr;
 
-    if ((uint32_t)gpr[RAX] != LEAF_RAW_STACK || (uint32_t)gpr[RCX] != PASSWORD)
+    if ((uint32_t)gpr[RAX] != LEAF_RAW_STACK || (uint32_t)gpr[RCX] != MAGIC_NUMBER)
         return false;
 
     uint8_t *buffer = gpr[RDI] % PAGE_BYTES == 0 ? memory_at(memory, registers, gpr[RDI], ACCESS_WRITE) : NULL;

@@ -1,6 +1,6 @@
 #include "qemu/guest/step.h"
 
-#include "qemu/guest/apic.h"
+#include "qemu/guest/guest.h"
 
 #include <string.h>
 
@@ -14,9 +14,12 @@ enum {
 
 void step_report(struct core *core, const struct model_step *step)
 {
-    pmi_meter_step(&core->meter, step);
+    const bool delivers_pmi = apic_note_step(&core->apic, step);
+
+    pmi_meter_note_step(&core->meter, step, delivers_pmi);
     model_retire(core->model, step);
-    raw_stack_step(&core->raw_stack, core->model, step);
+    if (delivers_pmi)
+        raw_stack_note_pmi(&core->raw_stack, core->model);
     for (enum model_signal signal; (signal = model_take_signal(core->model)) != MODEL_NO_SIGNAL;)
         apic_raise(core, signal);
 }
@@ -43,7 +46,7 @@ static void report_instruction(struct core *core, const struct instruction *inst
                                            .length = instruction->length,
                                            .from_ring = from_ring,
                                            .to_ring = to_ring,
-                                           .in_transaction = core->transaction_depth > 0,
+                                           .in_transaction = transaction_is_open(&core->transaction),
                                            .fused_length = core->compare_length});
     core->compare_length = compares ? instruction->length : 0;
 }
@@ -70,16 +73,17 @@ static void report_event(struct core *core, enum model_kind kind, const struct f
     step_report(core, &step);
 }
 
-/* From the flags, since a branch with displacement 0 ends in the same place either way. */
+/* The flags say whether a branch is taken. RIP cannot, since with a displacement of 0 it is the same either way. */
 static enum model_kind retiring_kind(const struct instruction *instruction, const struct registers *before)
 {
     return instruction->kind == MODEL_COND && !branch_is_taken(instruction, before) ? MODEL_NOT_TAKEN
                                                                                     : instruction->kind;
 }
 
-static bool is_undisturbed(struct core *core)
+/* Whether the next instruction is sure to run, with no interrupt or debug exception before or after it. */
+static bool no_event_is_due(struct core *core)
 {
-    return core->unsettled_steps == 0 && !(core->registers.flags & FLAG_TRAP) &&
+    return !interrupts_may_be_pending(&core->interrupts) && !(core->registers.flags & FLAG_TRAP) &&
            !(core_system_state(core)->debug_control & DR7_ENABLES);
 }
 
@@ -88,7 +92,7 @@ bool step_may_interpret(struct core *core, const struct instruction *instruction
     struct memory *memory = &core->guest->memory;
     const struct registers *registers = &core->registers;
 
-    return instruction->is_simple && is_undisturbed(core) &&
+    return instruction->is_simple && no_event_is_due(core) &&
            memory_at(memory, registers, registers->rip, ACCESS_FETCH) &&
            memory_at(memory, registers, next_address(instruction) - 1, ACCESS_FETCH);
 }
@@ -101,7 +105,7 @@ uint64_t step_unwatched(struct core *core, uint64_t most)
     uint64_t page = 0;
     uint64_t done = 0;
 
-    if (!is_undisturbed(core) || !core_instruction(core)->is_simple)
+    if (!no_event_is_due(core) || !core_instruction(core)->is_simple)
         return 0;
     for (; done < most; done++) {
         const uint64_t offset = registers->rip % PAGE_BYTES;
@@ -125,11 +129,10 @@ bool step_by_interpreter(struct core *core, const struct instruction *instructio
     const enum model_kind kind = retiring_kind(instruction, &core->registers);
     const uint8_t ring = ring_of(&core->registers);
 
-    if (!interpret(instruction, &core->registers, &core->guest->memory,
-                   core->transaction_depth > 0 ? &core->journal : NULL))
+    if (!interpret(instruction, &core->registers, &core->guest->memory, transaction_journal(&core->transaction)))
         return false;
     core->registers_changed = true;
-    if ((model_is_watching(core->model) || core->meter.in_handler) &&
+    if ((model_is_watching(core->model) || pmi_meter_is_measuring(&core->meter)) &&
         (!instruction->repeats || core->registers.rip != instruction->address))
         report_instruction(core, instruction, kind, ring, core->registers.rip, ring);
     return true;
@@ -153,7 +156,8 @@ static bool jumps_to_itself(struct core *core, const struct instruction *instruc
     return (kind == MODEL_COND || kind == MODEL_REL_JMP || kind == MODEL_IND_JMP) && target == instruction->address;
 }
 
-static bool was_displaced(const struct core *core, const struct instruction *instruction,
+/* Whether an interrupt or an exception was delivered in place of the instruction. */
+static bool was_preempted(const struct core *core, const struct instruction *instruction,
                           const struct registers *before, const struct frame *frame)
 {
     const uint64_t rip = core->registers.rip;
@@ -188,34 +192,12 @@ static bool was_followed_by_event(struct core *core, const struct instruction *i
            rip == core_handler(core, VECTOR_DEBUG);
 }
 
-static bool may_release_interrupt(struct core *core, const struct instruction *instruction,
-                                  const struct registers *before)
-{
-    if ((core->registers.flags & ~before->flags & FLAG_INTERRUPT) || instruction->kind == MODEL_IRET)
-        return true;
-    if (instruction->writes_memory)
-        return !memory_at(&core->guest->memory, before, operand_address(instruction, instruction->operands, before),
-                          ACCESS_PEEK);
-    /* A move to CR8 or SS, for instance. */
-    return instruction->mnemonic == ZYDIS_MNEMONIC_MOV && instruction->operands[0].kind == OPERAND_OTHER &&
-           (before->flags & FLAG_INTERRUPT);
-}
-
-static void update_settling(struct core *core, const struct instruction *instruction, const struct registers *before)
-{
-    if (core->unsettled_steps > 0)
-        core->unsettled_steps--;
-    if (core->deaf_steps > 0)
-        core->deaf_steps--;
-    core->after_sti = instruction->mnemonic == ZYDIS_MNEMONIC_STI && !(before->flags & FLAG_INTERRUPT);
-    if (core->after_sti)
-        core->deaf_steps = 1 + model_interrupt_delay(core->model);
-    if (may_release_interrupt(core, instruction, before))
-        core->unsettled_steps = core->deaf_steps + 1;
-}
-
-/* Works out from the registers what QEMU did with the instruction. */
-static bool observe(struct core *core, const struct instruction *instruction, const struct registers *before)
+/*
+ * QEMU does not say what it did in a step, so this works it out from the registers and the stack, and reports it.
+ * Either nothing happened; or an event took the instruction's place, and pushed a frame that points at it; or the
+ * instruction retired, perhaps with an event after it. Returns whether it retired.
+ */
+static bool report_qemu_step(struct core *core, const struct instruction *instruction, const struct registers *before)
 {
     const struct registers *after = &core->registers;
     const struct frame frame = core_frame(core);
@@ -224,12 +206,12 @@ static bool observe(struct core *core, const struct instruction *instruction, co
     /* Now and then a step does nothing. */
     if (same_state(before, after) && !jumps_to_itself(core, instruction, kind))
         return false;
-    if (was_displaced(core, instruction, before, &frame)) {
-        core->unsettled_steps = core->deaf_steps = 0;
+    if (was_preempted(core, instruction, before, &frame)) {
+        interrupts_note_delivery(&core->interrupts);
         report_event(core, kind_of_event(core), &frame, instruction);
         return false;
     }
-    update_settling(core, instruction, before);
+    interrupts_note_step(core, instruction, before);
     if (was_followed_by_event(core, instruction, before)) {
         report_instruction(core, instruction, kind, ring_of(before), frame.rip, frame.cs & 3);
         report_event(core, kind_of_event(core), &frame, NULL);
@@ -239,7 +221,7 @@ static bool observe(struct core *core, const struct instruction *instruction, co
     return true;
 }
 
-bool step_meets_breakpoint(struct core *core)
+bool step_meets_debug_breakpoint(struct core *core)
 {
     const struct system_state *system = core_system_state(core);
 
@@ -252,7 +234,10 @@ bool step_meets_breakpoint(struct core *core)
     return false;
 }
 
-/* TCG raises #UD for INT1. INT 1 differs from it only in its length, and in minding the gate's privilege level. */
+/*
+ * TCG raises #UD for INT1 (F1), so it executes INT 1 (CD 01) instead. That checks the gate's privilege level, which is
+ * therefore opened for the step, and pushes an address one byte too far, which is put right.
+ */
 static void execute_int1(struct core *core, const struct instruction *instruction)
 {
     static const uint8_t int_01[] = {0xCD, 0x01};
@@ -262,7 +247,7 @@ static void execute_int1(struct core *core, const struct instruction *instructio
         memory_at(memory, &core->registers, core_gate(core, VECTOR_DEBUG) + GATE_ACCESS_BYTE, ACCESS_PEEK);
 
     if (!access) {
-        core_step(core, false);
+        core_step(core, STEP_WITHOUT_INTERRUPTS);
         return;
     }
 
@@ -275,22 +260,23 @@ static void execute_int1(struct core *core, const struct instruction *instructio
         memory_poke(memory, &core->registers, core_frame_address(core), &next, sizeof next);
 }
 
-bool step_by_qemu(struct core *core, const struct instruction *instruction, bool take_interrupts)
+bool step_by_qemu(struct core *core, const struct instruction *instruction, enum step_mode mode)
 {
     const struct registers before = core->registers;
 
     /* TCG forgets to end STI's shadow on one of the two ways out of these instructions; a NOP ends it first. */
-    if (core->after_sti && (instruction->repeats || instruction->kind == MODEL_COND))
-        core_execute_aside(core, (const uint8_t[]){OPCODE_NOP}, 1, 0, 0);
-    core->after_sti = false;
+    if (interrupts_take_sti(&core->interrupts) && (instruction->repeats || instruction->kind == MODEL_COND))
+        core_inject(core, (const uint8_t[]){OPCODE_NOP}, 1, 0, 0);
     /* A step ignores the guest's own instruction breakpoints. */
-    if (step_meets_breakpoint(core))
+    if (step_meets_debug_breakpoint(core))
         core_run_to(core, core_handler(core, VECTOR_DEBUG));
     else if (instruction->kind == MODEL_INT1)
         execute_int1(core, instruction);
+    else if (interrupts_are_blocked(&core->interrupts) && !instruction_sleeps(instruction))
+        core_step(core, STEP_WITHOUT_INTERRUPTS);
     else
-        core_step(core, take_interrupts && (core->deaf_steps == 0 || instruction_sleeps(instruction)));
-    return observe(core, instruction, &before);
+        core_step(core, mode);
+    return report_qemu_step(core, instruction, &before);
 }
 
 void step_past(struct core *core, const struct instruction *instruction)
@@ -298,11 +284,12 @@ void step_past(struct core *core, const struct instruction *instruction)
     const struct registers before = core->registers;
 
     core->registers_changed = true;
+    /* A single-step trap must follow, which only QEMU can deliver; so it steps over a jump of the same length. */
     if (before.flags & FLAG_TRAP) {
         const uint8_t jump_over[] = {0xEB, (uint8_t)(instruction->length - 2)};
 
         core_step_other_bytes(core, jump_over, sizeof jump_over);
-        observe(core, instruction, &before);
+        report_qemu_step(core, instruction, &before);
         return;
     }
     core->registers.rip = next_address(instruction);
@@ -310,6 +297,7 @@ void step_past(struct core *core, const struct instruction *instruction)
     report_instruction(core, instruction, MODEL_PLAIN, ring_of(&before), core->registers.rip, ring_of(&before));
 }
 
+/* QEMU is given a load from an address that is not canonical. */
 void step_into_general_protection(struct core *core, const struct instruction *instruction)
 {
     static const uint8_t load_through_rax[] = {0x8A, 0x00};
@@ -320,5 +308,5 @@ void step_into_general_protection(struct core *core, const struct instruction *i
     core_step_other_bytes(core, load_through_rax, sizeof load_through_rax);
     core->registers.gpr[RAX] = before.gpr[RAX];
     core->registers_changed = true;
-    observe(core, instruction, &before);
+    report_qemu_step(core, instruction, &before);
 }

@@ -14,9 +14,9 @@ bool step_by_interpreter(struct core *core, const struct instruction *instructio
 uint64_t step_unwatched(struct core *core, uint64_t most);
 
 /* An interrupt, if allowed, or a fault may take the instruction's place. Returns whether the instruction retired. */
-bool step_by_qemu(struct core *core, const struct instruction *instruction, bool take_interrupts);
+bool step_by_qemu(struct core *core, const struct instruction *instruction, enum step_mode mode);
 
-/* Retires an instruction whose effect the caller has had. */
+/* Retires an instruction that the caller has already carried out, or wants skipped. */
 void step_past(struct core *core, const struct instruction *instruction);
 
 /* Makes the instruction, of two bytes or more, raise #GP(0). */
@@ -25,7 +25,7 @@ void step_into_general_protection(struct core *core, const struct instruction *i
 /* Reports a step to the model, and raises the interrupts that follow from it. */
 void step_report(struct core *core, const struct model_step *step);
 
-/* Whether a debug register has a breakpoint on the instruction at RIP. */
-bool step_meets_breakpoint(struct core *core);
+/* Whether one of the guest's own debug registers has a breakpoint on the instruction at RIP. */
+bool step_meets_debug_breakpoint(struct core *core);
 
 #endif

@@ -1,237 +1,160 @@
+/*
+ * Who executes an instruction. While no model is watching, QEMU runs the guest freely, up to a breakpoint on a trapped
+ * instruction: one that the model must answer, such as WRMSR, or that changes where the breakpoints belong. From there
+ * the tracer follows that core one instruction at a time, while the other waits. Each goes to the first of these that
+ * can take it:
+ *
+ *  1. Inside a transaction, transaction.c.
+ *  2. If it is trapped, emulate.c.
+ *  3. The interpreter, which is fast, but declines whatever might fault, reach a device or meet an interrupt.
+ *  4. A shortcut, if this kind of guest has any.
+ *  5. A single step of QEMU, which can do anything, and is slow.
+ *
+ * The core must be followed while it is watched: while the model records or counts, or something that the tracer has
+ * begun is unfinished. That alone is needed for the right result. How much longer it is followed is a matter of speed,
+ * which budget.h decides; --step-all does without the budget, and without 3 and 4.
+ */
 #include "qemu/guest/tracer.h"
 
-#include "qemu/guest/apic.h"
-#include "qemu/guest/breakpoints.h"
-#include "qemu/guest/emulate.h"
-#include "qemu/guest/linux_sites.h"
-#include "qemu/guest/linux_shortcuts.h"
+#include "qemu/guest/guest.h"
 #include "qemu/guest/step.h"
-#include "qemu/guest/transaction.h"
-#include "qemu/host/launcher.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-#include <string.h>
-
-enum {
-    MAX_CORES = 2,
-    /* A stop of QEMU takes about as long as interpreting this many instructions. */
-    STOP_COST = 10000,
-    /* With this many breakpoints to search, QEMU is slower than the interpreter. */
-    CROWDED = 128,
-    MOST_CREDIT = 40 * STOP_COST,
-    /* Each stop empties QEMU's translations, and a kernel's paths are long: it pays to reach the next trap ourselves.
-     */
-    LINUX_CREDIT = 30 * STOP_COST,
-    /* The core may be waiting for another, or for the clock; neither runs while we interpret. */
-    LONGEST_HOLD = 5000 * STOP_COST,
-    /* How often a core that we interpret for long gets the chance to take a timer interrupt. */
-    INTERRUPT_INTERVAL = 5 * STOP_COST,
-    /* While timers are held, one step in so many still lets time pass. */
-    TIMER_INTERVAL = 256,
+static const struct guest_kind *const kinds[] = {
+    [IMAGE_UEFI] = &uefi_guest,
+    [IMAGE_LINUX] = &linux_guest,
+    [IMAGE_MULTIBOOT] = &multiboot_guest,
 };
 
-struct tracer {
-    struct guest guest;
-    struct core cores[MAX_CORES];
-    unsigned core_count;
-    struct breakpoints breakpoints;
-    const struct kernel_image *image;
-    struct kernel_sites kernel;
-    bool exits_wanted;
-    bool connected, started;
-};
-
-/* While the model minds only ring 3, Linux's ring 0 can run unseen, since its ways out are known. */
-static bool model_must_see(const struct tracer *tracer, const struct core *core, const struct instruction *instruction)
+static bool is_watched(const struct core *core, const struct instruction *instruction)
 {
-    return model_is_watching(core->model) && (!tracer->exits_wanted || ring_of(&core->registers) != 0 ||
-                                              may_leave_ring_0(instruction) || model_watches_ring_0(core->model));
-}
+    const struct guest_kind *kind = core->guest->kind;
 
-static bool needs_watching(const struct tracer *tracer, const struct core *core, const struct instruction *instruction)
-{
-    const bool pmi_is_due = core->raw_stack.awaited_handler != 0 && core->unsettled_steps > 0;
-
-    return model_must_see(tracer, core, instruction) || pmi_is_due || apic_has_writes(core) || core->meter.in_handler ||
-           core->transaction_depth > 0;
-}
-
-static bool awaits_stand_ins(const struct tracer *tracer)
-{
-    return tracer->kernel.stand_ins.count > 0 && !tracer->kernel.stand_ins.usable;
-}
-
-/* `core` has just been at a trapped instruction. */
-static void update_kernel_sites(struct tracer *tracer, struct core *core)
-{
-    bool exits_wanted = false;
-
-    for (unsigned number = 0; number < tracer->core_count; number++)
-        exits_wanted |= model_is_watching(tracer->cores[number].model);
-    exits_wanted &= tracer->kernel.exits.count > 0 && !tracer->guest.step_all;
-    if (awaits_stand_ins(tracer))
-        stand_ins_find_handlers(&tracer->kernel.stand_ins, core);
-    else if (exits_wanted == tracer->exits_wanted)
-        return;
-    /* Only a WRMSR starts the model, so these are page tables that map the whole kernel. */
-    if (exits_wanted)
-        kernel_sites_prune(&tracer->kernel, core);
-    tracer->exits_wanted = exits_wanted;
-    kernel_sites_want(&tracer->kernel, &tracer->breakpoints, exits_wanted);
-}
-
-static void update_wanted_breakpoints(struct tracer *tracer)
-{
-    if (!tracer->guest.mappings_changed || tracer->image->kind != IMAGE_UEFI)
-        return;
-    tracer->guest.mappings_changed = false;
-    tracer->breakpoints.wanted.count = 0;
-    for (unsigned number = 0; number < tracer->core_count; number++)
-        breakpoints_want(&tracer->breakpoints, &tracer->guest.memory, &tracer->cores[number].registers);
-}
-
-static void learn_site(struct tracer *tracer, const struct core *core)
-{
-    const uint64_t rip = core->registers.rip;
-    const struct mapping *page = memory_translate(&tracer->guest.memory, &core->registers, rip);
-
-    if (page && breakpoints_learn(&tracer->breakpoints, rip, page->physical + rip % PAGE_BYTES))
-        tracer->guest.mappings_changed = true;
-}
-
-/*
- * Whether to keep a core that its model has no need to see. `credit` is how much more time that is worth, in
- * interpreted instructions.
- */
-static bool worth_keeping(const struct tracer *tracer, const struct core *core, int64_t credit)
-{
-    if (credit > 0 && !tracer->guest.step_all)
+    if (model_is_watching(core->model) && (kind->may_run_unseen == NULL || !kind->may_run_unseen(core, instruction)))
         return true;
-    return breakpoints_contain(&tracer->breakpoints, core->registers.rip);
+    return (apic_awaits_pmi(&core->apic) && interrupts_may_be_pending(&core->interrupts)) ||
+           apic_has_writes(&core->apic) || pmi_meter_is_measuring(&core->meter);
 }
 
-static uint64_t interpret_some(struct core *core, const struct instruction *instruction, bool watched)
+/* For a core that is not watched. A free run that began at a breakpoint would stop there at once. */
+static bool should_release(const struct core *core, const struct budget *budget)
 {
-    if (core->guest->step_all)
-        return 0;
+    const struct guest *guest = core->guest;
 
-    const uint64_t done = watched ? 0 : step_unwatched(core, STOP_COST);
+    return (guest->step_all || !budget_has_credit(budget)) &&
+           !addresses_contain(&guest->breakpoints.wanted, core->registers.rip);
+}
 
+/* False if it is left to QEMU. Where nobody is watching, many instructions may follow it. */
+static bool execute_here(struct core *core, const struct instruction *instruction, bool watched, struct budget *budget)
+{
+    const struct guest_kind *kind = core->guest->kind;
+    uint64_t done = watched ? 0 : step_unwatched(core, STOP_COST);
+
+    if (done == 0 && step_may_interpret(core, instruction) && step_by_interpreter(core, instruction))
+        done = 1;
     if (done > 0)
-        return done;
-    return step_may_interpret(core, instruction) && step_by_interpreter(core, instruction);
+        budget_note_interpreted(budget, done);
+    else if (kind->take_shortcut != NULL && kind->take_shortcut(core, instruction))
+        budget_note_shortcut(budget);
+    else
+        return false;
+    return true;
 }
 
-static bool is_at_doorbell(const struct tracer *tracer, const struct core *core)
+/* For an instruction that is not trapped. False, with nothing done, if the core is to run freely from here. */
+static bool execute(struct core *core, const struct instruction *instruction, struct budget *budget)
 {
-    return core->registers.rip == LAUNCHER_DOORBELL && tracer->image->kind == IMAGE_UEFI;
+    const struct guest *guest = core->guest;
+    const bool watched = is_watched(core, instruction);
+
+    if (!watched && should_release(core, budget))
+        return false;
+    if (budget_is_time_for_interrupts(budget) && (core->registers.flags & FLAG_INTERRUPT))
+        interrupts_poll(&core->interrupts);
+    if (!guest->step_all && execute_here(core, instruction, watched, budget))
+        return true;
+
+    const bool with_timers = budget_note_step(budget, instruction_sleeps(instruction)) || !guest->kind->holds_timers;
+
+    if (!watched && should_release(core, budget))
+        return false;
+    if (watched && apic_delay_ipi(core, instruction))
+        step_past(core, instruction);
+    else
+        step_by_qemu(core, instruction, with_timers ? STEP_WITH_INTERRUPTS : STEP_WITHOUT_TIMERS);
+    return true;
 }
 
-static bool is_crowded(const struct tracer *tracer)
+static enum free_run free_run_of(const struct guest *guest)
 {
-    return tracer->image->kind != IMAGE_LINUX && tracer->breakpoints.wanted.count >= CROWDED;
+    if (guest->kind->free_run != NULL)
+        return guest->kind->free_run();
+    return budget_free_run_with(guest->breakpoints.wanted.count);
 }
 
-static int64_t credit_after_trap(const struct tracer *tracer)
+static bool is_calling(const struct core *core)
 {
-    if (tracer->image->kind == IMAGE_LINUX)
-        return awaits_stand_ins(tracer) ? LONGEST_HOLD : LINUX_CREDIT;
-    return is_crowded(tracer) ? MOST_CREDIT : STOP_COST;
+    return core->guest->kind->is_calling != NULL && core->guest->kind->is_calling(core);
 }
 
-/* Keeps hold of a stopped core while its model needs to see it, and for as long after that as pays. */
-static void follow(struct tracer *tracer, struct core *core)
+/* Returns when the core is to run freely again. */
+static void follow(struct core *core)
 {
-    int64_t credit = 0;
-    uint64_t since_step = 0;
-    uint64_t since_trap = 0;
-    unsigned steps = 0;
-    struct last_tsc tsc = {0};
+    const struct guest_kind *kind = core->guest->kind;
+    struct budget budget = {.free_run = free_run_of(core->guest)};
 
-    core->unsettled_steps = core->deaf_steps = 0;
-    core->after_sti = false;
-    /* A kernel's loads of the IDT and debug registers are not stops. */
-    if (tracer->image->kind != IMAGE_UEFI)
-        core->system.known_selectors = 0;
-    while (!is_at_doorbell(tracer, core) && !core->registers.outside_long_mode) {
+    interrupts_note_delivery(&core->interrupts);
+    while (!is_calling(core) && !core->registers.outside_long_mode) {
         const struct instruction *instruction = core_instruction(core);
 
-        if (core->transaction_depth > 0) {
+        if (transaction_is_open(&core->transaction)) {
             transaction_continue(core, instruction);
             continue;
         }
-        if (tracer->image->kind == IMAGE_UEFI)
-            apic_hasten_timer(core);
-        if (apic_catch_up(core, instruction) || stand_ins_adopt(&tracer->kernel.stand_ins, core, instruction))
+        if ((kind->prepare != NULL && kind->prepare(core, instruction)) || apic_make_due_write(core, instruction))
             continue;
-        if (instruction->trap != TRAP_NONE && !step_meets_breakpoint(core)) {
-            learn_site(tracer, core);
-            emulate(core, instruction);
-            update_wanted_breakpoints(tracer);
-            update_kernel_sites(tracer, core);
-            credit = credit_after_trap(tracer);
-            since_trap = 0;
-            continue;
-        }
-
-        const bool watched = needs_watching(tracer, core, instruction);
-
-        if (!watched && !worth_keeping(tracer, core, credit))
+        if (instruction->trap != TRAP_NONE && !step_meets_debug_breakpoint(core)) {
+            kind->emulate(core, instruction);
+            budget_note_trap(&budget, free_run_of(core->guest));
+        } else if (!execute(core, instruction, &budget)) {
             return;
-        if (since_step >= INTERRUPT_INTERVAL && (core->registers.flags & FLAG_INTERRUPT))
-            core->unsettled_steps = 1;
-
-        const uint64_t done = interpret_some(core, instruction, watched);
-
-        since_step += done;
-        since_trap += done;
-        if (done > 0) {
-            const bool gains = is_crowded(tracer) && since_trap < LONGEST_HOLD;
-
-            credit += gains ? (credit < MOST_CREDIT ? (int64_t)done : 0) : -(int64_t)done;
-            continue;
         }
-        if (tracer->image->kind == IMAGE_LINUX && !tracer->guest.step_all && shortcut_take(&tsc, core, instruction)) {
-            credit -= STOP_COST / 10;
-            continue;
-        }
-        core->needs_timers =
-            instruction_sleeps(instruction) || since_step >= INTERRUPT_INTERVAL || ++steps % TIMER_INTERVAL == 0;
-        /* A halted core may need another to wake it. */
-        credit = instruction_sleeps(instruction) ? 0 : credit - STOP_COST;
-        since_step = 0;
-        if (!watched && !worth_keeping(tracer, core, credit))
-            return;
-        if (watched && apic_hold_back_ipi(core, instruction))
-            step_past(core, instruction);
-        else
-            step_by_qemu(core, instruction, true);
     }
 }
 
-/* False if the guest is done. */
-static bool answer_doorbell(struct tracer *tracer, struct core *core, struct ending *ending)
+/* Returns the core that stopped. */
+static struct core *run_freely(struct guest *guest, struct core *last)
 {
-    const uint64_t *gpr = core->registers.gpr;
+    breakpoints_commit(&guest->breakpoints, &guest->gdb);
+    if (guest->kind->before_free_run != NULL)
+        guest->kind->before_free_run(guest);
 
-    if (gpr[RCX] == LAUNCHER_NOT_LOADED) {
-        ending->status = STATUS_USAGE;
-        snprintf(ending->reason, sizeof ending->reason, "the firmware would not load the image: EFI status 0x%" PRIx64,
-                 gpr[RDX]);
-        return false;
-    }
-    if (gpr[RCX] != LAUNCHER_STARTING) {
-        snprintf(ending->reason, sizeof ending->reason, "the guest returned EFI status 0x%" PRIx64 " without a verdict",
-                 gpr[RDX]);
-        return false;
-    }
-    if (core->model)
-        breakpoints_add_image(&tracer->breakpoints, &tracer->guest.memory, gpr[RDX], gpr[R8]);
-    tracer->started = tracer->guest.mappings_changed = true;
-    core->registers.rip = gpr[R11];
-    core->registers_changed = true;
-    return true;
+    const unsigned number = core_resume_all(last);
+
+    if (number >= guest->core_count)
+        gdb_fail(&guest->gdb, "a core that this CPU does not have ran into the virtual LBR");
+
+    struct core *core = &guest->cores[number];
+
+    core_read_registers(core);
+    if (guest->kind->after_free_run != NULL)
+        guest->kind->after_free_run(core);
+    return core;
+}
+
+static void run(struct guest *guest, struct ending *ending)
+{
+    struct core *core = &guest->cores[0];
+
+    gdb_tell(&guest->gdb, "Qqemu.PhyMemMode:1");
+    guest->kind->start(guest);
+    do {
+        core = run_freely(guest, core);
+        if (core->registers.outside_long_mode)
+            core_step(core, STEP_WITHOUT_INTERRUPTS);
+        else if (core->model != NULL)
+            follow(core);
+    } while (!is_calling(core) || guest->kind->answer_call(core, ending));
 }
 
 static void learn_ram_layout(struct guest *guest)
@@ -241,88 +164,53 @@ static void learn_ram_layout(struct guest *guest)
     guest->memory.size_below_4g = split > 0 && split < guest->memory.size ? split : guest->memory.size;
 }
 
-static void start_kernel(struct tracer *tracer, struct core *core)
+static void explain_failure(const struct guest *guest, bool connected, struct ending *ending)
 {
-    if (core->model)
-        kernel_sites_find(&tracer->kernel, tracer->image, core, !tracer->guest.step_all);
-    kernel_sites_want(&tracer->kernel, &tracer->breakpoints, false);
-    breakpoints_commit(&tracer->breakpoints, &tracer->guest.gdb);
-    tracer->started = true;
-}
-
-static void run(struct tracer *tracer, struct ending *ending)
-{
-    struct gdb *gdb = &tracer->guest.gdb;
-    struct core *core = &tracer->cores[0];
-
-    learn_ram_layout(&tracer->guest);
-    tracer->connected = true;
-    gdb_tell(gdb, "Qqemu.PhyMemMode:1");
-    if (tracer->image->kind == IMAGE_UEFI)
-        gdb_tell(gdb, "Z1,%" PRIx64 ",1", LAUNCHER_DOORBELL);
+    if (guest->gdb.failure != NULL)
+        end_with(ending, STATUS_BROKEN, "%s", guest->gdb.failure);
+    else if (guest->started)
+        end_with(ending, STATUS_BROKEN, MACHINE_ENDED);
     else
-        start_kernel(tracer, core);
-    for (;;) {
-        stand_ins_insert(&tracer->kernel.stand_ins, &tracer->guest.memory);
-
-        const unsigned number = core_resume_all(core);
-
-        if (number >= tracer->core_count)
-            gdb_fail(gdb, "a core that this CPU does not have ran into the virtual LBR");
-        core = &tracer->cores[number];
-        core_read_registers(core);
-        stand_ins_remove(&tracer->kernel.stand_ins, core);
-        if (core->registers.outside_long_mode)
-            core_step(core, false);
-        else if (core->model)
-            follow(tracer, core);
-        if (is_at_doorbell(tracer, core) && !answer_doorbell(tracer, core, ending))
-            return;
-        update_wanted_breakpoints(tracer);
-        breakpoints_commit(&tracer->breakpoints, gdb);
-    }
+        end_with(ending, connected ? STATUS_BROKEN : STATUS_USAGE, "QEMU ended before the guest started");
 }
 
-static void explain_failure(const struct tracer *tracer, struct ending *ending)
+static void create_cores(struct guest *guest, const struct options *options, struct pmi_cost *cost)
 {
-    const char *reason = tracer->guest.gdb.failure;
+    guest->core_count = options->cpu != NULL ? model_core_count(options->cpu) : 1;
+    for (unsigned number = 0; number < guest->core_count; number++) {
+        const struct model_options model = {.cpu = options->cpu,
+                                            .faults = options->faults.word,
+                                            .quirks = options->quirks.word,
+                                            .seed = options->seed,
+                                            .core = number};
+        struct core *core = &guest->cores[number];
 
-    if (!reason && tracer->started) {
-        reason = "the guest reset or powered off the machine, or QEMU ended, without a verdict";
-    } else if (!reason) {
-        reason = "QEMU ended before the guest started";
-        ending->status = tracer->connected ? STATUS_BROKEN : STATUS_USAGE;
+        core->guest = guest;
+        core->number = number;
+        core->meter = (struct pmi_meter){.cost = options->stats ? cost : NULL};
+        core->model = options->cpu != NULL ? allocated(model_create(&model)) : NULL;
     }
-    snprintf(ending->reason, sizeof ending->reason, "%s", reason);
 }
 
 void tracer_run(const struct options *options, const struct machine *machine, struct ending *ending,
                 struct pmi_cost *cost, struct access_report *accesses)
 {
-    static struct tracer tracer;
+    static struct guest guest;
+    volatile bool connected = false;
 
-    tracer.image = machine->image;
-    tracer.guest.holds_timers = machine->image->kind == IMAGE_LINUX;
-    tracer.guest.accesses = options->strict || machine->image->kind != IMAGE_UEFI ? accesses : NULL;
-    tracer.guest.gdb.socket = machine->debugger;
-    if (!memory_open(&tracer.guest.memory, machine->ram, machine->ram_size))
+    guest.image = machine->image;
+    guest.kind = kinds[machine->image->kind];
+    guest.step_all = options->step_all;
+    guest.accesses = options->strict || guest.kind->reports_accesses ? accesses : NULL;
+    guest.gdb.socket = machine->debugger;
+    if (!memory_open(&guest.memory, machine->ram, machine->ram_size))
         refuse("out of memory");
-    tracer.guest.step_all = tracer.breakpoints.thorough = options->step_all;
-    tracer.core_count = options->cpu ? model_core_count(options->cpu) : 1;
-    for (unsigned number = 0; number < tracer.core_count; number++) {
-        const struct model_options model = {options->cpu, options->faults.word, options->quirks.word, options->seed,
-                                            number};
-        struct core *core = &tracer.cores[number];
-
-        core->guest = &tracer.guest;
-        core->number = number;
-        core->meter.cost = options->stats ? cost : NULL;
-        if (options->cpu && !(core->model = model_create(&model)))
-            refuse("out of memory");
+    create_cores(&guest, options, cost);
+    if (setjmp(guest.gdb.on_failure) != 0) {
+        explain_failure(&guest, connected, ending);
+        return;
     }
-    ending->status = STATUS_BROKEN;
-    if (setjmp(tracer.guest.gdb.on_failure) == 0)
-        run(&tracer, ending);
-    else
-        explain_failure(&tracer, ending);
+    learn_ram_layout(&guest);
+    connected = true;
+    run(&guest, ending);
 }

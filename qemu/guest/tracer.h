@@ -7,12 +7,6 @@
 #include "qemu/host/machine.h"
 #include "qemu/host/status.h"
 
-/* For a run that has no verdict. */
-struct ending {
-    enum status status;
-    char reason[200];
-};
-
 /* Returns when the guest does, or QEMU ends. It keeps `cost` and `accesses` up to date, if they are wanted. */
 void tracer_run(const struct options *options, const struct machine *machine, struct ending *ending,
                 struct pmi_cost *cost, struct access_report *accesses);

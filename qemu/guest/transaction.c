@@ -13,13 +13,14 @@ enum {
 
 static void abort_transaction(struct core *core, const struct instruction *at, uint32_t status)
 {
+    struct transaction *transaction = &core->transaction;
     const uint8_t ring = ring_of(&core->registers);
 
-    journal_roll_back(&core->journal);
-    core->registers = core->before_transaction;
-    core->registers.gpr[RAX] = status | (core->transaction_depth > 1 ? ABORT_NESTED : 0);
+    journal_roll_back(&transaction->journal);
+    core->registers = transaction->checkpoint;
+    core->registers.gpr[RAX] = status | (transaction->depth > 1 ? ABORT_NESTED : 0);
     core->registers_changed = true;
-    core->transaction_depth = 0;
+    transaction->depth = 0;
     step_report(core, &(struct model_step){.kind = MODEL_ABORT,
                                            .from = at->address,
                                            .to = core->registers.rip,
@@ -31,14 +32,16 @@ static void abort_transaction(struct core *core, const struct instruction *at, u
 
 static void begin(struct core *core, const struct instruction *instruction)
 {
-    if (core->transaction_depth++ == 0) {
-        core->before_transaction = core->registers;
-        core->before_transaction.rip = instruction->operands[0].value;
-        core->journal.count = 0;
-        core->transaction_length = 0;
-        core->unsettled_steps = 0;
+    struct transaction *transaction = &core->transaction;
+
+    if (transaction->depth++ == 0) {
+        transaction->checkpoint = core->registers;
+        transaction->checkpoint.rip = instruction->operands[0].value;
+        transaction->journal.count = 0;
+        transaction->length = 0;
+        interrupts_postpone(&core->interrupts);
     }
-    if (model_rtm(core->model) == MODEL_RTM_ALWAYS_ABORTS || core->transaction_depth > DEEPEST_NESTING ||
+    if (model_rtm(core->model) == MODEL_RTM_ALWAYS_ABORTS || transaction->depth > DEEPEST_NESTING ||
         (core->registers.flags & FLAG_TRAP))
         abort_transaction(core, instruction, 0);
     else
@@ -47,10 +50,12 @@ static void begin(struct core *core, const struct instruction *instruction)
 
 void transaction_execute(struct core *core, const struct instruction *instruction)
 {
-    const bool inside = core->transaction_depth > 0;
+    struct transaction *transaction = &core->transaction;
+    const bool inside = transaction_is_open(transaction);
 
     if (model_rtm(core->model) == MODEL_RTM_ABSENT) {
-        step_by_qemu(core, instruction, false);
+        /* QEMU raises #UD. */
+        step_by_qemu(core, instruction, STEP_WITHOUT_INTERRUPTS);
     } else if (instruction->mnemonic == ZYDIS_MNEMONIC_XBEGIN) {
         begin(core, instruction);
     } else if (instruction->mnemonic == ZYDIS_MNEMONIC_XABORT && inside) {
@@ -60,7 +65,7 @@ void transaction_execute(struct core *core, const struct instruction *instructio
         step_into_general_protection(core, instruction);
     } else {
         if (instruction->mnemonic == ZYDIS_MNEMONIC_XEND)
-            core->transaction_depth--;
+            transaction->depth--;
         if (instruction->mnemonic == ZYDIS_MNEMONIC_XTEST)
             core->registers.flags = (core->registers.flags & ~STATUS_FLAGS) | (inside ? 0 : FLAG_ZERO);
         step_past(core, instruction);
@@ -71,7 +76,7 @@ void transaction_continue(struct core *core, const struct instruction *instructi
 {
     if (instruction->trap == TRAP_RTM)
         transaction_execute(core, instruction);
-    else if (++core->transaction_length > LONGEST_TRANSACTION || !step_may_interpret(core, instruction) ||
+    else if (++core->transaction.length > LONGEST_TRANSACTION || !step_may_interpret(core, instruction) ||
              !step_by_interpreter(core, instruction))
         abort_transaction(core, instruction, 0);
 }

@@ -13,8 +13,9 @@ static const struct {
     const char *line;
     enum status status;
 } verdicts[] = {
-    {"# lbrlab: PASS", STATUS_PASS},   {"# lbrlab: DONE", STATUS_PASS},     {"# lbrlab: FAIL", STATUS_FAIL},
-    {"# lbrlab: USAGE", STATUS_USAGE}, {"# lbrlab: BROKEN", STATUS_BROKEN}, {"# lbrlab: SKIP", STATUS_SKIP},
+    {.line = "# lbrlab: PASS", .status = STATUS_PASS},     {.line = "# lbrlab: DONE", .status = STATUS_PASS},
+    {.line = "# lbrlab: FAIL", .status = STATUS_FAIL},     {.line = "# lbrlab: USAGE", .status = STATUS_USAGE},
+    {.line = "# lbrlab: BROKEN", .status = STATUS_BROKEN}, {.line = "# lbrlab: SKIP", .status = STATUS_SKIP},
 };
 
 void console_open(struct console *console, const struct options *options, bool has_launcher)

@@ -103,7 +103,7 @@ static void describe_guest(struct launcher_parameters *parameters, const char *n
 static struct anonymous_file make_launcher(const struct options *options)
 {
     const struct anonymous_file file = anonymous_file_create(0);
-    struct launcher_parameters parameters = {.unwatched = options->kvm};
+    struct launcher_parameters parameters = {.no_debugger = options->kvm};
 
     describe_guest(&parameters, base_name(options->image), options->guest_arguments);
     if (!write_fully(file.descriptor, launcher_image, launcher_image_size - sizeof parameters) ||

@@ -33,7 +33,7 @@ enum {
     FREE_RAM_MIB = 256,
     MOST_KERNEL_MIB = 512,
     MOST_INITRD_MIB = 256,
-    /* It is in RAM once packed and once unpacked, and Linux lets its files fill only half. */
+    /* The initrd is in RAM once packed and once unpacked, and Linux lets its files fill only half. */
     RAM_PER_INITRD_BYTE = 8,
     LONGEST_MULTIBOOT_COMMAND_LINE = 4095,
 };
@@ -44,7 +44,7 @@ struct head {
     uint64_t file_size;
 };
 
-/* Asking for a counter's NMI would have the whole boot followed, one instruction at a time. */
+/* Linux's NMI watchdog keeps a counter running, so with it the whole boot would be followed. */
 static const char default_linux_arguments[] = "console=ttyS0 nmi_watchdog=0 panic=-1";
 
 static void read_head(struct head *head, const char *path)
@@ -72,11 +72,9 @@ static uint32_t field(const struct head *head, size_t offset, size_t size)
 
 static char *join(char *const *words, size_t longest)
 {
-    char *line = calloc(longest + 1, 1);
+    char *line = allocated(calloc(longest + 1, 1));
     size_t length = 0;
 
-    if (!line)
-        refuse("out of memory");
     for (size_t index = 0; words[index]; index++) {
         length += (size_t)snprintf(line + length, longest + 1 - length, "%s%s", index > 0 ? " " : "", words[index]);
         if (length > longest)
@@ -99,16 +97,14 @@ static void inspect_linux(struct kernel_image *image, const struct head *head, c
         refuse("the kernel %s is cut short", head->path);
     if (unpacked_mib > MOST_KERNEL_MIB)
         refuse("the kernel %s unpacks to more than %d MiB", head->path, MOST_KERNEL_MIB);
-    /* A second core would start with no IDT to take a stand-in, and with breakpoints the boot takes many minutes. */
+    /* A second core would start with no IDT, which patched sites need; without patches the boot takes minutes. */
     if (options->cpu && model_core_count(options->cpu) > 1)
         refuse("Linux runs only on a CPU with one core, which %s is not; try alder-lake", options->cpu);
     image->kind = IMAGE_LINUX;
     image->ram_mib += unpacked_mib;
     image->command_line = options->guest_arguments[0]
                               ? join(options->guest_arguments, field(head, SETUP_LONGEST_COMMAND_LINE, 2))
-                              : strdup(default_linux_arguments);
-    if (!image->command_line)
-        refuse("out of memory");
+                              : allocated(strdup(default_linux_arguments));
     if (!strstr(image->command_line, "console=ttyS0"))
         complain("without console=ttyS0 among its arguments, Linux may print nothing");
     if (options->cpu && !strstr(image->command_line, "nmi_watchdog=0") && !strstr(image->command_line, "nowatchdog"))
@@ -137,7 +133,8 @@ static void add_segment(struct kernel_image *image, const struct head *head, con
         return;
     if (image->code_count == MOST_CODE_SEGMENTS)
         refuse("%s has more than %d executable segments", head->path, MOST_CODE_SEGMENTS);
-    image->code[image->code_count++] = (struct code_segment){segment->p_vaddr, segment->p_paddr, segment->p_filesz};
+    image->code[image->code_count++] =
+        (struct code_segment){.virtual = segment->p_vaddr, .physical = segment->p_paddr, .size = segment->p_filesz};
 }
 
 static void inspect_multiboot(struct kernel_image *image, const struct head *head, const struct options *options)
@@ -208,11 +205,9 @@ static const char *inherited_path(const char *path)
 static const char *executing_cpu(const char *cpu, enum image_kind kind)
 {
     static char text[128];
-    struct model *model = model_create(&(struct model_options){.cpu = cpu});
+    struct model *model = allocated(model_create(&(struct model_options){.cpu = cpu}));
     struct model_cpuid leaf = {0};
 
-    if (!model)
-        refuse("out of memory");
     model_cpuid(model, 1, 0, &leaf);
     model_destroy(model);
     snprintf(text, sizeof text, "max,vendor=GenuineIntel,la57=off,smap=%s,family=%u,model=%u,stepping=%u",
@@ -243,7 +238,7 @@ size_t kernel_image_arguments(const struct kernel_image *image, const struct opt
         count = add_option(arguments, count, "-device", "isa-debug-exit,iobase=0xf4,iosize=4");
     if (modelled)
         count = add_option(arguments, count, "-cpu", executing_cpu(options->cpu, image->kind));
-    /* By the host's clock a followed kernel would do little but take timer ticks. This one counts instructions. */
+    /* By the host's clock a followed kernel would do little but take timer ticks, so its clock counts instructions. */
     if (modelled)
         count = add_option(arguments, count, "-icount", "shift=3");
     return count;

@@ -92,28 +92,27 @@ static bool pauses_for_internal_error(int monitor)
 
 void kvm_wait(const struct machine *machine, struct ending *ending)
 {
-    const char *reason = "the guest reset or powered off the machine, or QEMU ended, without a verdict";
     siginfo_t end = {0};
 
-    if (pauses_for_internal_error(machine->debugger))
-        reason = "this host's KVM could not run the guest: it stopped with the internal error above";
-    else
-        waitid(P_PID, (id_t)machine->qemu, &end, WEXITED | WNOWAIT);
+    if (pauses_for_internal_error(machine->debugger)) {
+        end_with(ending, STATUS_BROKEN,
+                 "this host's KVM could not run the guest: it stopped with the internal error above");
+        return;
+    }
+    waitid(P_PID, (id_t)machine->qemu, &end, WEXITED | WNOWAIT);
 
     const int status = end.si_code == CLD_EXITED ? end.si_status : 0;
     const bool has_launcher = machine->image->kind == IMAGE_UEFI;
+    const char *obstacle = status == EXIT_FAILURE ? why_kvm_is_out_of_reach() : NULL;
 
-    ending->status = STATUS_BROKEN;
-    if (has_launcher && status == status_for(LAUNCHER_RETURNED)) {
-        reason = "the guest returned without a verdict";
-    } else if (has_launcher && status == status_for(LAUNCHER_NOT_LOADED)) {
-        ending->status = STATUS_USAGE;
-        reason = "the firmware would not load the image";
-    } else if (status == EXIT_FAILURE) {
-        const char *obstacle = why_kvm_is_out_of_reach();
-
-        ending->status = obstacle ? STATUS_SKIP : STATUS_USAGE;
-        reason = obstacle ? obstacle : "QEMU gave up, for the reason above";
-    }
-    snprintf(ending->reason, sizeof ending->reason, "%s", reason);
+    if (has_launcher && status == status_for(LAUNCHER_RETURNED))
+        end_with(ending, STATUS_BROKEN, "the guest returned without a verdict");
+    else if (has_launcher && status == status_for(LAUNCHER_NOT_LOADED))
+        end_with(ending, STATUS_USAGE, "the firmware would not load the image");
+    else if (obstacle != NULL)
+        end_with(ending, STATUS_SKIP, "%s", obstacle);
+    else if (status == EXIT_FAILURE)
+        end_with(ending, STATUS_USAGE, "QEMU gave up, for the reason above");
+    else
+        end_with(ending, STATUS_BROKEN, MACHINE_ENDED);
 }

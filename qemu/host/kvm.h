@@ -2,7 +2,8 @@
 #ifndef QEMU_HOST_KVM_H
 #define QEMU_HOST_KVM_H
 
-#include "qemu/guest/tracer.h"
+#include "qemu/host/machine.h"
+#include "qemu/host/status.h"
 
 /* Waits until QEMU has ended or KVM has given up, and says why. It is left for machine_end() to reap. */
 void kvm_wait(const struct machine *machine, struct ending *ending);

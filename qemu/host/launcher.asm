@@ -95,7 +95,7 @@ main:   sub     rsp, 0x38
 ; With no debugger to answer, any event but a start ends QEMU.
 ring_doorbell:
         mov     eax, DOORBELL
-        cmp     dword [unwatched], 0
+        cmp     dword [no_debugger], 0
         cmovne  rax, r11
         je      .go
         jrcxz   .go
@@ -105,7 +105,7 @@ ring_doorbell:
         ud2
 .go:    jmp     rax
 
-; Stands in for the firmware's StartImage.
+; Replaces the firmware's StartImage.
 announce_and_start:
         push    rcx
         push    rdx
@@ -145,7 +145,7 @@ full_path:              times 2048 db 0
         align   0x1000, db 0                    ; the host fills in the rest: struct launcher_parameters
 file_path:              times 1016 db 0
 options_size:           dd 0
-unwatched:              dd 0
+no_debugger:            dd 0
 options:                times 7680 dw 0
 
         end_of_application

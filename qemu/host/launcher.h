@@ -23,7 +23,7 @@ enum {
 struct launcher_parameters {
     uint16_t file_path[LAUNCHER_PATH_UNITS]; /* a device path: a file node and an end node */
     uint32_t options_size;
-    uint32_t unwatched; /* 1 if no debugger answers the doorbell */
+    uint32_t no_debugger; /* 1 if no debugger answers the doorbell */
     uint16_t options[LAUNCHER_OPTION_UNITS];
 };
 

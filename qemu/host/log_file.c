@@ -17,7 +17,7 @@ static bool is_same_file(const struct stat *one, const struct stat *other)
     return one->st_dev == other->st_dev && one->st_ino == other->st_ino;
 }
 
-/* Any guest's output may be a log, so text with another start goes by its name. */
+/* Our own logs are known by their start. Another guest's may start with any text, so those go by their name. */
 static bool is_log(const char *path)
 {
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
@@ -60,7 +60,7 @@ int log_file_create(const char *path, const char *image, const char *const input
     char target[PATH_MAX];
     char old[PATH_MAX + sizeof ".old"];
 
-    /* As after --log *.log. */
+    /* The shell expands --log *.log so that the second log is where the image should be. */
     if (image && is_log(image))
         refuse("%s is a log, not an image; --log takes one file", image);
     if (check_replaceable(path, inputs) && realpath(path, target)) {

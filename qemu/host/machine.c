@@ -66,11 +66,11 @@ static pid_t start_qemu(const struct options *options, const struct kernel_image
     while (arguments[count])
         count++;
 
-    const char *const watched[] = {"-S", "-chardev", debugger, "-gdb", "chardev:debugger", NULL};
-    const char *const unwatched[] = {
+    const char *const with_debugger[] = {"-S", "-chardev", debugger, "-gdb", "chardev:debugger", NULL};
+    const char *const with_monitor[] = {
         "-chardev", debugger, "-mon", "chardev=debugger,mode=control", "-device", "isa-debug-exit,iobase=0x501", NULL};
 
-    for (const char *const *word = options->kvm ? unwatched : watched; *word; word++)
+    for (const char *const *word = options->kvm ? with_monitor : with_debugger; *word; word++)
         arguments[count++] = *word;
     count += image->kind == IMAGE_UEFI
                  ? add_uefi_arguments(options, arguments + count)
@@ -98,7 +98,12 @@ struct machine machine_start(const struct options *options, const struct kernel_
     close(serial[1]);
     close(debugger[1]);
     close(ram.descriptor);
-    return (struct machine){qemu, serial[0], debugger[0], mapping, ram_size, image};
+    return (struct machine){.qemu = qemu,
+                            .serial = serial[0],
+                            .debugger = debugger[0],
+                            .ram = mapping,
+                            .ram_size = ram_size,
+                            .image = image};
 }
 
 void machine_end(const struct machine *machine)

@@ -36,7 +36,8 @@ bool write_fully(int descriptor, const void *data, size_t size)
     return true;
 }
 
-static void become(const char *const arguments[], pid_t parent)
+/* In the child. Returns only on failure. */
+static void exec_child(const char *const arguments[], pid_t parent)
 {
     if (prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent)
         return;
@@ -62,7 +63,7 @@ pid_t process_start(const char *const arguments[], const char *package)
     if (child < 0)
         refuse("cannot start %s: %s", arguments[0], strerror(errno));
     if (child == 0) {
-        become(arguments, parent);
+        exec_child(arguments, parent);
         error = errno;
         write_fully(failure[1], &error, sizeof error);
         _exit(STATUS_USAGE);

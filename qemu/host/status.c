@@ -15,6 +15,16 @@ __attribute__((format(printf, 1, 0))) static void print_line(const char *format,
     fprintf(stderr, "lbrlab-qemu: %s\n", text);
 }
 
+void end_with(struct ending *ending, enum status status, const char *format, ...)
+{
+    va_list arguments;
+
+    ending->status = status;
+    va_start(arguments, format);
+    vsnprintf(ending->reason, sizeof ending->reason, format, arguments); // NOLINT(clang-analyzer-valist.Uninitialized)
+    va_end(arguments);
+}
+
 void complain(const char *format, ...)
 {
     va_list arguments;
@@ -32,4 +42,11 @@ void refuse(const char *format, ...)
     print_line(format, arguments);
     va_end(arguments);
     exit(STATUS_USAGE);
+}
+
+void *allocated(void *memory)
+{
+    if (memory == NULL)
+        refuse("out of memory");
+    return memory;
 }

@@ -10,10 +10,23 @@ enum status {
     STATUS_SKIP,
 };
 
+/* How a run ended that has no verdict. */
+struct ending {
+    enum status status;
+    char reason[200];
+};
+
+#define MACHINE_ENDED "the guest reset or powered off the machine, or QEMU ended, without a verdict"
+
+__attribute__((format(printf, 3, 4))) void end_with(struct ending *ending, enum status status, const char *format, ...);
+
 /* One line on standard error, with control characters made harmless. */
 __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
 
 /* Complains and exits with STATUS_USAGE. Nothing needs tidying: files are anonymous and children die with us. */
 __attribute__((format(printf, 1, 2))) _Noreturn void refuse(const char *format, ...);
+
+/* Returns what an allocation gave, or refuses if that is NULL. */
+__attribute__((returns_nonnull)) void *allocated(void *memory);
 
 #endif

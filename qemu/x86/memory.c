@@ -90,11 +90,16 @@ static uint64_t sign_extend(uint64_t address, unsigned bits)
     return (uint64_t)((int64_t)(address << (64 - bits)) >> (64 - bits));
 }
 
-/* Seen as a mapping whose `physical` is the table that divides it up. */
+/* Where a walk starts. Until it comes to a page, `physical` is the address of the next table. */
 static struct mapping whole_address_space(const struct registers *registers)
 {
-    return (struct mapping){
-        0, registers->cr3 & ENTRY_ADDRESS, UINT64_C(1) << address_bits(registers), true, true, true, true, true};
+    return (struct mapping){.physical = registers->cr3 & ENTRY_ADDRESS,
+                            .size = UINT64_C(1) << address_bits(registers),
+                            .writable = true,
+                            .user = true,
+                            .executable = true,
+                            .accessed = true,
+                            .dirty = true};
 }
 
 static bool is_page(const struct mapping *mapping, uint64_t entry)
@@ -151,21 +156,21 @@ static bool walk(const struct memory *memory, const struct registers *registers,
     return true;
 }
 
-void memory_forget_translations(struct memory *memory)
+void memory_flush_tlb(struct memory *memory)
 {
-    memory->valid_translations = 0;
+    memory->valid_tlb_slots = 0;
 }
 
 const struct mapping *memory_translate(struct memory *memory, const struct registers *registers, uint64_t address)
 {
-    const uint64_t slot = address / PAGE_BYTES % TRANSLATION_SLOTS;
-    struct mapping *page = &memory->translations[slot];
+    const uint64_t slot = address / PAGE_BYTES % TLB_SLOTS;
+    struct mapping *page = &memory->tlb[slot];
 
-    if ((memory->valid_translations >> slot & 1) && address - page->virtual < PAGE_BYTES)
+    if ((memory->valid_tlb_slots >> slot & 1) && address - page->virtual < PAGE_BYTES)
         return page;
     if (!walk(memory, registers, address, page))
         return NULL;
-    memory->valid_translations |= UINT64_C(1) << slot;
+    memory->valid_tlb_slots |= UINT64_C(1) << slot;
     return page;
 }
 
@@ -243,7 +248,13 @@ static void search_table(struct search *search, const struct mapping *parent)
 void memory_find_mappings(const struct memory *memory, const struct registers *registers, uint64_t start, uint64_t end,
                           void (*visit)(void *context, const struct mapping *mapping), void *context)
 {
-    struct search search = {memory, start, end, address_bits(registers), MOST_TABLES_VISITED, visit, context};
+    struct search search = {.memory = memory,
+                            .start = start,
+                            .end = end,
+                            .address_bits = address_bits(registers),
+                            .tables_left = MOST_TABLES_VISITED,
+                            .visit = visit,
+                            .context = context};
     const struct mapping everything = whole_address_space(registers);
 
     search_table(&search, &everything);

@@ -9,7 +9,7 @@
 
 enum {
     PAGE_BYTES = 4096,
-    TRANSLATION_SLOTS = 64,
+    TLB_SLOTS = 64,
 };
 
 /* The bytes of a page from `start` up to `end`. */
@@ -26,8 +26,8 @@ struct memory {
     uint8_t *ram;
     uint64_t size;
     uint64_t size_below_4g;
-    struct mapping translations[TRANSLATION_SLOTS];
-    uint64_t valid_translations; /* a bit for each */
+    struct mapping tlb[TLB_SLOTS];
+    uint64_t valid_tlb_slots; /* a bit for each */
     /* What we have stored that QEMU has not been told of: a span for each page of RAM, and the pages that have one. */
     struct page_span *stored;
     uint32_t *stored_pages;
@@ -54,7 +54,7 @@ void memory_store(struct memory *memory, uint8_t *place, const void *data, size_
 bool memory_take_stored(struct memory *memory, uint64_t *physical, size_t *size);
 
 /* Call whenever the guest may have changed its tables. */
-void memory_forget_translations(struct memory *memory);
+void memory_flush_tlb(struct memory *memory);
 
 /* The page that holds `address`, or NULL. Lasts until the next translation. */
 const struct mapping *memory_translate(struct memory *memory, const struct registers *registers, uint64_t address);

@@ -31,7 +31,7 @@ static void map_data(uint64_t permissions)
     for (unsigned level = 0; level < DATA_PAGE; level++)
         ram[level][(uintptr_t)data >> (39 - 9 * level) & 511] =
             (level + UINT64_C(1)) * PAGE_BYTES | (level + 1 == DATA_PAGE ? permissions : PAGE_OPEN);
-    memory_forget_translations(&memory);
+    memory_flush_tlb(&memory);
 }
 
 static bool interpret_bytes(const char *bytes, struct registers *registers, struct journal *journal)

@@ -1,0 +1,49 @@
+/*
+ * The tracer's cost model. It decides only how fast the guest runs and when its timers tick, never what the model sees.
+ *
+ * Once the model has no need of a core, the tracer could let QEMU run it freely. But the next trapped instruction is
+ * often close, and to stop QEMU there costs as much as interpreting thousands of instructions. So each trap earns the
+ * core a credit, counted in interpreted instructions, and the tracer goes on following it until the credit is spent.
+ */
+#ifndef QEMU_GUEST_BUDGET_H
+#define QEMU_GUEST_BUDGET_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* A stop of QEMU takes about as long as interpreting this many instructions. */
+enum { STOP_COST = 10000 };
+
+/* How a free run in QEMU compares with interpreting. */
+enum free_run {
+    FREE_RUN_FAST,
+    FREE_RUN_COLD,    /* each stop discards QEMU's translations, and the guest's paths are long */
+    FREE_RUN_SLOW,    /* QEMU has so many breakpoints to search that the interpreter is faster */
+    FREE_RUN_SLOWEST, /* it has thousands, but not for long */
+};
+
+/* For one spell of following one core. Start with zeros and `free_run`. */
+struct budget {
+    enum free_run free_run;
+    int64_t credit;
+    uint64_t since_step, since_trap; /* instructions interpreted */
+    unsigned steps;                  /* by QEMU */
+};
+
+/* For a guest of which nothing else is known. */
+enum free_run budget_free_run_with(size_t breakpoints);
+
+bool budget_has_credit(const struct budget *budget);
+
+/* The interpreter takes no interrupts. Whether it has run for so long that QEMU should have a step, to deliver any. */
+bool budget_is_time_for_interrupts(const struct budget *budget);
+
+void budget_note_trap(struct budget *budget, enum free_run free_run);
+void budget_note_interpreted(struct budget *budget, uint64_t instructions);
+void budget_note_shortcut(struct budget *budget);
+
+/* Before a step by QEMU. Returns whether time should pass in it, for a guest whose timers are otherwise held. */
+bool budget_note_step(struct budget *budget, bool sleeps);
+
+#endif

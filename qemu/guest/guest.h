@@ -1,0 +1,62 @@
+/* The machine that the tracer follows: what its cores share, and what depends on the kind of guest. */
+#ifndef QEMU_GUEST_GUEST_H
+#define QEMU_GUEST_GUEST_H
+
+#include "qemu/guest/accesses.h"
+#include "qemu/guest/breakpoints.h"
+#include "qemu/guest/budget.h"
+#include "qemu/guest/core.h"
+#include "qemu/guest/gdb.h"
+#include "qemu/host/kernel.h"
+#include "qemu/host/status.h"
+
+enum { MAX_CORES = 2, DECODED_SLOTS = 1 << 16 };
+
+struct guest {
+    const struct guest_kind *kind;
+    const struct kernel_image *image;
+    bool step_all;
+    bool started;                   /* its own code has begun to run */
+    struct access_report *accesses; /* NULL to report none */
+    struct core cores[MAX_CORES];
+    unsigned core_count;
+    struct memory memory;
+    struct instruction decoded[DECODED_SLOTS]; /* a cache, by address */
+    struct breakpoints breakpoints;
+    struct gdb gdb;
+    const struct core *selected; /* whose registers the debugger reads and writes */
+    enum step_mode step_mode;    /* as QEMU has it; 0 before the first step */
+};
+
+/* A process follows one guest, so each kind keeps what it has found out in its own file. */
+struct guest_kind {
+    /* From reset: sets the first breakpoints, which may mean running the guest for a while. */
+    void (*start)(struct guest *guest);
+    /* Calls emulate(), and keeps the breakpoints up to date. */
+    void (*emulate)(struct core *core, const struct instruction *instruction);
+    /* Time passes only in the steps that the budget chooses. */
+    bool holds_timers;
+    /* Accesses that the model faults or does not know are reported even without --strict. */
+    bool reports_accesses;
+
+    /* The rest may be NULL. */
+
+    /* For the budget, which otherwise goes by the number of breakpoints. */
+    enum free_run (*free_run)(void);
+    /* The second gets the core that stopped. */
+    void (*before_free_run)(struct guest *guest);
+    void (*after_free_run)(struct core *core);
+    /* Before each instruction that is followed. True if it has changed the instruction. */
+    bool (*prepare)(struct core *core, const struct instruction *instruction);
+    /* Whether the model, though it is watching, can do without this instruction and all up to the next breakpoint. */
+    bool (*may_run_unseen)(const struct core *core, const struct instruction *instruction);
+    /* Executes an instruction that the interpreter has left, more cheaply than QEMU would. False if it cannot. */
+    bool (*take_shortcut)(struct core *core, const struct instruction *instruction);
+    /* Whether the guest has stopped to tell us something. The answer is false, with `ending`, if it is done. */
+    bool (*is_calling)(const struct core *core);
+    bool (*answer_call)(struct core *core, struct ending *ending);
+};
+
+extern const struct guest_kind uefi_guest, linux_guest, multiboot_guest;
+
+#endif

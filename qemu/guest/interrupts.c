@@ -1,0 +1,63 @@
+#include "qemu/guest/interrupts.h"
+
+#include "qemu/guest/guest.h"
+
+/* One step may go to an instruction before QEMU delivers the interrupt in the next. */
+enum { STEPS_UNTIL_DELIVERY = 2 };
+
+void interrupts_expect(struct interrupts *interrupts)
+{
+    interrupts->steps_for_qemu = STEPS_UNTIL_DELIVERY;
+}
+
+void interrupts_poll(struct interrupts *interrupts)
+{
+    interrupts->steps_for_qemu = 1;
+}
+
+void interrupts_postpone(struct interrupts *interrupts)
+{
+    interrupts->steps_for_qemu = 0;
+}
+
+void interrupts_note_delivery(struct interrupts *interrupts)
+{
+    *interrupts = (struct interrupts){0};
+}
+
+static bool may_release_interrupt(struct core *core, const struct instruction *instruction,
+                                  const struct registers *before)
+{
+    if ((core->registers.flags & ~before->flags & FLAG_INTERRUPT) || instruction->kind == MODEL_IRET)
+        return true;
+    /* A store that misses RAM goes to a device, such as the APIC. */
+    if (instruction->writes_memory)
+        return memory_at(&core->guest->memory, before, operand_address(instruction, instruction->operands, before),
+                         ACCESS_PEEK) == NULL;
+    /* A move to CR8 or SS, for instance. */
+    return instruction->mnemonic == ZYDIS_MNEMONIC_MOV && instruction->operands[0].kind == OPERAND_OTHER &&
+           (before->flags & FLAG_INTERRUPT);
+}
+
+void interrupts_note_step(struct core *core, const struct instruction *instruction, const struct registers *before)
+{
+    struct interrupts *interrupts = &core->interrupts;
+
+    if (interrupts->steps_for_qemu > 0)
+        interrupts->steps_for_qemu--;
+    if (interrupts->blocked_steps > 0)
+        interrupts->blocked_steps--;
+    interrupts->after_sti = instruction->mnemonic == ZYDIS_MNEMONIC_STI && !(before->flags & FLAG_INTERRUPT);
+    if (interrupts->after_sti)
+        interrupts->blocked_steps = 1 + model_interrupt_delay(core->model);
+    if (may_release_interrupt(core, instruction, before))
+        interrupts->steps_for_qemu = interrupts->blocked_steps + 1;
+}
+
+bool interrupts_take_sti(struct interrupts *interrupts)
+{
+    const bool after_sti = interrupts->after_sti;
+
+    interrupts->after_sti = false;
+    return after_sti;
+}

@@ -1,0 +1,85 @@
+/*
+ * A UEFI application. The launcher rings its doorbell to say where each image lies, and that the guest has returned.
+ * Such a guest may map its code anywhere, so each load of CR3 is trapped, and the breakpoints then move with the code.
+ */
+#include "qemu/guest/emulate.h"
+#include "qemu/guest/guest.h"
+#include "qemu/guest/uefi_sites.h"
+#include "qemu/host/launcher.h"
+
+#include <inttypes.h>
+
+enum { OPCODE_MOVE_TO_CR = 0x22 };
+
+static struct uefi_sites sites;
+
+static void start(struct guest *guest)
+{
+    gdb_tell(&guest->gdb, "Z1,%" PRIx64 ",1", LAUNCHER_DOORBELL);
+}
+
+static void place_breakpoints(struct guest *guest)
+{
+    struct addresses *wanted = &guest->breakpoints.wanted;
+
+    wanted->count = 0;
+    for (unsigned number = 0; number < guest->core_count; number++)
+        uefi_sites_list(&sites, &guest->memory, &guest->cores[number].registers, wanted);
+    addresses_sort(wanted);
+}
+
+static void emulate_and_follow_mappings(struct core *core, const struct instruction *instruction)
+{
+    struct guest *guest = core->guest;
+    const uint64_t rip = core->registers.rip;
+    const struct mapping *page = memory_translate(&guest->memory, &core->registers, rip);
+    const bool loads_cr3 = instruction->trap == TRAP_SYSTEM_STATE && instruction->opcode == OPCODE_MOVE_TO_CR;
+    const bool is_new_alias =
+        !guest->step_all && page != NULL && uefi_sites_note_run(&sites, rip, page->physical + rip % PAGE_BYTES);
+
+    emulate(core, instruction);
+    if (loads_cr3 || is_new_alias)
+        place_breakpoints(guest);
+}
+
+static bool keep_time(struct core *core, const struct instruction *instruction)
+{
+    (void)instruction;
+    apic_advance_timer(core);
+    return false;
+}
+
+static bool is_at_doorbell(const struct core *core)
+{
+    return core->registers.rip == LAUNCHER_DOORBELL;
+}
+
+static bool answer_doorbell(struct core *core, struct ending *ending)
+{
+    struct guest *guest = core->guest;
+    const uint64_t *gpr = core->registers.gpr;
+
+    if (gpr[RCX] == LAUNCHER_NOT_LOADED) {
+        end_with(ending, STATUS_USAGE, "the firmware would not load the image: EFI status 0x%" PRIx64, gpr[RDX]);
+        return false;
+    }
+    if (gpr[RCX] != LAUNCHER_STARTING) {
+        end_with(ending, STATUS_BROKEN, "the guest returned EFI status 0x%" PRIx64 " without a verdict", gpr[RDX]);
+        return false;
+    }
+    if (core->model != NULL)
+        uefi_sites_add_image(&sites, &guest->memory, gpr[RDX], gpr[R8]);
+    place_breakpoints(guest);
+    guest->started = true;
+    core->registers.rip = gpr[R11];
+    core->registers_changed = true;
+    return true;
+}
+
+const struct guest_kind uefi_guest = {
+    .start = start,
+    .emulate = emulate_and_follow_mappings,
+    .prepare = keep_time,
+    .is_calling = is_at_doorbell,
+    .answer_call = answer_doorbell,
+};
