@@ -1,4 +1,5 @@
-/* lbrlab-qemu. One thread follows the guest through the debugger; this one minds its output, the clock and signals. */
+/* lbrlab-qemu. One thread follows the guest through the debugger; this one watches its output, the clock and signals.
+ */
 #include "qemu/guest/tracer.h"
 #include "qemu/host/console.h"
 #include "qemu/host/kvm.h"
@@ -6,6 +7,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
 #include <poll.h>
 #include <pthread.h>
@@ -129,7 +131,7 @@ static void start_timers(struct run *run)
     if (timer_create(CLOCK_MONOTONIC, &event, &run->idle_timer) != 0)
         refuse("cannot make a timer: %s", strerror(errno));
     restart_idle_timer(run);
-    alarm(run->options.timeout);
+    alarm((unsigned)run->options.timeout);
 }
 
 static enum status supervise(struct run *run)
@@ -150,9 +152,9 @@ static enum status supervise(struct run *run)
         if (console->passed && !more)
             return STATUS_PASS;
         if (caught_signal == SIGNAL_TIMEOUT)
-            complain("no verdict after %u s; --timeout allows more", run->options.timeout);
+            complain("no verdict after %" PRIu64 " s; --timeout allows more", run->options.timeout);
         else if (caught_signal == SIGNAL_IDLE)
-            complain("no output for %u s; --idle or --timeout allows more, as does TIMEOUT= for make",
+            complain("no output for %" PRIu64 " s; --idle or --timeout allows more, as does TIMEOUT= for make",
                      run->options.idle);
         else if (caught_signal)
             complain("stopped by a signal: %s", strsignal(caught_signal));

@@ -25,8 +25,8 @@ struct options {
     const char *pass; /* output that means success */
     const char *qemu;
     const char *firmware; /* NULL: look for OVMF */
-    unsigned timeout;     /* seconds for the whole run; 0 for no limit */
-    unsigned idle;        /* seconds without output; 0 for no limit */
+    uint64_t timeout;     /* seconds for the whole run; 0 for no limit */
+    uint64_t idle;        /* seconds without output; 0 for no limit */
     uint64_t seed;
     bool kvm; /* then `cpu` is NULL */
     bool step_all, stats, strict;

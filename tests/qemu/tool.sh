@@ -33,11 +33,18 @@ has_ended() {
 
 test_options() {
     run "$tool" --help
-    expect "--help" 0 '^Usage: lbrlab-qemu'
+    expect "--help" 0 '^Usage: lbrlab-qemu' '^  --cpu NAME +the CPU' '^ +becomes FILE.old$' \
+        'repeated: --fault --quirk --file --qemu-arg$' '!.{81}'
+    check "-h is the same" cmp "$stdout" <("$tool" -h)
     run "$tool" --version
     expect "--version" 0 '^lbrlab-qemu [0-9]+\.[0-9]+'
     run "$tool" --list-cpus
     expect "--list-cpus" 0 '^knl ' '^lunar-lake '
+    cp "$stdout" "$scratch/cpus"
+    run "$tool" --list-generations
+    expect "--list-generations" 0 '^core2 '
+    check "it is the list of CPUs without the three that are none" \
+        cmp "$stdout" <(grep -vE '^(hybrid|unknown|amd) ' "$scratch/cpus")
     run "$tool" --list-faults
     expect "--list-faults names a CPU" 0 '^drop-record +haswell '
     run "$tool" --list-quirks
