@@ -199,7 +199,7 @@ int main(int count, char *arguments[])
     machine_end(&run.machine);
     if (status == STATUS_SKIP && run.options.kvm)
         kvm_explain_skip();
-    if (status == STATUS_BROKEN && run.options.pass && !run.console.passed)
+    if (status == STATUS_BROKEN && run.options.pass != NULL && !run.console.passed)
         complain("the guest did not print '%s'", run.options.pass);
     if (status == STATUS_PASS && run.options.strict && run.accesses.count > 0) {
         complain("failed by --strict, for the accesses above");

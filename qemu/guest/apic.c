@@ -46,7 +46,7 @@ static bool reaches_apic(struct core *core, uint64_t address)
 {
     const struct mapping *page = memory_translate(&core->guest->memory, &core->registers, address);
 
-    return page && page->writable && page->physical == APIC_BASE;
+    return page != NULL && page->writable && page->physical == APIC_BASE;
 }
 
 /* Whether the page tables in use map the APIC. A search of Linux's takes milliseconds, so the last answer is tried
@@ -82,7 +82,7 @@ static uint64_t decimal_after(const char *text, const char *label)
 {
     const char *place = strstr(text, label);
 
-    return place ? strtoull(place + strlen(label), NULL, 10) : 0;
+    return place != NULL ? strtoull(place + strlen(label), NULL, 10) : 0;
 }
 
 void apic_advance_timer(struct core *core)
@@ -169,7 +169,7 @@ static uint64_t physical_target(struct core *core, const struct instruction *ins
     const uint64_t address = operand_address(instruction, &instruction->operands[0], &core->registers);
     const struct mapping *page = memory_translate(&core->guest->memory, &core->registers, address);
 
-    return page && page->writable ? page->physical + address % PAGE_BYTES : 0;
+    return page != NULL && page->writable ? page->physical + address % PAGE_BYTES : 0;
 }
 
 bool apic_delay_ipi(struct core *core, const struct instruction *instruction)

@@ -43,7 +43,7 @@ void addresses_sort(struct addresses *list)
 
 bool addresses_contain(const struct addresses *list, uint64_t address)
 {
-    return list->count > 0 && bsearch(&address, list->address, list->count, sizeof address, compare);
+    return list->count > 0 && bsearch(&address, list->address, list->count, sizeof address, compare) != NULL;
 }
 
 void breakpoints_commit(struct breakpoints *breakpoints, struct gdb *gdb)

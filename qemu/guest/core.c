@@ -107,7 +107,7 @@ static const char *run_until_stop(struct core *core, const char *command)
     const uint64_t start = host_nanoseconds();
     const char *stop = gdb_ask(&core->guest->gdb, command);
 
-    if (core->model)
+    if (core->model != NULL)
         model_pause(core->model, host_nanoseconds() - start);
     return stop;
 }
@@ -175,7 +175,7 @@ uint64_t monitor_value(const char *text, const char *label)
 {
     const char *place = strstr(text, label);
 
-    return place ? strtoull(place + strlen(label), NULL, 16) : 0;
+    return place != NULL ? strtoull(place + strlen(label), NULL, 16) : 0;
 }
 
 static uint64_t selector_bit(const struct core *core)
@@ -201,7 +201,7 @@ const struct system_state *core_system_state(struct core *core)
         system->debug_address[index] = monitor_value(text, labels[index]);
     system->debug_control = monitor_value(text, "DR7=");
     system->known_selectors |= selector;
-    system->selectors_64_bit = (system->selectors_64_bit & ~selector) | (strstr(text, "CS64") ? selector : 0);
+    system->selectors_64_bit = (system->selectors_64_bit & ~selector) | (strstr(text, "CS64") != NULL ? selector : 0);
     return system;
 }
 
@@ -219,7 +219,7 @@ const struct instruction *core_instruction(struct core *core)
     struct instruction *instruction = &core->guest->decoded[rip % DECODED_SLOTS];
     uint8_t bytes[LONGEST_INSTRUCTION];
 
-    if (code && is_64_bit && rip % PAGE_BYTES <= PAGE_BYTES - LONGEST_INSTRUCTION &&
+    if (code != NULL && is_64_bit && rip % PAGE_BYTES <= PAGE_BYTES - LONGEST_INSTRUCTION &&
         instruction_is_current(instruction, rip, code))
         return instruction;
     instruction_decode(instruction, rip, bytes, memory_peek(memory, &core->registers, rip, bytes, sizeof bytes),

@@ -54,7 +54,7 @@ static void emulate_register_access(struct core *core, const struct instruction 
     const bool was_watching = model_is_watching(core->model);
     const enum model_access access = access_register(core, instruction->trap);
 
-    if (core->guest->accesses && ring_of(&core->registers) == 0)
+    if (core->guest->accesses != NULL && ring_of(&core->registers) == 0)
         accesses_note(core->guest->accesses, instruction->trap, &core->registers, access);
     switch (access) {
     case MODEL_OK:

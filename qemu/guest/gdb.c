@@ -84,16 +84,16 @@ static const char *receive(struct gdb *gdb)
         const size_t waiting = gdb->input_end - gdb->input_start;
         char *end = gdb->input + gdb->input_end;
         char *start = memchr(gdb->input + gdb->input_start, '$', waiting);
-        char *mark = start ? memchr(start, '#', (size_t)(end - start)) : NULL;
+        char *mark = start != NULL ? memchr(start, '#', (size_t)(end - start)) : NULL;
 
-        if (mark) {
+        if (mark != NULL) {
             *mark = '\0';
             gdb->input_start = (size_t)(mark + 1 - gdb->input);
             return start + 1;
         }
         gdb->input_start = 0;
-        gdb->input_end = start ? (size_t)(end - start) : 0;
-        if (start)
+        gdb->input_end = start != NULL ? (size_t)(end - start) : 0;
+        if (start != NULL)
             memmove(gdb->input, start, gdb->input_end);
 
         const ssize_t count = recv(gdb->socket, gdb->input + gdb->input_end, sizeof gdb->input - gdb->input_end, 0);

@@ -25,7 +25,7 @@ bool patches_add(struct patches *patches, struct core *core, uint64_t address)
     struct patch site = {.address = address,
                          .place = memory_at(&core->guest->memory, &core->registers, address, ACCESS_PEEK)};
 
-    if (!site.place || address % PAGE_BYTES > PAGE_BYTES - OPCODE_BYTES || patches->count == MOST_PATCHES)
+    if (site.place == NULL || address % PAGE_BYTES > PAGE_BYTES - OPCODE_BYTES || patches->count == MOST_PATCHES)
         return false;
     for (; site.kind < PATCH_KINDS; site.kind++)
         if (holds_original(&site)) {

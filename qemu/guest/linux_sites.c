@@ -143,7 +143,7 @@ void linux_sites_find(struct linux_sites *sites, struct core *core, bool may_pat
     struct code code = {.address = core->registers.rip - core->registers.rip % PAGE_BYTES};
 
     code.bytes = page_at(core, code.address);
-    if (!code.bytes || code.address < LINUX_WINDOW)
+    if (code.bytes == NULL || code.address < LINUX_WINDOW)
         gdb_fail(gdb, "the kernel does not run where Linux does");
     for (; code.address > LINUX_WINDOW && page_at(core, code.address - PAGE_BYTES) == code.bytes - PAGE_BYTES;
          code.address -= PAGE_BYTES)
@@ -161,7 +161,7 @@ static void prune(struct addresses *list, struct core *core)
     for (size_t index = 0; index < count; index++) {
         const struct mapping *page = memory_translate(&core->guest->memory, &core->registers, list->address[index]);
 
-        if (page && page->executable)
+        if (page != NULL && page->executable)
             list->address[list->count++] = list->address[index];
     }
 }

@@ -13,7 +13,7 @@ static void raise_to(atomic_uint *greatest, unsigned value)
 
 void pmi_meter_note_step(struct pmi_meter *meter, const struct model_step *step, bool delivers_pmi)
 {
-    if (!meter->cost)
+    if (meter->cost == NULL)
         return;
     if (delivers_pmi) {
         *meter = (struct pmi_meter){.cost = meter->cost, .in_handler = true, .return_address = step->from};

@@ -29,7 +29,7 @@ bool raw_stack_answer(struct raw_stack *stack, struct registers *registers, stru
 
     uint8_t *buffer = gpr[RDI] % PAGE_BYTES == 0 ? memory_at(memory, registers, gpr[RDI], ACCESS_WRITE) : NULL;
 
-    for (size_t index = 0; buffer && index < stack->count; index++) {
+    for (size_t index = 0; buffer != NULL && index < stack->count; index++) {
         const struct model_branch *branch = &stack->branches[index];
         struct raw_entry entry = {.from = branch->from,
                                   .to = branch->to,
@@ -41,10 +41,10 @@ bool raw_stack_answer(struct raw_stack *stack, struct registers *registers, stru
         entry.size = (uint8_t)memory_peek(memory, registers, branch->from, entry.bytes, sizeof entry.bytes - 1);
         memcpy(buffer + index * sizeof entry, &entry, sizeof entry);
     }
-    gpr[RAX] = buffer ? stack->count : BAD_BUFFER;
+    gpr[RAX] = buffer != NULL ? stack->count : BAD_BUFFER;
     gpr[RBX] = stack->pmi_count;
     gpr[RCX] = gpr[RDX] = 0;
-    if (buffer)
+    if (buffer != NULL)
         stack->count = stack->pmi_count = 0;
     return true;
 }

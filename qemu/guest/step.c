@@ -61,13 +61,13 @@ static void report_event(struct core *core, enum model_kind kind, const struct f
                               .from_ring = frame->cs & 3,
                               .to_ring = ring_of(&core->registers)};
 
-    if (at) {
+    if (at != NULL) {
         const struct mapping *page = memory_translate(&core->guest->memory, &core->registers, at->address);
 
         step.length = at->length;
         step.at_branch = at->kind != MODEL_PLAIN && at->kind < MODEL_INT;
         step.at_string = at->repeats;
-        step.unfetchable = !page || !page->executable || (step.from_ring == 3 && !page->user);
+        step.unfetchable = page == NULL || !page->executable || (step.from_ring == 3 && !page->user);
     }
     core->compare_length = 0;
     step_report(core, &step);
@@ -93,8 +93,8 @@ bool step_may_interpret(struct core *core, const struct instruction *instruction
     const struct registers *registers = &core->registers;
 
     return instruction->is_simple && no_event_is_due(core) &&
-           memory_at(memory, registers, registers->rip, ACCESS_FETCH) &&
-           memory_at(memory, registers, next_address(instruction) - 1, ACCESS_FETCH);
+           memory_at(memory, registers, registers->rip, ACCESS_FETCH) != NULL &&
+           memory_at(memory, registers, next_address(instruction) - 1, ACCESS_FETCH) != NULL;
 }
 
 uint64_t step_unwatched(struct core *core, uint64_t most)
@@ -111,11 +111,11 @@ uint64_t step_unwatched(struct core *core, uint64_t most)
         const uint64_t offset = registers->rip % PAGE_BYTES;
         const struct instruction *instruction = &guest->decoded[registers->rip % DECODED_SLOTS];
 
-        if (!code || registers->rip - offset != page) {
+        if (code == NULL || registers->rip - offset != page) {
             page = registers->rip - offset;
             code = memory_at(&guest->memory, registers, page, ACCESS_FETCH);
         }
-        if (!code || offset > PAGE_BYTES - LONGEST_INSTRUCTION ||
+        if (code == NULL || offset > PAGE_BYTES - LONGEST_INSTRUCTION ||
             !instruction_is_current(instruction, registers->rip, code + offset) ||
             !interpret(instruction, registers, &guest->memory, NULL))
             break;
@@ -246,7 +246,7 @@ static void execute_int1(struct core *core, const struct instruction *instructio
     uint8_t *access =
         memory_at(memory, &core->registers, core_gate(core, VECTOR_DEBUG) + GATE_ACCESS_BYTE, ACCESS_PEEK);
 
-    if (!access) {
+    if (access == NULL) {
         core_step(core, STEP_WITHOUT_INTERRUPTS);
         return;
     }

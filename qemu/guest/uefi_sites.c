@@ -65,7 +65,7 @@ static bool may_start_trap(const struct image *image, uint64_t offset)
     const uint64_t opcode = field(image, offset, 2);
 
     return opcode == 0xF8C7 || opcode == 0xF8C6 ||
-           ((opcode & 0xFF) == 0x0F && memchr(after_0f, (int)(opcode >> 8), sizeof after_0f));
+           ((opcode & 0xFF) == 0x0F && memchr(after_0f, (int)(opcode >> 8), sizeof after_0f) != NULL);
 }
 
 static struct site_group *group_of(struct uefi_sites *sites, const struct image *image, const uint8_t *context)
@@ -107,7 +107,7 @@ void uefi_sites_add_image(struct uefi_sites *sites, const struct memory *memory,
     const struct image image = {
         .bytes = memory_at_physical(memory, base), .base = base, .size = size, .first_group = sites->group_count};
 
-    if (!image.bytes || memory_at_physical(memory, base + size - 1) != image.bytes + size - 1)
+    if (image.bytes == NULL || memory_at_physical(memory, base + size - 1) != image.bytes + size - 1)
         return;
 
     const uint64_t header = field(&image, PE_OFFSET_FIELD, 4);

@@ -35,7 +35,7 @@ static void end_line(struct console *console)
     console->line[console->line_length] = '\0';
     console->line_length = 0;
     if (starts_with_words(console->line, "!!!! X64 Exception Type") ||
-        strstr(console->line, "Kernel panic - not syncing"))
+        strstr(console->line, "Kernel panic - not syncing") != NULL)
         console->state = CONSOLE_CRASH_DUMP;
     if (starts_with_words(console->line, "# hold:") || starts_with_words(console->line, "# wait:"))
         console->announced_silence = strtoul(console->line + strcspn(console->line, "0123456789"), NULL, 10);
@@ -65,7 +65,7 @@ static void look_for_pass(struct console *console, char byte)
 /* A verdict printed through the firmware's console may have colour codes in it. */
 static void scan(struct console *console, char byte)
 {
-    if (console->pass && byte != '\r')
+    if (console->pass != NULL && byte != '\r')
         look_for_pass(console, byte);
     if (byte == '\n') {
         console->in_escape = false;
@@ -84,7 +84,7 @@ void console_take(struct console *console, const char *bytes, size_t count)
     if (console->state == CONSOLE_FIRMWARE) {
         const char *mark = memchr(bytes, LAUNCHER_START_OF_OUTPUT, count);
 
-        if (!mark)
+        if (mark == NULL)
             return;
         count -= (size_t)(mark + 1 - bytes);
         bytes = mark + 1;

@@ -29,7 +29,7 @@ static const char *base_name(const char *path)
 {
     const char *slash = strrchr(path, '/');
 
-    return slash ? slash + 1 : path;
+    return slash != NULL ? slash + 1 : path;
 }
 
 static size_t size_of_file(const char *path)
@@ -87,13 +87,13 @@ static void describe_guest(struct launcher_parameters *parameters, const char *n
     path[length] = END_NODE;
     path[length + 1] = 2 * sizeof *path;
 
-    const char *quote = strchr(name, ' ') ? "\"" : "";
+    const char *quote = strchr(name, ' ') != NULL ? "\"" : "";
     char command[NAME_MAX + 3];
 
     /* As from the UEFI shell, the first word is the image's name. */
     snprintf(command, sizeof command, "%s%s%s", quote, name, quote);
     length = append_ucs2(parameters->options, 0, LAUNCHER_OPTION_UNITS, command);
-    for (size_t index = 0; arguments[index]; index++) {
+    for (size_t index = 0; arguments[index] != NULL; index++) {
         length = append_ucs2(parameters->options, length, LAUNCHER_OPTION_UNITS, " ");
         length = append_ucs2(parameters->options, length, LAUNCHER_OPTION_UNITS, arguments[index]);
     }
@@ -136,7 +136,7 @@ static void check_names(const char *const paths[], size_t count)
     for (size_t index = 0; index < count; index++) {
         const char *name = base_name(paths[index]);
 
-        if (strpbrk(name, "\"*:<>?\\|[]") || strcasecmp(name, "EFI") == 0)
+        if (strpbrk(name, "\"*:<>?\\|[]") != NULL || strcasecmp(name, "EFI") == 0)
             refuse("the boot volume cannot hold a file named '%s'", name);
         for (size_t earlier = 0; earlier < index; earlier++)
             if (strcasecmp(name, base_name(paths[earlier])) == 0)

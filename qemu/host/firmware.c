@@ -48,7 +48,7 @@ static bool cover_tpm(int rom, off_t firmware_size)
 
 struct anonymous_file firmware_create(const char *chosen, bool for_kvm)
 {
-    const char *path = chosen ? chosen : find_ovmf();
+    const char *path = chosen != NULL ? chosen : find_ovmf();
     const struct anonymous_file rom = anonymous_file_create(0);
     const int file = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat status;
@@ -57,7 +57,7 @@ struct anonymous_file firmware_create(const char *chosen, bool for_kvm)
         refuse("cannot read the firmware %s: %s", path, strerror(errno));
     if (!S_ISREG(status.st_mode) || status.st_size == 0 || status.st_size > ROM_FROM_TPM - TPM_REGISTER_BYTES)
         refuse("the firmware %s is not a ROM image of at most %d MiB", path, ROM_FROM_TPM >> 20);
-    if ((!chosen && !for_kvm && !cover_tpm(rom.descriptor, status.st_size)) ||
+    if ((chosen == NULL && !for_kvm && !cover_tpm(rom.descriptor, status.st_size)) ||
         sendfile(rom.descriptor, file, NULL, (size_t)status.st_size) != status.st_size)
         refuse("cannot copy the firmware %s: %s", path, strerror(errno));
     close(file);

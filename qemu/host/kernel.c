@@ -75,7 +75,7 @@ static char *join(char *const *words, size_t longest)
     char *line = allocated(calloc(longest + 1, 1));
     size_t length = 0;
 
-    for (size_t index = 0; words[index]; index++) {
+    for (size_t index = 0; words[index] != NULL; index++) {
         length += (size_t)snprintf(line + length, longest + 1 - length, "%s%s", index > 0 ? " " : "", words[index]);
         if (length > longest)
             refuse("the kernel's command line is longer than %zu bytes", longest);
@@ -98,16 +98,17 @@ static void inspect_linux(struct kernel_image *image, const struct head *head, c
     if (unpacked_mib > MOST_KERNEL_MIB)
         refuse("the kernel %s unpacks to more than %d MiB", head->path, MOST_KERNEL_MIB);
     /* A second core would start with no IDT, which patched sites need; without patches the boot takes minutes. */
-    if (options->cpu && model_core_count(options->cpu) > 1)
+    if (options->cpu != NULL && model_core_count(options->cpu) > 1)
         refuse("Linux runs only on a CPU with one core, which %s is not; try alder-lake", options->cpu);
     image->kind = IMAGE_LINUX;
     image->ram_mib += unpacked_mib;
-    image->command_line = options->guest_arguments[0]
+    image->command_line = options->guest_arguments[0] != NULL
                               ? join(options->guest_arguments, field(head, SETUP_LONGEST_COMMAND_LINE, 2))
                               : allocated(strdup(default_linux_arguments));
-    if (!strstr(image->command_line, "console=ttyS0"))
+    if (strstr(image->command_line, "console=ttyS0") == NULL)
         complain("without console=ttyS0 among its arguments, Linux may print nothing");
-    if (options->cpu && !strstr(image->command_line, "nmi_watchdog=0") && !strstr(image->command_line, "nowatchdog"))
+    if (options->cpu != NULL && strstr(image->command_line, "nmi_watchdog=0") == NULL &&
+        strstr(image->command_line, "nowatchdog") == NULL)
         complain("without nmi_watchdog=0 among its arguments, Linux may keep a counter on, and run very slowly");
 }
 
@@ -174,7 +175,7 @@ struct kernel_image kernel_image_inspect(const struct options *options)
         inspect_multiboot(&image, &head, options);
     if (image.kind != IMAGE_UEFI && options->files.count > 0)
         refuse("--file needs a UEFI application; a kernel takes its files from --initrd");
-    if (!options->initrd)
+    if (options->initrd == NULL)
         return image;
     if (image.kind == IMAGE_UEFI)
         refuse("--initrd needs a Linux bzImage or a multiboot ELF, and %s is neither", options->image);
@@ -229,9 +230,9 @@ size_t kernel_image_arguments(const struct kernel_image *image, const struct opt
     size_t count = add_option(arguments, 0, "-kernel", options->image);
 
     count = add_option(arguments, count, "-append", image->command_line);
-    if (options->initrd)
+    if (options->initrd != NULL)
         count = add_option(arguments, count, "-initrd", inherited_path(options->initrd));
-    if (options->firmware)
+    if (options->firmware != NULL)
         count = add_option(arguments, count, "-bios", options->firmware);
     /* Where kvm-unit-tests write to end the run. */
     if (image->kind == IMAGE_MULTIBOOT)

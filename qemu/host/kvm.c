@@ -23,7 +23,7 @@ static bool file_says(const char *path, const char *label, const char *word)
     size_t capacity = 0;
     bool found = false;
 
-    if (!file)
+    if (file == NULL)
         return false;
     while (getline(&line, &capacity, file) > 0)
         if (strncmp(line, label, strlen(label)) == 0) {
@@ -85,7 +85,7 @@ static bool pauses_for_internal_error(int monitor)
         if (size <= 0)
             return false;
         reply[size] = '\0';
-        if (strstr(reply, "internal-error"))
+        if (strstr(reply, "internal-error") != NULL)
             return true;
     }
 }

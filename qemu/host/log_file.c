@@ -29,7 +29,7 @@ static bool is_log(const char *path)
         close(file);
     if (strncmp(start, "MZ", 2) == 0 || strncmp(start, "\177ELF", 4) == 0 || strncmp(start, "PERFILE2", 8) == 0)
         return false;
-    return size > 0 && (strstr(start, "KTAP version") || strstr(name ? name : path, ".log"));
+    return size > 0 && (strstr(start, "KTAP version") != NULL || strstr(name != NULL ? name : path, ".log") != NULL);
 }
 
 /* Returns whether there is anything in it. */
@@ -42,7 +42,7 @@ static bool check_replaceable(const char *path, const char *const inputs[])
         return false;
     if (!S_ISREG(file.st_mode))
         refuse("the log '%s' must be a regular file", path);
-    for (; *inputs; inputs++)
+    for (; *inputs != NULL; inputs++)
         if (stat(*inputs, &other) == 0 && is_same_file(&file, &other))
             refuse("%s is an input; give --log another name", path);
     if (file.st_size == 0)
@@ -61,9 +61,9 @@ int log_file_create(const char *path, const char *image, const char *const input
     char old[PATH_MAX + sizeof ".old"];
 
     /* The shell expands --log *.log so that the second log is where the image should be. */
-    if (image && is_log(image))
+    if (image != NULL && is_log(image))
         refuse("%s is a log, not an image; --log takes one file", image);
-    if (check_replaceable(path, inputs) && realpath(path, target)) {
+    if (check_replaceable(path, inputs) && realpath(path, target) != NULL) {
         snprintf(old, sizeof old, "%s.old", target);
         check_replaceable(old, inputs);
         if (rename(target, old) != 0 && errno != ENOENT)

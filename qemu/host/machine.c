@@ -44,7 +44,7 @@ static pid_t start_qemu(const struct options *options, const struct kernel_image
     char serial[ARGUMENT_BYTES];
     char debugger[ARGUMENT_BYTES];
 
-    snprintf(cores, sizeof cores, "%u", options->cpu ? model_core_count(options->cpu) : 1);
+    snprintf(cores, sizeof cores, "%u", options->cpu != NULL ? model_core_count(options->cpu) : 1);
     snprintf(ram, sizeof ram, "memory-backend-file,id=ram,size=%zuM,mem-path=%s,share=on", image->ram_mib, ram_path);
     snprintf(serial, sizeof serial, "file:/proc/self/fd/%d", serial_end);
     snprintf(debugger, sizeof debugger, "socket,id=debugger,fd=%d", debugger_end);
@@ -55,7 +55,7 @@ static pid_t start_qemu(const struct options *options, const struct kernel_image
         "-display", "none",
         "-machine", "q35,memory-backend=ram,sata=off,smbus=off,i8042=off",
         "-accel", options->kvm ? "kvm" : "tcg",
-        "-cpu", options->kvm ? "host,migratable=no" : options->cpu ? "max,vendor=GenuineIntel" : "max",
+        "-cpu", options->kvm ? "host,migratable=no" : options->cpu != NULL ? "max,vendor=GenuineIntel" : "max",
         "-smp", cores,
         "-object", ram,
         "-serial", serial,
@@ -63,14 +63,14 @@ static pid_t start_qemu(const struct options *options, const struct kernel_image
     // clang-format on
     size_t count = 0;
 
-    while (arguments[count])
+    while (arguments[count] != NULL)
         count++;
 
     const char *const with_debugger[] = {"-S", "-chardev", debugger, "-gdb", "chardev:debugger", NULL};
     const char *const with_monitor[] = {
         "-chardev", debugger, "-mon", "chardev=debugger,mode=control", "-device", "isa-debug-exit,iobase=0x501", NULL};
 
-    for (const char *const *word = options->kvm ? with_monitor : with_debugger; *word; word++)
+    for (const char *const *word = options->kvm ? with_monitor : with_debugger; *word != NULL; word++)
         arguments[count++] = *word;
     count += image->kind == IMAGE_UEFI
                  ? add_uefi_arguments(options, arguments + count)

@@ -122,7 +122,7 @@ static _Noreturn void print_list(enum model_list list)
     struct model_listing listing;
 
     for (size_t index = 0; model_list(list, index, &listing); index++)
-        if (listing.cpu)
+        if (listing.cpu != NULL)
             printf("%-31s %-13s %s\n", listing.name, listing.cpu, listing.description);
         else
             printf("%-16s %s\n", listing.name, listing.description);
@@ -189,7 +189,7 @@ static const char *own_image(void)
 
     char *name = strrchr(folder, '/');
 
-    if (name)
+    if (name != NULL)
         *name = '\0';
     for (size_t index = 0; index < sizeof places / sizeof places[0]; index++) {
         snprintf(path, sizeof path, "%s/%s", folder, places[index]);

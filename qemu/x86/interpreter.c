@@ -20,7 +20,7 @@ static uint8_t *place_of(struct execution *run, uint64_t address, unsigned size,
     uint8_t *place =
         address % PAGE_BYTES + size <= PAGE_BYTES ? memory_at(run->memory, &run->registers, address, access) : NULL;
 
-    run->declined |= !place;
+    run->declined |= place == NULL;
     return place;
 }
 
@@ -29,7 +29,7 @@ static uint64_t load(struct execution *run, uint64_t address, unsigned size)
     const uint8_t *place = place_of(run, address, size, ACCESS_READ);
     uint64_t value = 0;
 
-    if (place)
+    if (place != NULL)
         memcpy(&value, place, size);
     return value;
 }
@@ -131,7 +131,8 @@ static void string_operation(struct execution *run, bool loads, bool stores)
     const uint8_t *bytes = instruction->bytes;
 
     run->declined |= instruction->address_size != 8 || (run->registers.flags & FLAG_DIRECTION) ||
-                     memchr(bytes, 0x64, instruction->length) || memchr(bytes, 0x65, instruction->length);
+                     memchr(bytes, 0x64, instruction->length) != NULL ||
+                     memchr(bytes, 0x65, instruction->length) != NULL;
     if (instruction->repeats && gpr[RCX] == 0)
         return;
 
@@ -392,9 +393,9 @@ bool interpret(const struct instruction *instruction, struct registers *register
         execute(&run);
     else
         branch(&run);
-    if (run.declined || (run.store_place && journal && !note_store(journal, &run)))
+    if (run.declined || (run.store_place != NULL && journal != NULL && !note_store(journal, &run)))
         return false;
-    if (run.store_place)
+    if (run.store_place != NULL)
         memory_store(memory, run.store_place, &run.store_value, run.store_size);
     *registers = run.registers;
     return true;

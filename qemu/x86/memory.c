@@ -47,7 +47,7 @@ bool memory_open(struct memory *memory, uint8_t *ram, uint64_t size)
     memory->ram = ram;
     memory->stored = calloc(size / PAGE_BYTES, sizeof *memory->stored);
     memory->stored_pages = calloc(size / PAGE_BYTES, sizeof *memory->stored_pages);
-    return memory->stored && memory->stored_pages;
+    return memory->stored != NULL && memory->stored_pages != NULL;
 }
 
 void memory_store(struct memory *memory, uint8_t *place, const void *data, size_t size)
@@ -129,7 +129,7 @@ static uint64_t entry_of(const uint8_t *table, uint64_t index)
 {
     uint64_t entry = 0;
 
-    if (table)
+    if (table != NULL)
         memcpy(&entry, table + index * sizeof entry, sizeof entry);
     return entry;
 }
@@ -192,7 +192,7 @@ uint8_t *memory_at(struct memory *memory, const struct registers *registers, uin
 {
     const struct mapping *page = memory_translate(memory, registers, address);
 
-    if (!page || (access != ACCESS_PEEK && !certainly_allows(page, registers, access)))
+    if (page == NULL || (access != ACCESS_PEEK && !certainly_allows(page, registers, access)))
         return NULL;
     return memory_at_physical(memory, page->physical + address % PAGE_BYTES);
 }
@@ -202,7 +202,7 @@ size_t memory_peek(struct memory *memory, const struct registers *registers, uin
     for (size_t done = 0; done < size; done++) {
         const uint8_t *byte = memory_at(memory, registers, address + done, ACCESS_PEEK);
 
-        if (!byte)
+        if (byte == NULL)
             return done;
         ((uint8_t *)data)[done] = *byte;
     }
@@ -215,7 +215,7 @@ size_t memory_poke(struct memory *memory, const struct registers *registers, uin
     for (size_t done = 0; done < size; done++) {
         uint8_t *byte = memory_at(memory, registers, address + done, ACCESS_PEEK);
 
-        if (!byte)
+        if (byte == NULL)
             return done;
         memory_store(memory, byte, (const uint8_t *)data + done, 1);
     }
