@@ -1,5 +1,4 @@
-/* lbrlab-qemu. One thread follows the guest through the debugger; this one watches its output, the clock and signals.
- */
+/* lbrlab-qemu. One thread follows the guest through the debugger; this one sees to output, the clock and signals. */
 #include "qemu/guest/tracer.h"
 #include "qemu/host/console.h"
 #include "qemu/host/kvm.h"

@@ -49,8 +49,7 @@ static bool reaches_apic(struct core *core, uint64_t address)
     return page != NULL && page->writable && page->physical == APIC_BASE;
 }
 
-/* Whether the page tables in use map the APIC. A search of Linux's takes milliseconds, so the last answer is tried
- * first. */
+/* Whether the page tables in use map the APIC. Linux's are slow to search, so the last answer is tried first. */
 static bool find_page(struct core *core)
 {
     struct apic *apic = &core->apic;
@@ -124,8 +123,7 @@ void apic_advance_timer(struct core *core)
 
     if (left >= count)
         return;
-    /* A count of zero only stops the timer, and a core in ring 3 cannot write it; so the interrupt is sent from here.
-     */
+    /* Writing zero only stops the timer, so an interrupt that is due is sent from here. */
     apic->timer.count = left;
     plan_write(apic, &apic->timer_count, (uint32_t)left);
     if (left == 0)

@@ -22,8 +22,7 @@ enum {
     FIRMWARE_COUNT_STRIDE = 1000,
 };
 
-/* Drawn whether or not the quirks are on, so that a seed gives the same skid with and without them until one strikes.
- */
+/* Drawn whether or not the quirks are on, so that turning one on does not change the skid before it strikes. */
 void model_schedule_first_disturbances(struct model *model)
 {
     model->smi.windows_left = 1 + rule_random(&model->state, LEAST_QUIET_WINDOWS - 1);

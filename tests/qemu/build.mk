@@ -8,8 +8,11 @@ $(BUILD)/tests/qemu/%.efi: tests/qemu/%.asm $(NASM_INPUTS)
 $(BUILD)/tests/qemu/multiboot.elf: tests/qemu/multiboot/guest.asm $(NASM_INPUTS)
 	$(call assemble,-f bin)
 
-.PHONY: test-qemu test-qemu-tool test-qemu-kernels
-test-qemu: test-qemu-tool test-qemu-kernels
+.PHONY: test-qemu test-qemu-tool test-qemu-kernels test-qemu-interpreter
+test-qemu: test-qemu-tool test-qemu-kernels test-qemu-interpreter
 
 test-qemu-tool test-qemu-kernels: test-qemu-%: $(BUILD)/lbrlab-qemu $(QEMU_TEST_GUESTS) $(BUILD)/tests/qemu/multiboot.elf
 	$(Q)tests/qemu/$*.sh
+
+test-qemu-interpreter: $(BUILD)/lbrlab-qemu $(BUILD)/lbrlab.efi
+	$(Q)tests/qemu/interpreter.sh

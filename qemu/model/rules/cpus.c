@@ -42,7 +42,8 @@ const struct cpu rule_cpus[] = {
      .brand = "Intel(R) Pentium(R) CPU N4200",
      .signature = 0x506C9, .max_leaf = 0x15, .leaf1_ecx = 0x4FF8EBBF, .leaf7_ebx = 0x2294E283,
      .perfmon_leaf = {.eax = 0x7300404, .edx = 0x603},
-     .format = FORMAT_CYCLES_IN_TO, .depth = 32, .select_mask = 0x3FF, .debugctl_mask = 0x5FC3, .events = EVENTS_SILVERMONT,
+     .format = FORMAT_CYCLES_IN_TO, .depth = 32, .select_mask = 0x3FF, .debugctl_mask = 0x5FC3,
+     .events = EVENTS_SILVERMONT,
      .traits = USUAL_TRAITS},
 
     {.name = "goldmont-plus", .description = "Goldmont Plus: 32 records, format 7",
@@ -91,14 +92,16 @@ const struct cpu rule_cpus[] = {
      .brand = "Intel(R) Core(TM) i7-4770 CPU",
      .signature = 0x306C3, .max_leaf = 0xD, .leaf1_ecx = 0x7FFAFBFF, .leaf7_ebx = 0x27AB,
      .perfmon_leaf = {.eax = 0x7300403, .edx = 0x603},
-     .format = FORMAT_TSX_FLAGS, .depth = 16, .select_mask = 0x3FF, .debugctl_mask = 0x7FC3, .events = EVENTS_SANDY_BRIDGE,
+     .format = FORMAT_TSX_FLAGS, .depth = 16, .select_mask = 0x3FF, .debugctl_mask = 0x7FC3,
+     .events = EVENTS_SANDY_BRIDGE,
      .traits = USUAL_TRAITS | ERRATUM_HSD80 | ERRATUM_DOUBLED_ABORT},
 
     {.name = "broadwell", .description = "Broadwell: 16 records, format 4, TSX",
      .brand = "Intel(R) Core(TM) i7-5600U CPU",
      .signature = 0x306D4, .max_leaf = 0x14, .leaf1_ecx = 0x7FFAFBFF, .leaf7_ebx = 0x21C2FBB,
      .perfmon_leaf = {.eax = 0x7300403, .edx = 0x603},
-     .format = FORMAT_TSX_FLAGS, .depth = 16, .select_mask = 0x3FF, .debugctl_mask = 0xFFC3, .events = EVENTS_SANDY_BRIDGE,
+     .format = FORMAT_TSX_FLAGS, .depth = 16, .select_mask = 0x3FF, .debugctl_mask = 0xFFC3,
+     .events = EVENTS_SANDY_BRIDGE,
      .traits = USUAL_TRAITS | ERRATUM_BDM131},
 
     {.name = "skylake", .description = "Skylake: 32 records, format 5, TSX",

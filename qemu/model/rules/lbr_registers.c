@@ -123,7 +123,7 @@ enum model_access rule_lbr_read(struct state *state, uint32_t msr, uint64_t *val
 }
 
 /*
- * The bits of a legacy FROM or TO register that hold no part of the address. Without TSX, format 4 records zeros in
+ * The bits of a legacy FROM or TO register that do not hold the address. Without TSX, format 4 records zeros in
  * bits 62:61 but takes them for address bits when they are written: HSD172, in the 4th generation's specification
  * update, and Linux's lbr_from_signext_quirk_wr().
  */

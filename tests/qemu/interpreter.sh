@@ -1,0 +1,23 @@
+#!/usr/bin/env bash
+# The interpreter against QEMU. The unit test compares it with the host's CPU, but must leave out branches and the
+# stack. A log of samples shows each branch, its cycles and the point of each PMI, so it must not change with --step-all.
+
+# shellcheck source=tests/support/checks.sh
+source tests/support/checks.sh
+
+# sample NAME OPTION...: the log is $scratch/NAME, without the run's tag and the checksums that cover it.
+sample() {
+    run "$BUILD/lbrlab-qemu" --timeout 300 --cpu skylake "${@:2}" "$BUILD/lbrlab.efi" \
+        sample bench=virtual,jump-table,recursion,sort event=branches period=53 samples=6
+    expect "sampling $1 finishes" 0 '^# lbrlab: DONE 24 samples'
+    sed -E 's/ [+*][0-9a-f]{12}\r$//; s/ (run|digest)=[0-9a-f]+//' "$stdout" >"$scratch/$1"
+}
+
+sample interpreted
+sample stepped --step-all
+check "the log is the same when QEMU executes every instruction" diff "$scratch"/{interpreted,stepped}
+
+sample reseeded --seed 2
+run diff "$scratch"/{interpreted,reseeded}
+expect "another skid makes a difference that this would see" 1
+finish
