@@ -2,7 +2,7 @@
 #ifndef BOOT_RESOURCES_H
 #define BOOT_RESOURCES_H
 
-#include "kernel/platform.h"
+#include "kernel/machine/platform.h"
 
 /* Sets the platform's allocate, read_file, measure_tsc_per_second and wait_seconds. */
 void resources_offer(struct platform *platform);

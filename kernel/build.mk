@@ -6,8 +6,8 @@ EXTRA_CASES ?=
 CASE_FILES := $(addprefix kernel/cases/,$(addsuffix .asm,branch int fault ring stack filter callstack pmi debug tsx timing \
               msr virt)) $(EXTRA_CASES)
 IMAGE_NASM_FLAGS := -f elf64 -I$(BUILD)/image
-IMAGE_ASM_OBJECTS := $(patsubst %.asm,$(BUILD)/image/%.o,$(wildcard arch/*.asm) kernel/suite.asm kernel/sampler/harness.asm)
-IMAGE_CONSTANTS := $(BUILD)/image/arch/trap.constants.inc $(BUILD)/image/kernel/suite.constants.inc
+IMAGE_ASM_OBJECTS := $(patsubst %.asm,$(BUILD)/image/%.o,$(wildcard arch/*.asm) kernel/cases/suite.asm kernel/sampler/harness.asm)
+IMAGE_CONSTANTS := $(BUILD)/image/arch/trap.constants.inc $(BUILD)/image/kernel/cases/suite.constants.inc
 
 $(IMAGE_CONSTANTS): $(BUILD)/image/%.inc: %.c $(TOOLCHAIN_SETTING)
 	$(call export_constants,$(IMAGE_CC) $(IMAGE_FLAGS))
@@ -19,4 +19,4 @@ $(BUILD)/image/case-files.inc: $(call setting,CASE_FILES)
 	$(call produce,printf 'include_cases "%s"\n' $(CASE_FILES) >$(NEW))
 
 # There is no telling what the user's own files include.
-$(BUILD)/image/kernel/suite.o: $(CASE_FILES) $(BUILD)/image/case-files.inc $(if $(EXTRA_CASES),always)
+$(BUILD)/image/kernel/cases/suite.o: $(CASE_FILES) $(BUILD)/image/case-files.inc $(if $(EXTRA_CASES),always)

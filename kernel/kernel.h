@@ -2,7 +2,7 @@
 #ifndef KERNEL_KERNEL_H
 #define KERNEL_KERNEL_H
 
-#include "kernel/platform.h"
+#include "kernel/machine/platform.h"
 #include "lib/options/options.h"
 
 enum verdict kernel_run(const struct platform *platform, const struct options *options);

@@ -2,7 +2,7 @@
 #ifndef KERNEL_REPORT_H
 #define KERNEL_REPORT_H
 
-#include "kernel/batch.h"
+#include "kernel/runner/batch.h"
 #include "lib/check/tally.h"
 #include "lib/log/writer.h"
 

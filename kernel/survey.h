@@ -3,7 +3,7 @@
 #define KERNEL_SURVEY_H
 
 #include "arch/memory.h"
-#include "kernel/platform.h"
+#include "kernel/machine/platform.h"
 #include "lib/check/evidence.h"
 #include "lib/options/options.h"
 

@@ -3,7 +3,7 @@
 #ifndef KERNEL_CASES_REGISTERS_H
 #define KERNEL_CASES_REGISTERS_H
 
-#include "kernel/machine.h"
+#include "kernel/machine/machine.h"
 
 struct register_case {
     const char *name;

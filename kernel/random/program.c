@@ -1,7 +1,7 @@
 #include "kernel/random/program.h"
 
 #include "kernel/random/encode.h"
-#include "kernel/suite.h"
+#include "kernel/cases/suite.h"
 
 /*
  * The page is cut into slots. The first holds the handlers. Each of the others holds one branch, perhaps an event

@@ -3,7 +3,7 @@
 #define KERNEL_SAMPLER_BENCHES_H
 
 #include "arch/memory.h"
-#include "kernel/platform.h"
+#include "kernel/machine/platform.h"
 #include "kernel/sampler/harness.h"
 #include "lib/elf/load.h"
 #include "lib/options/options.h"

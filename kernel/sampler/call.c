@@ -5,8 +5,8 @@
 #include "arch/sampling.h"
 #include "arch/vector_unit.h"
 #include "arch/window.h"
-#include "kernel/machine.h"
-#include "kernel/suite.h"
+#include "kernel/machine/machine.h"
+#include "kernel/cases/suite.h"
 #include "lib/sample/filter.h"
 
 /* Jobs and handlers take no argument, and a borrowed CPU does not see its caller's stack. */

@@ -1,6 +1,6 @@
 ; See harness.h.
 %include "arch/common.inc"
-%include "kernel/suite.constants.inc"
+%include "kernel/cases/suite.constants.inc"
 
 extern current_window
 

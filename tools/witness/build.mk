@@ -4,7 +4,7 @@ WITNESS_BUILD := $(BUILD)/witness
 WITNESS_SOURCES := $(filter-out %.constants.c,$(wildcard tools/witness/*.c)) \
                    $(call sources_in,lib/check lib/classify lib/lbr) lib/text.c lib/verdict.c lib/options/numbers.c \
                    $(addprefix lib/log/,writer.c encode.c line.c schema.c) \
-                   arch/identify.c arch/cpu.c kernel/truth.c kernel/random/program.c
+                   arch/identify.c arch/cpu.c kernel/cases/truth.c kernel/random/program.c
 WITNESS_OBJECTS := $(call host_objects,$(WITNESS_SOURCES)) $(addprefix $(WITNESS_BUILD)/,encode.o suite.o run.o)
 WITNESS_NASM_FLAGS := -Itools/witness -I$(WITNESS_BUILD) $(IMAGE_NASM_FLAGS)
 WITNESS_INCLUDES := $(WITNESS_BUILD)/tools/witness/run.constants.inc $(IMAGE_CONSTANTS) $(NASM_INPUTS)
@@ -16,7 +16,7 @@ $(WITNESS_BUILD)/tools/witness/run.constants.inc: tools/witness/run.constants.c 
 $(WITNESS_BUILD)/run.o: tools/witness/run.asm $(WITNESS_INCLUDES)
 	$(call assemble,$(WITNESS_NASM_FLAGS))
 
-$(WITNESS_BUILD)/suite.o: kernel/suite.asm $(wildcard kernel/cases/*.asm) $(WITNESS_INCLUDES)
+$(WITNESS_BUILD)/suite.o: kernel/cases/suite.asm $(wildcard kernel/cases/*.asm) $(WITNESS_INCLUDES)
 	$(call assemble,$(WITNESS_NASM_FLAGS))
 
 $(WITNESS_BUILD)/encode.o: kernel/random/encode.c $(TOOLCHAIN_SETTING)

@@ -1,4 +1,4 @@
-; kernel/suite.asm finds this file in place of the image's. It gives the macros that touch the hardware a meaning in a
+; kernel/cases/suite.asm finds this file in place of the image's. It gives the macros that touch the hardware a meaning in a
 ; Linux process, and then includes the same cases. catalog.c chooses those that can run there.
 %include "tools/witness/run.constants.inc"
 

@@ -2,7 +2,7 @@
 #ifndef TOOLS_WITNESS_CATALOG_H
 #define TOOLS_WITNESS_CATALOG_H
 
-#include "kernel/suite.h"
+#include "kernel/cases/suite.h"
 
 enum subject_kind {
     SUBJECT_ASSEMBLED,

@@ -7,7 +7,7 @@
 #include "arch/memory.h"
 #include "arch/window.h"
 #include "kernel/random/program.h"
-#include "kernel/truth.h"
+#include "kernel/cases/truth.h"
 #include "lib/check/linux.h"
 #include "lib/sample/sample.h"
 #include "tools/witness/run.h"
@@ -29,7 +29,7 @@ static _Alignas(16) uint8_t case_stack[STACK_BYTES], signal_stack[STACK_BYTES];
 static _Alignas(PROGRAM_SIZE) uint8_t program_page[PROGRAM_SIZE];
 static struct program program;
 
-/* What kernel/truth.c asks of the image: here a label runs where it was linked, and the stubs are Linux's. */
+/* What kernel/cases/truth.c asks of the image: here a label runs where it was linked, and the stubs are Linux's. */
 uint64_t memory_alias(const void *in_image, bool ring3)
 {
     (void)ring3;

@@ -8,7 +8,7 @@
 
 #include <cmocka.h>
 
-#include "kernel/machine.h"
+#include "kernel/machine/machine.h"
 #include "lib/check/judge.h"
 #include "qemu/model/model.h"
 

@@ -1,6 +1,6 @@
 ; Assembles every file of cases as one unit, and ends with the tables of suite.h.
 %include "arch/common.inc"
-%include "kernel/suite.constants.inc"
+%include "kernel/cases/suite.constants.inc"
 %include "kernel/cases/case.inc"
 %include "kernel/cases/pieces.inc"
 

@@ -1,6 +1,6 @@
 /* All that the kernel needs from the firmware. It calls these only on the boot CPU, in the firmware's own state. */
-#ifndef KERNEL_PLATFORM_H
-#define KERNEL_PLATFORM_H
+#ifndef KERNEL_MACHINE_PLATFORM_H
+#define KERNEL_MACHINE_PLATFORM_H
 
 #include <stdbool.h>
 #include <stddef.h>

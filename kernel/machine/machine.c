@@ -1,4 +1,4 @@
-#include "kernel/machine.h"
+#include "kernel/machine/machine.h"
 
 enum { MSR_SMI_COUNT = 0x34 };
 

@@ -3,7 +3,7 @@
 #include "arch/apic.h"
 #include "arch/memory.h"
 #include "kernel/sampler/harness.h"
-#include "kernel/suite.h"
+#include "kernel/cases/suite.h"
 
 static void export_ground_truth(void)
 {

@@ -1,10 +1,10 @@
 /* Runs a case's code once, and gathers the stack, the bytes at each FROM and the ground truth. */
-#ifndef KERNEL_MEASURE_H
-#define KERNEL_MEASURE_H
+#ifndef KERNEL_RUNNER_MEASURE_H
+#define KERNEL_RUNNER_MEASURE_H
 
-#include "kernel/machine.h"
+#include "kernel/machine/machine.h"
 #include "kernel/random/program.h"
-#include "kernel/suite.h"
+#include "kernel/cases/suite.h"
 
 struct measurement {
     struct machine *machine;

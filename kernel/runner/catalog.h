@@ -1,9 +1,9 @@
 /* Every case of a run, in order: the assembled ones, the register checks, then the random programs; repeat= times. */
-#ifndef KERNEL_CATALOG_H
-#define KERNEL_CATALOG_H
+#ifndef KERNEL_RUNNER_CATALOG_H
+#define KERNEL_RUNNER_CATALOG_H
 
 #include "kernel/cases/registers.h"
-#include "kernel/suite.h"
+#include "kernel/cases/suite.h"
 #include "lib/options/options.h"
 
 /* Without `assembled` or `registers`, it is the random program of `seed`. */

@@ -1,9 +1,9 @@
 /* Turns a case's expectations into ground truth, once its run has fixed the addresses and counts that were left open.
  */
-#ifndef KERNEL_TRUTH_H
-#define KERNEL_TRUTH_H
+#ifndef KERNEL_CASES_TRUTH_H
+#define KERNEL_CASES_TRUTH_H
 
-#include "kernel/suite.h"
+#include "kernel/cases/suite.h"
 
 /* The registers at the end of a case. */
 struct case_ending {

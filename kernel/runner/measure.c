@@ -1,9 +1,9 @@
-#include "kernel/measure.h"
+#include "kernel/runner/measure.h"
 
 #include "arch/memory.h"
 #include "arch/window.h"
 #include "kernel/random/rng.h"
-#include "kernel/truth.h"
+#include "kernel/cases/truth.h"
 
 enum { WAIT_TICKS = 1 << 26 };
 

@@ -1,9 +1,9 @@
-#include "kernel/attempt.h"
+#include "kernel/runner/attempt.h"
 
 #include "arch/memory.h"
 #include "arch/native.h"
 #include "arch/window.h"
-#include "kernel/overflow.h"
+#include "kernel/runner/overflow.h"
 #include "lib/lbr/msr.h"
 
 /* trap_guard's job takes no argument. */

@@ -1,10 +1,10 @@
-#include "kernel/batch.h"
+#include "kernel/runner/batch.h"
 
 #include "arch/borrow.h"
 #include "arch/native.h"
 #include "arch/window.h"
-#include "kernel/attempt.h"
-#include "kernel/measure.h"
+#include "kernel/runner/attempt.h"
+#include "kernel/runner/measure.h"
 #include "kernel/survey.h"
 
 /* Copies, since a borrowed CPU sees only the image. */

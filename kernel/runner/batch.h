@@ -2,11 +2,11 @@
  * Runs cases a few at a time. The CPU is borrowed once for each batch, and handed back before anything is written, so
  * interrupts are off for moments only and the firmware's clock and devices keep working.
  */
-#ifndef KERNEL_BATCH_H
-#define KERNEL_BATCH_H
+#ifndef KERNEL_RUNNER_BATCH_H
+#define KERNEL_RUNNER_BATCH_H
 
-#include "kernel/catalog.h"
-#include "kernel/platform.h"
+#include "kernel/runner/catalog.h"
+#include "kernel/machine/platform.h"
 #include "lib/check/judge.h"
 
 enum { BATCH_ATTEMPTS = 24 };

@@ -1,6 +1,6 @@
 /* The cases as the assembler lays them out. kernel/cases/case.inc has the macros that make these. */
-#ifndef KERNEL_SUITE_H
-#define KERNEL_SUITE_H
+#ifndef KERNEL_CASES_SUITE_H
+#define KERNEL_CASES_SUITE_H
 
 #include "lib/check/evidence.h"
 

@@ -1,4 +1,4 @@
-#include "kernel/overflow.h"
+#include "kernel/runner/overflow.h"
 
 #include "arch/native.h"
 #include "arch/pmu.h"

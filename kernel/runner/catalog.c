@@ -1,4 +1,4 @@
-#include "kernel/catalog.h"
+#include "kernel/runner/catalog.h"
 
 static uint32_t register_case_count(void)
 {

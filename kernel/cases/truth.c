@@ -1,4 +1,4 @@
-#include "kernel/truth.h"
+#include "kernel/cases/truth.h"
 
 #include "arch/memory.h"
 #include "arch/window.h"

@@ -1,8 +1,8 @@
 /* One attempt at one case, on a borrowed CPU. */
-#ifndef KERNEL_ATTEMPT_H
-#define KERNEL_ATTEMPT_H
+#ifndef KERNEL_RUNNER_ATTEMPT_H
+#define KERNEL_RUNNER_ATTEMPT_H
 
-#include "kernel/catalog.h"
+#include "kernel/runner/catalog.h"
 
 /* Fills in the evidence, whatever happens: a fault in our own code, too, ends up there as a crash. */
 void attempt_run(struct machine *machine, const struct catalog_entry *entry, uint32_t attempt,

@@ -1,6 +1,6 @@
 /* The drivers of a borrowed CPU, together. */
-#ifndef KERNEL_MACHINE_H
-#define KERNEL_MACHINE_H
+#ifndef KERNEL_MACHINE_MACHINE_H
+#define KERNEL_MACHINE_MACHINE_H
 
 #include "arch/apic.h"
 #include "arch/lbr.h"
