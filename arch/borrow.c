@@ -1,7 +1,6 @@
 #include "arch/borrow.h"
 
 #include "arch/apic.h"
-#include "arch/entry_state.h"
 #include "arch/io.h"
 #include "arch/native.h"
 #include "arch/switch.h"
@@ -45,14 +44,14 @@ static struct {
     uint64_t firmware_task_descriptor[2];
 } loan;
 
-void borrow_read_entry_state(struct core_evidence *core)
+struct entry_state borrow_read_entry_state(void)
 {
     struct cpu cpu = native_cpu();
+    struct entry_state state = {.efer = cpu_read(&cpu, MSR_EFER), .apic_base = cpu_read(&cpu, MSR_APIC_BASE)};
 
-    READ_REGISTER(cr0, core->cr0);
-    READ_REGISTER(cr4, core->cr4);
-    core->efer = cpu_read(&cpu, MSR_EFER);
-    core->apic_base = cpu_read(&cpu, MSR_APIC_BASE);
+    READ_REGISTER(cr0, state.cr0);
+    READ_REGISTER(cr4, state.cr4);
+    return state;
 }
 
 static void save_firmware_state(struct firmware_state *state, struct cpu *cpu)
@@ -114,11 +113,8 @@ static void run_borrowed(void)
 enum borrow_result borrow_cpu(const struct image_layout *image, void (*job)(void))
 {
     struct cpu cpu = native_cpu();
-    struct core_evidence entry;
+    const struct entry_state entry = borrow_read_entry_state();
     const bool no_execute = cpu.ops->cpuid(cpu.context, LEAF_NO_EXECUTE).edx & EDX_NO_EXECUTE;
-
-    borrow_read_entry_state(&entry);
-
     const struct borrow_plan plan = plan_borrowing(entry.cr4, entry.efer, no_execute);
 
     if (!plan.possible)

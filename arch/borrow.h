@@ -2,8 +2,8 @@
 #ifndef ARCH_BORROW_H
 #define ARCH_BORROW_H
 
+#include "arch/entry_state.h"
 #include "arch/memory.h"
-#include "lib/check/evidence.h"
 
 enum borrow_result {
     BORROW_DONE,
@@ -12,8 +12,8 @@ enum borrow_result {
     BORROW_CRASHED,   /* a fault cut the job short; see trap_last_crash */
 };
 
-/* Sets the core's cr0, cr4, efer and apic_base. Any core may call this at any time. */
-void borrow_read_entry_state(struct core_evidence *core);
+/* Any core may call this at any time. */
+struct entry_state borrow_read_entry_state(void);
 
 /*
  * Runs `job` with interrupts disabled, on our own stack, GDT, TSS, IDT and page tables. It can reach only the image,

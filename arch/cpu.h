@@ -2,7 +2,8 @@
 #ifndef ARCH_CPU_H
 #define ARCH_CPU_H
 
-#include "lib/check/evidence.h"
+#include "lib/lbr/exception.h"
+#include "lib/lbr/identity.h"
 
 struct cpu_ops {
     /* False if the access raised #GP. */

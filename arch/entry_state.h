@@ -5,6 +5,11 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* As the firmware left them. */
+struct entry_state {
+    uint64_t cr0, cr4, efer, apic_base;
+};
+
 struct borrow_plan {
     bool possible; /* false under FRED, which bypasses the IDT */
     uint32_t paging_levels;

@@ -169,13 +169,13 @@ static void wake(struct lbr *lbr)
     cpu_write(lbr->cpu, lbr->caps.control_msr, 0);
 }
 
-void lbr_probe(struct lbr *lbr, struct core_evidence *core, void (*take_branches)(void *context))
+struct lbr_probe lbr_probe(struct lbr *lbr, void (*take_branches)(void *context))
 {
     const struct lbr_controls controls = mode_controls(&lbr->caps, MODE_ALL);
+    struct lbr_probe probe = {.stale_entries = count_stale_entries(lbr)};
     struct lbr_snapshot before;
     struct lbr_snapshot after;
 
-    core->stale_entries = count_stale_entries(lbr);
     wake(lbr);
     lbr_clear(lbr, lbr->caps.depth);
     capture_everything(lbr, &before);
@@ -184,10 +184,10 @@ void lbr_probe(struct lbr *lbr, struct core_evidence *core, void (*take_branches
 
     cpu_write(lbr->cpu, start.msr, start.value);
     take_branches(lbr->cpu->context);
-    core->probe_control = cpu_read(lbr->cpu, start.msr);
+    probe.control = cpu_read(lbr->cpu, start.msr);
     cpu_write(lbr->cpu, start.msr, 0);
     capture_everything(lbr, &after);
     lbr->used = UINT64_MAX;
-    core->probe = snapshots_differ(&before, &after) ? PROBE_RECORDS : PROBE_SILENT;
-    core->fault = cpu_take_fault(lbr->cpu);
+    probe.records = snapshots_differ(&before, &after);
+    return probe;
 }

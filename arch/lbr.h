@@ -4,6 +4,8 @@
 #define ARCH_LBR_H
 
 #include "arch/cpu.h"
+#include "lib/lbr/mode.h"
+#include "lib/lbr/record.h"
 
 struct lbr {
     struct cpu *cpu;
@@ -19,11 +21,14 @@ struct lbr {
 void lbr_take(struct lbr *lbr, struct cpu *cpu, const struct lbr_caps *caps);
 void lbr_give_back(struct lbr *lbr);
 
-/*
- * Finds out whether the LBR records anything, right or wrong, and sets the core's probe, probe_control, fault and
- * stale_entries. `take_branches` is called, with the cpu's context, while recording is on.
- */
-void lbr_probe(struct lbr *lbr, struct core_evidence *core, void (*take_branches)(void *context));
+struct lbr_probe {
+    bool records;           /* anything, right or wrong */
+    uint64_t control;       /* the control MSR, read back after enabling */
+    uint32_t stale_entries; /* not empty beforehand */
+};
+
+/* Finds out whether the LBR records. `take_branches` is called, with the cpu's context, while recording is on. */
+struct lbr_probe lbr_probe(struct lbr *lbr, void (*take_branches)(void *context));
 
 /* Some hypervisors raise #GP for the freeze bits of IA32_DEBUGCTL. Recording must be off. */
 bool lbr_accepts_debugctl(const struct lbr *lbr, uint64_t bits);

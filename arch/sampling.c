@@ -32,32 +32,32 @@ static bool sampling_counts_branches(const struct sample_session *session)
     return session->event_select == EVENT_BRANCHES && session->ring != 0;
 }
 
-static bool take_fixed_counter(struct sampling *sampling, const struct core_evidence *core, enum total total)
+static bool take_fixed_counter(struct sampling *sampling, const struct cpu_identity *identity, enum total total)
 {
     const uint32_t counter = total_events[total].fixed_counter;
 
-    if (counter == NOT_FIXED || counter >= (core->identity.perfmon.edx & 0x1f) ||
-        (core->busy_counters & BIT(FIRST_FIXED_BIT + counter)))
+    if (counter == NOT_FIXED || counter >= (identity->perfmon.edx & 0x1f) ||
+        (sampling->firmware_busy & BIT(FIRST_FIXED_BIT + counter)))
         return false;
     sampling->ours |= BIT(FIRST_FIXED_BIT + counter);
     sampling->totals[total].count_msr = MSR_FIXED_COUNTER + counter;
     return true;
 }
 
-static void take_general_counter(struct sampling *sampling, const struct core_evidence *core, enum total total)
+static void take_general_counter(struct sampling *sampling, const struct cpu_identity *identity, enum total total)
 {
     uint32_t counter = 0;
 
-    if (!pmu_has_event(&core->identity, total_events[total].number) ||
-        !pmu_find_free_counter(&counter, &core->identity, core->busy_counters | sampling->ours))
+    if (!pmu_has_event(identity, total_events[total].number) ||
+        !pmu_find_free_counter(&counter, identity, sampling->firmware_busy | sampling->ours))
         return;
     sampling->ours |= BIT(counter);
     sampling->totals[total].count_msr = MSR_COUNTER + counter;
     sampling->totals[total].select_msr = MSR_EVENT_SELECT + counter;
 }
 
-const char *sampling_take(struct sampling *sampling, struct cpu *cpu, const struct core_evidence *core,
-                          const struct sample_session *session)
+const char *sampling_take(struct sampling *sampling, struct cpu *cpu, const struct cpu_identity *identity,
+                          uint64_t busy, const struct sample_session *session)
 {
     /* The totals that the LBR itself cannot give come first. */
     const bool branches_can_wait = sampling_counts_branches(session);
@@ -68,9 +68,9 @@ const char *sampling_take(struct sampling *sampling, struct cpu *cpu, const stru
         branches_can_wait ? TOTAL_BRANCHES : TOTAL_CYCLES,
     };
 
-    *sampling = (struct sampling){0};
+    *sampling = (struct sampling){.firmware_busy = busy};
 
-    const char *obstacle = pmu_take(&sampling->pmu, cpu, &core->identity, core->busy_counters);
+    const char *obstacle = pmu_take(&sampling->pmu, cpu, identity, busy);
 
     if (obstacle != NULL)
         return obstacle;
@@ -78,8 +78,8 @@ const char *sampling_take(struct sampling *sampling, struct cpu *cpu, const stru
     for (size_t i = 0; i < TOTAL_COUNT; i++) {
         struct total_counter *counter = &sampling->totals[order[i]];
 
-        if (!take_fixed_counter(sampling, core, order[i]))
-            take_general_counter(sampling, core, order[i]);
+        if (!take_fixed_counter(sampling, identity, order[i]))
+            take_general_counter(sampling, identity, order[i]);
         if (counter->count_msr != 0)
             counter->firmware_count = cpu_read(cpu, counter->count_msr);
         if (counter->select_msr != 0)

@@ -10,7 +10,7 @@
 struct sampling {
     struct pmu pmu; /* the counter that overflows */
     uint64_t ours;  /* every counter in use, as in IA32_PERF_GLOBAL_CTRL */
-    uint64_t firmware_fixed_ctrl;
+    uint64_t firmware_busy, firmware_fixed_ctrl;
     struct total_counter {
         uint32_t count_msr;  /* 0: none */
         uint32_t select_msr; /* 0 for a fixed counter */
@@ -22,9 +22,12 @@ struct sampling {
     bool handler_stops_recording;
 };
 
-/* Takes a counter for the session's event, and others for as many totals as it can. Returns NULL, or why it cannot. */
-const char *sampling_take(struct sampling *sampling, struct cpu *cpu, const struct core_evidence *core,
-                          const struct sample_session *session);
+/*
+ * Of the counters that are not `busy`, takes one for the session's event, and others for as many totals as it can.
+ * Returns NULL, or why it cannot.
+ */
+const char *sampling_take(struct sampling *sampling, struct cpu *cpu, const struct cpu_identity *identity,
+                          uint64_t busy, const struct sample_session *session);
 void sampling_give_back(struct sampling *sampling);
 
 /*

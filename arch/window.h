@@ -9,6 +9,7 @@
 
 #include "arch/cpu.h"
 #include "arch/descriptors.h"
+#include "lib/lbrlab.h"
 
 #define MSR_SYSCALL_ENTRY 0xc0000082U
 

@@ -26,7 +26,7 @@ $(call application,lbrlab,$(call image_objects,$(IMAGE_SOURCES)) $(IMAGE_ASM_OBJ
 .PHONY: image
 image: $(BUILD)/lbrlab.efi
 
-OPTIONS_SOURCES := $(call sources_in,lib/options) lib/lbr/layout.c lib/text.c lib/verdict.c
+OPTIONS_SOURCES := $(call sources_in,lib/options) lib/lbr/layout.c lib/lbr/perf_filter.c lib/text.c lib/verdict.c
 $(call program,media-options,$(call host_objects,tools/run/media-options.c $(OPTIONS_SOURCES)))
 
 # Always made afresh, since they depend on variables.

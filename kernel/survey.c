@@ -103,7 +103,12 @@ uint32_t survey_choose(struct core_evidence cores[MAX_CORES], const struct platf
 
 static void probe(void)
 {
-    lbr_probe(job.lbr, &job.core, native_take_branches);
+    const struct lbr_probe found = lbr_probe(job.lbr, native_take_branches);
+
+    job.core.probe = found.records ? PROBE_RECORDS : PROBE_SILENT;
+    job.core.probe_control = found.control;
+    job.core.stale_entries = found.stale_entries;
+    job.core.fault = cpu_take_fault(job.lbr->cpu);
 }
 
 static void probe_borrowed(void)
@@ -130,9 +135,13 @@ static void probe_borrowed(void)
 static void examine_this_core(void)
 {
     const struct cpu cpu = native_cpu();
+    const struct entry_state entry = borrow_read_entry_state();
 
     identify_by_cpuid(&job.core.identity, &cpu);
-    borrow_read_entry_state(&job.core);
+    job.core.cr0 = entry.cr0;
+    job.core.cr4 = entry.cr4;
+    job.core.efer = entry.efer;
+    job.core.apic_base = entry.apic_base;
 
     const enum borrow_result result = borrow_cpu(&job.image, probe_borrowed);
 

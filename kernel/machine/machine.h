@@ -4,6 +4,7 @@
 
 #include "arch/apic.h"
 #include "arch/lbr.h"
+#include "lib/check/evidence.h"
 
 struct machine {
     struct cpu cpu;

@@ -116,7 +116,8 @@ static void run_sampled(void)
     struct machine *machine = &job.machine;
     struct sampling *sampling = &job.sampling;
 
-    job.result.obstacle = sampling_take(sampling, &machine->cpu, &request->core, &request->session);
+    job.result.obstacle =
+        sampling_take(sampling, &machine->cpu, &request->core.identity, request->core.busy_counters, &request->session);
     if (job.result.obstacle != NULL)
         return;
     pmi_state = (struct pmi_state){

@@ -3,6 +3,7 @@
 #define KERNEL_SAMPLER_CALL_H
 
 #include "kernel/sampler/benches.h"
+#include "lib/check/evidence.h"
 
 enum call_watch {
     WATCH_NOTHING,

@@ -79,7 +79,7 @@ static const struct call_result *call(const struct bench *bench, uint64_t functi
     else if (result->obstacle != NULL)
         text_add(reason, "this CPU cannot sample: %s", result->obstacle);
     else
-        text_add(reason, "%s 0x%x raised #GP", result->fault.writing ? "WRMSR" : "RDMSR", result->fault.msr);
+        msr_fault_add_words(reason, &result->fault);
     return NULL;
 }
 

@@ -60,7 +60,7 @@ static enum verdict explain_silence(struct text *text, const struct core_evidenc
 {
     text_add(text, "the LBR records nothing: ");
     if (core->fault.happened)
-        text_add(text, "%s 0x%x raised #GP", core->fault.writing ? "WRMSR" : "RDMSR", core->fault.msr);
+        msr_fault_add_words(text, &core->fault);
     else if (!(core->probe_control & LBR_ENABLE))
         text_add(text, "the enable bit in MSR 0x%x does not stay set", caps->control_msr);
     else

@@ -5,6 +5,7 @@
 #ifndef LIB_CHECK_EVIDENCE_H
 #define LIB_CHECK_EVIDENCE_H
 
+#include "lib/lbr/exception.h"
 #include "lib/lbr/mode.h"
 #include "lib/lbr/record.h"
 #include "lib/lbrlab.h"
@@ -18,17 +19,6 @@ enum {
     MAX_OWN_HANDLERS = 2,
     MAX_ATTEMPTS = 3,
     MAX_INSTRUCTION_SIZE = 15,
-    VECTOR_COUNT = 256,
-    GENERAL_REGISTERS = 15,
-    DUMPED_STACK_WORDS = 8,
-};
-
-/* An MSR access that raised #GP. */
-struct msr_fault {
-    bool happened;
-    bool writing;
-    uint32_t msr;
-    uint64_t value; /* if writing */
 };
 
 enum probe_result {
@@ -134,16 +124,6 @@ struct reading {
 struct code_bytes {
     uint8_t size; /* 0 where FROM is not mapped */
     uint8_t bytes[MAX_INSTRUCTION_SIZE];
-};
-
-/* The machine at an event that the case did not plan. */
-struct crash {
-    bool happened;
-    uint8_t vector;
-    uint64_t error_code, rip, cs, rflags, rsp, cr2;
-    uint64_t registers[GENERAL_REGISTERS]; /* rax rbx rcx rdx rsi rdi rbp r8 ... r15 */
-    uint32_t stack_words;                  /* how many were readable */
-    uint64_t stack[DUMPED_STACK_WORDS];
 };
 
 /* One attempt at one case. */

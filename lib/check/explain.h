@@ -14,9 +14,6 @@ void explain_failure(const struct line_sink *sink, const struct lbr_caps *caps, 
 void explain_cause(const struct line_sink *sink, const struct evidence *evidence, const struct judgement *judgement);
 void explain_replay(const struct line_sink *sink, const struct evidence *evidence);
 
-/* The registers and the top of the stack. */
-void explain_crash(const struct line_sink *sink, const struct crash *crash);
-
 /* Receives something that was seen and not asserted. The name is stable, so that machines can be compared. */
 struct observer {
     void (*observe)(void *context, const char *name, const char *value);

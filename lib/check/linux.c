@@ -1,9 +1,5 @@
 #include "lib/check/linux.h"
 
-#include "lib/sample/sample.h"
-
-#define CLASS(name) (1U << LBRLAB_##name)
-
 enum {
     LINUX_EPERM = 1,
     LINUX_ENOENT = 2,
@@ -12,48 +8,25 @@ enum {
     LINUX_ENOSYS = 38,
 };
 
-/* Linux 6.1. `coupled_mode` is for the parts on which it expects the jump bits to cover calls and returns too. */
-static const struct {
-    uint32_t filter, classes, mode, coupled_mode;
-} filters[] = {
-    {FILTER_ANY, UINT32_MAX, MODE_TYPES, MODE_TYPES},
-    {FILTER_ANY_CALL, CLASS(CALL) | CLASS(IND_CALL) | CLASS(SYSCALL) | CLASS(IRQ) | CLASS(INT),
-     MODE_CALL | MODE_IND_CALL | MODE_FAR, MODE_CALL | MODE_IND_CALL | MODE_FAR | MODE_JUMP | MODE_IND_JUMP},
-    {FILTER_ANY_RET, CLASS(RET) | CLASS(ERET) | CLASS(SYSRET), MODE_RET | MODE_FAR,
-     MODE_RET | MODE_FAR | MODE_JUMP | MODE_IND_JUMP},
-    {FILTER_IND_CALL, CLASS(IND_CALL), MODE_IND_CALL, MODE_IND_CALL | MODE_IND_JUMP},
-    {FILTER_CALL, CLASS(CALL), MODE_CALL, 0},
-    {FILTER_COND, CLASS(COND), MODE_COND, MODE_COND},
-    {FILTER_IND_JUMP, CLASS(IND), MODE_IND_JUMP, MODE_IND_JUMP},
-    {FILTER_ABORT_TX, CLASS(ABORT), 0, 0},
-    {FILTER_CALL_STACK, CLASS(CALL) | CLASS(IND_CALL) | CLASS(RET), MODE_CALLS_ONLY, 0},
-};
-
+/* As intel_pmu_lbr_filter does. */
 bool linux_keeps(uint32_t filter, const struct linux_branch *branch)
 {
-    const uint32_t transaction = filter & (FILTER_IN_TX | FILTER_NO_TX);
-
-    if (!(filter & (branch->to_kernel ? FILTER_KERNEL : FILTER_USER)))
-        return false;
-    if (transaction != 0 && !(transaction & (branch->in_transaction ? FILTER_IN_TX : FILTER_NO_TX)))
-        return false;
-    if ((filter & FILTER_CALL_STACK) && branch->zero_length)
-        return false;
-    for (size_t i = 0; i < COUNT_OF(filters); i++) {
-        if ((filter & filters[i].filter) && (filters[i].classes >> branch->branch_class & 1))
-            return true;
-    }
-    return false;
+    return (filter & (branch->to_kernel ? FILTER_KERNEL : FILTER_USER)) &&
+           !((filter & FILTER_CALL_STACK) && branch->zero_length) &&
+           filter_keeps(filter, branch->branch_class, branch->in_transaction);
 }
 
+/* As intel_pmu_setup_hw_lbr_filter does. __intel_pmu_lbr_enable adds the freeze, except to a call stack. */
 uint32_t linux_mode(uint32_t filter, const struct lbr_caps *caps)
 {
-    const bool coupled = (caps->traits & LBR_SELECT_COUPLED) || caps->layout == layout_by_name("silvermont");
+    const uint32_t mapped = filter & ~(uint32_t)FILTER_ABORT_TX;
     uint32_t mode = (filter & FILTER_USER ? MODE_RING3 : 0U) | (filter & FILTER_KERNEL ? MODE_RING0 : 0U);
 
-    for (size_t i = 0; i < COUNT_OF(filters); i++) {
-        if (filter & filters[i].filter)
-            mode |= coupled ? filters[i].coupled_mode : filters[i].mode;
+    for (size_t i = 0; filter_word_at(i) != NULL; i++) {
+        const struct filter_word *word = filter_word_at(i);
+
+        if (mapped & word->bit)
+            mode |= caps->traits & LBR_LINUX_NEHALEM_MAP ? word->nehalem_mode : word->mode;
     }
     return mode | (caps->ring_filter ? 0U : MODE_RINGS) | (caps->type_filter ? 0U : MODE_TYPES) |
            (filter & FILTER_CALL_STACK ? 0U : MODE_FREEZE);

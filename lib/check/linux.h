@@ -3,6 +3,7 @@
 #define LIB_CHECK_LINUX_H
 
 #include "lib/check/core.h"
+#include "lib/lbr/perf_filter.h"
 
 /* In ground truth: somewhere in the kernel. */
 #define LINUX_KERNEL_ADDRESS UINT64_C(0xffffffff80000000)

@@ -2,7 +2,6 @@
 
 #include "lib/check/kind.h"
 #include "lib/check/linux.h"
-#include "lib/sample/sample.h"
 
 /* A counter is not in step with the LBR, so a freeze may come this many branches before the one that overflows it. */
 enum { EARLIEST_FREEZE = 4 };

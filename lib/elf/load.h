@@ -2,7 +2,8 @@
 #ifndef LIB_ELF_LOAD_H
 #define LIB_ELF_LOAD_H
 
-#include "lib/sample/sample.h"
+#include "lib/sample/bench.h"
+#include "lib/text.h"
 
 enum {
     ELF_MAX_SEGMENTS = 8,

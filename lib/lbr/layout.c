@@ -10,7 +10,7 @@ enum {
     STRICT_ATOM = LBR_STRICT_DEBUGCTL | LBR_STRICT_TOS,
     SANDY_BRIDGE = LBR_HAS_SELECT | LBR_STRICT_DEBUGCTL | LBR_STRICT_TOS | LBR_STRICT_SELECT,
     SMALL_CORE = LBR_HAS_SELECT | LBR_SELECT_MAYBE_COUPLED | LBR_BIT63_OPEN,
-    NEHALEM = LBR_HAS_SELECT | LBR_SELECT_COUPLED,
+    NEHALEM = LBR_HAS_SELECT | LBR_SELECT_COUPLED | LBR_LINUX_NEHALEM_MAP,
     CALL_STACK = LBR_HAS_SELECT | LBR_HAS_CALL_STACK,
     HASWELL = CALL_STACK | ERRATUM_HSD80 | ERRATUM_HSD83 | ERRATUM_DOUBLED_ABORT,
     SKYLAKE = SANDY_BRIDGE | CALL_STACK | LBR_FUSION_MEASURED | LBR_ZERO_JUMP_MEASURED | ERRATUM_SKL186,
@@ -20,7 +20,7 @@ enum {
 static const struct lbr_layout layouts[] = {
     {"core2",         {0x0f, 0x16, 0x17, 0x1d},             4, FORMAT_EFFECTIVE,    LOW,  LBR_MAYBE_READ_ONLY | LBR_STRICT_DEBUGCTL},
     {"bonnell",       {0x1c, 0x26, 0x27, 0x35, 0x36},       8, FORMAT_LINEAR,       LOW,  STRICT_ATOM},
-    {"silvermont",    {0x37, 0x4a, 0x4c, 0x4d, 0x5a, 0x5d}, 8, FORMAT_LINEAR,       LOW,  SMALL_CORE | STRICT_ATOM},
+    {"silvermont",    {0x37, 0x4a, 0x4c, 0x4d, 0x5a, 0x5d}, 8, FORMAT_LINEAR,       LOW,  SMALL_CORE | STRICT_ATOM | LBR_LINUX_NEHALEM_MAP},
     {"knl",           {0x57, 0x85},                         8, FORMAT_LINEAR,       HIGH, SMALL_CORE | LBR_BIT63_LIKELY},
     {"goldmont",      {0x5c, 0x5f},                        32, FORMAT_CYCLES_IN_TO, HIGH, CALL_STACK},
     {"goldmont-plus", {0x7a},                              32, FORMAT_LINEAR_INFO,  HIGH, CALL_STACK},

@@ -43,6 +43,7 @@ enum lbr_trait {
     LBR_STRICT_DEBUGCTL = 1 << 15,     /* reserved bits of these three have been measured to raise #GP */
     LBR_STRICT_TOS = 1 << 16,
     LBR_STRICT_SELECT = 1 << 17,
+    LBR_LINUX_NEHALEM_MAP = 1 << 18,
 };
 
 struct lbr_layout {

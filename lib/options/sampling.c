@@ -13,32 +13,9 @@ enum {
     MAX_BUFFER_MIB = 2048,
 };
 
-/* perf's -j words. The last two of them ask for what is always given, and `call_stack` is another name for `stack`. */
-static const struct {
-    char word[12];
-    uint32_t filter;
-} filter_words[] = {
-    {"any", FILTER_ANY},
-    {"any_call", FILTER_ANY_CALL},
-    {"any_ret", FILTER_ANY_RET},
-    {"ind_call", FILTER_IND_CALL},
-    {"call", FILTER_CALL},
-    {"cond", FILTER_COND},
-    {"ind_jmp", FILTER_IND_JUMP},
-    {"abort_tx", FILTER_ABORT_TX},
-    {"in_tx", FILTER_IN_TX},
-    {"no_tx", FILTER_NO_TX},
-    {"stack", FILTER_CALL_STACK},
-    {"u", FILTER_USER},
-    {"k", FILTER_KERNEL},
-    {"save_type", 0},
-    {"hw_index", 0},
-    {"call_stack", FILTER_CALL_STACK},
-};
-
 static const char *filter_names(size_t index)
 {
-    return index < COUNT_OF(filter_words) ? filter_words[index].word : NULL;
+    return filter_word_at(index) != NULL ? filter_word_at(index)->word : NULL;
 }
 
 /* Takes the text before the next comma off `*list`. False if it is empty, unprintable or does not fit. */
@@ -127,7 +104,7 @@ bool set_filter(struct options *options, const char *value, struct text *expecte
             names_add_all(expected, filter_names);
             return false;
         }
-        filter |= filter_words[index].filter;
+        filter |= filter_word_at(index)->bit;
     } while (*value != '\0');
     options->sampling.filter = filter;
     return true;
@@ -172,20 +149,12 @@ struct sampling_options sampling_default(void)
 
 void sampling_describe(struct text *text, const struct sampling_options *sampling)
 {
-    const char *separator = " filter=";
-    uint32_t unsaid = sampling->filter;
-
     text_add(text, "event=%s period=%u jitter=%u", sampling->event, sampling->period, sampling->jitter_percent);
     for (uint32_t i = 0; i < sampling->bench_count; i++)
         text_add(text, "%s%s", i == 0 ? " bench=\"" : ",", sampling->benches[i]);
     text_add(text, "%s", sampling->bench_count != 0 ? "\"" : "");
-    for (size_t i = 0; i < COUNT_OF(filter_words); i++) {
-        if (unsaid & filter_words[i].filter) {
-            text_add(text, "%s%s", separator, filter_words[i].word);
-            unsaid &= ~filter_words[i].filter;
-            separator = ",";
-        }
-    }
+    text_add(text, "%s", sampling->filter != 0 ? " filter=" : "");
+    filter_add_words(text, sampling->filter);
     if (sampling->samples != 0)
         text_add(text, " samples=%u", sampling->samples);
     text_add(text, " warmup=%u ring=%u timeout=%u buffer=%u ", sampling->warmups, sampling->ring, sampling->timeout,

@@ -1,33 +1,9 @@
 #include "lib/sample/explain.h"
 
-#include "lib/check/explain.h"
-
 enum {
     SHOWN_BRANCHES = 16,
     VECTOR_PAGE_FAULT = 14,
 };
-
-void filter_add_words(struct text *text, uint32_t filter)
-{
-    static const struct {
-        enum branch_filter bit;
-        char word[12];
-    } words[] = {
-        {FILTER_ANY, "any"},           {FILTER_ANY_CALL, "any_call"}, {FILTER_ANY_RET, "any_ret"},
-        {FILTER_IND_CALL, "ind_call"}, {FILTER_CALL, "call"},         {FILTER_COND, "cond"},
-        {FILTER_IND_JUMP, "ind_jmp"},  {FILTER_CALL_STACK, "stack"},  {FILTER_ABORT_TX, "abort_tx"},
-        {FILTER_IN_TX, "in_tx"},       {FILTER_NO_TX, "no_tx"},       {FILTER_USER, "u"},
-        {FILTER_KERNEL, "k"},
-    };
-    const char *separator = "";
-
-    for (size_t i = 0; i < COUNT_OF(words); i++) {
-        if (filter & words[i].bit) {
-            text_add(text, "%s%s", separator, words[i].word);
-            separator = ",";
-        }
-    }
-}
 
 const char *total_name(enum total total)
 {

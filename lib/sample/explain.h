@@ -5,8 +5,6 @@
 #include "lib/sample/sample.h"
 #include "lib/verdict.h"
 
-/* Appends enum branch_filter bits as the words of perf's -j. */
-void filter_add_words(struct text *text, uint32_t filter);
 const char *total_name(enum total total);
 
 static inline bool bench_contains(const struct sample_bench *bench, uint64_t address)

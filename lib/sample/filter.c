@@ -1,33 +1,13 @@
 #include "lib/sample/filter.h"
 
-#define CLASS(name) (1U << LBRLAB_##name)
-
 enum { TRANSACTION_FILTERS = FILTER_ABORT_TX | FILTER_IN_TX | FILTER_NO_TX };
-
-/* The classes are those of Linux's filter. Far calls, jumps and returns are among them, and are far to the hardware. */
-static const struct {
-    uint32_t filter;
-    uint32_t mode;
-    uint32_t classes;
-} types[] = {
-    {FILTER_ANY, MODE_TYPES, UINT32_MAX},
-    {FILTER_ANY_CALL, MODE_CALL | MODE_IND_CALL | MODE_FAR,
-     CLASS(CALL) | CLASS(IND_CALL) | CLASS(SYSCALL) | CLASS(IRQ) | CLASS(INT)},
-    {FILTER_ANY_RET, MODE_RET | MODE_FAR, CLASS(RET) | CLASS(ERET) | CLASS(SYSRET)},
-    {FILTER_IND_CALL, MODE_IND_CALL, CLASS(IND_CALL)},
-    {FILTER_CALL, MODE_CALL, CLASS(CALL)},
-    {FILTER_COND, MODE_COND, CLASS(COND)},
-    {FILTER_IND_JUMP, MODE_IND_JUMP, CLASS(IND)},
-    {FILTER_ABORT_TX, MODE_FAR, CLASS(ABORT)},
-    {FILTER_CALL_STACK, MODE_CALLS_ONLY, UINT32_MAX},
-};
 
 static uint32_t types_in(uint32_t filter)
 {
     uint32_t named = 0;
 
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        named |= filter & types[i].filter;
+    for (size_t i = 0; filter_word_at(i) != NULL; i++)
+        named |= filter_word_at(i)->classes != 0 ? filter & filter_word_at(i)->bit : 0;
     return named;
 }
 
@@ -59,8 +39,8 @@ uint32_t filter_mode(uint32_t filter, const struct lbr_caps *caps)
     const uint32_t ring = filter & FILTER_KERNEL ? MODE_RING0 : MODE_RING3;
     uint32_t mode = (caps->ring_filter ? ring : MODE_RINGS) | (caps->type_filter ? 0U : MODE_TYPES);
 
-    for (size_t i = 0; i < COUNT_OF(types); i++)
-        mode |= filter & types[i].filter ? types[i].mode : 0;
+    for (size_t i = 0; filter_word_at(i) != NULL; i++)
+        mode |= filter & filter_word_at(i)->bit ? filter_word_at(i)->mode : 0;
     if (caps->traits & (LBR_SELECT_COUPLED | LBR_SELECT_MAYBE_COUPLED))
         mode |= (mode & MODE_CALL ? MODE_JUMP : 0U) | (mode & (MODE_IND_CALL | MODE_RET) ? MODE_IND_JUMP : 0U);
     return mode;
@@ -68,13 +48,6 @@ uint32_t filter_mode(uint32_t filter, const struct lbr_caps *caps)
 
 bool filter_accepts(uint32_t filter, const struct sample_record *record)
 {
-    const uint32_t transaction = filter & (FILTER_IN_TX | FILTER_NO_TX);
-
-    if (transaction != 0 && !(transaction & (record->in_transaction ? FILTER_IN_TX : FILTER_NO_TX)))
-        return false;
-    for (size_t i = 0; i < COUNT_OF(types); i++) {
-        if ((filter & types[i].filter) && (types[i].classes >> record->branch_class & 1))
-            return true;
-    }
-    return false;
+    /* A call stack with a frame left out would mislead, so all that the hardware put there is kept. */
+    return (filter & FILTER_CALL_STACK) || filter_keeps(filter, record->branch_class, record->in_transaction);
 }

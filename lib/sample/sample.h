@@ -2,31 +2,12 @@
 #ifndef LIB_SAMPLE_SAMPLE_H
 #define LIB_SAMPLE_SAMPLE_H
 
-#include "lib/check/evidence.h"
+#include "lib/lbr/exception.h"
+#include "lib/lbr/perf_filter.h"
+#include "lib/lbr/record.h"
+#include "lib/sample/bench.h"
 
-enum {
-    MAX_BENCHES = 4,
-    BENCH_NAME_SIZE = 64,
-    EVENT_NAME_SIZE = 80,
-    MAX_BUILD_ID_SIZE = 32,
-};
-
-/* The words of perf's -j, with the values of PERF_SAMPLE_BRANCH_*. */
-enum branch_filter {
-    FILTER_USER = 1 << 0,
-    FILTER_KERNEL = 1 << 1,
-    FILTER_ANY = 1 << 3,
-    FILTER_ANY_CALL = 1 << 4,
-    FILTER_ANY_RET = 1 << 5,
-    FILTER_IND_CALL = 1 << 6,
-    FILTER_ABORT_TX = 1 << 7,
-    FILTER_IN_TX = 1 << 8,
-    FILTER_NO_TX = 1 << 9,
-    FILTER_COND = 1 << 10,
-    FILTER_CALL_STACK = 1 << 11,
-    FILTER_IND_JUMP = 1 << 12,
-    FILTER_CALL = 1 << 13,
-};
+enum { EVENT_NAME_SIZE = 80 };
 
 struct sample_session {
     char event[EVENT_NAME_SIZE];
@@ -39,16 +20,6 @@ struct sample_session {
     uint32_t repeats, warmups;
     bool has_mispredict; /* else a record is neither predicted nor mispredicted */
     bool has_cycles;
-};
-
-struct sample_bench {
-    uint32_t number; /* from 0 */
-    char name[BENCH_NAME_SIZE];
-    bool built_in;
-    uint32_t build_id_size;
-    uint8_t build_id[MAX_BUILD_ID_SIZE];
-    uint64_t load_bias; /* a run-time address less this is a link-time one */
-    uint64_t size;      /* of the loaded program; other addresses are the harness's, whose loop calls bench_main */
 };
 
 struct sample_record {

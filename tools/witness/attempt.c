@@ -6,7 +6,6 @@
 
 #include "lib/check/linux.h"
 #include "lib/lbr/msr.h"
-#include "lib/sample/sample.h"
 #include "tools/witness/code.h"
 #include "tools/witness/event.h"
 #include "tools/witness/run.h"

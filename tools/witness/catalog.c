@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/sample/sample.h"
+#include "lib/lbr/perf_filter.h"
 
 enum { BOTH_RINGS = FILTER_USER | FILTER_KERNEL };
 

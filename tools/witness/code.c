@@ -9,7 +9,6 @@
 #include "kernel/random/program.h"
 #include "kernel/cases/truth.h"
 #include "lib/check/linux.h"
-#include "lib/sample/sample.h"
 #include "tools/witness/run.h"
 
 enum {

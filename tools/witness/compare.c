@@ -1,7 +1,6 @@
 #include "tools/witness/compare.h"
 
 #include "lib/check/linux.h"
-#include "lib/sample/sample.h"
 
 _Static_assert(sizeof(struct raw_entry) == 48, "the virtual LBR fixes this layout");
 

@@ -67,7 +67,13 @@ void rig_survey(struct rig *rig, const char *chosen_layout)
     if (caps_from_identity(&caps, &rig->core.identity, layout_by_name(chosen_layout)) == CAPS_OK) {
         rig->core.busy_counters = pmu_busy_counters(&rig->cpu, &rig->core.identity);
         lbr_take(&lbr, &rig->cpu, &caps);
-        lbr_probe(&lbr, &rig->core, take_branches);
+
+        const struct lbr_probe found = lbr_probe(&lbr, take_branches);
+
+        rig->core.probe = found.records ? PROBE_RECORDS : PROBE_SILENT;
+        rig->core.probe_control = found.control;
+        rig->core.stale_entries = found.stale_entries;
+        rig->core.fault = cpu_take_fault(&rig->cpu);
         lbr_give_back(&lbr);
     }
     judge_core(&rig->found, &rig->core);

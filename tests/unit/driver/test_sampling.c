@@ -42,7 +42,7 @@ static void sample_jumps(const char *cpu, uint32_t ring)
     const uint64_t global_ctrl = cpu_read(&rig.cpu, MSR_GLOBAL_CTRL);
     const struct lbr_caps *caps = &rig.found.caps;
 
-    assert_null(sampling_take(&sampling, &rig.machine.cpu, &rig.core, &session));
+    assert_null(sampling_take(&sampling, &rig.machine.cpu, &rig.core.identity, 0, &session));
     sampling_arm(&sampling, &state, &rig.machine.lbr, &session, filter_mode(filter_complete(0, ring), caps));
     assert_false(sampling.handler_stops_recording);
     make(&rig, sampling.start_recording);

@@ -1,7 +1,7 @@
 /* The comparison of Linux's records with the perf policy over the raw stack. */
 #include <string.h>
 
-#include "lib/sample/sample.h"
+#include "lib/lbr/perf_filter.h"
 #include "tests/unit/check/scene.h"
 #include "tools/witness/compare.h"
 

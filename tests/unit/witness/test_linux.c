@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "lib/check/linux.h"
-#include "lib/sample/sample.h"
 #include "tests/unit/check/scene.h"
 
 static struct core_judgement judge_linux(struct cpu_identity identity, uint64_t error, enum probe_result probe)
