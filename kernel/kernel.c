@@ -34,7 +34,7 @@ static void survey_cores(const struct platform *platform, const struct options *
         struct core_judgement judgement;
 
         survey_core(&cores[i], platform, options);
-        judge_core(&judgement, &cores[i]);
+        judge_image_core(&judgement, &cores[i]);
         report_core(&report, &cores[i], &judgement);
         if (cores[i].probe == PROBE_CRASHED)
             explain_last_crash();
@@ -56,7 +56,7 @@ static bool check_core(const struct platform *platform, const struct options *op
     struct core_judgement judgement;
     struct catalog_entry next;
 
-    judge_core(&judgement, core);
+    judge_image_core(&judgement, core);
     if (judgement.verdict != VERDICT_PASS)
         return true;
     for (uint32_t position = 0, ahead = 0; catalog_next(&next, &ahead, options); ahead = position) {

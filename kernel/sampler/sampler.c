@@ -252,7 +252,7 @@ enum verdict sampler_run(struct report *report, const struct core_evidence *core
     const struct line_sink summary = report_summary(report);
     struct core_judgement found;
 
-    judge_core(&found, core);
+    judge_image_core(&found, core);
 
     const char *obstacle = filter_obstacle(sampling->filter, sampling->ring, &found.caps);
 
