@@ -47,7 +47,7 @@ static void add_number(struct text *text, const struct field *field, uint64_t ma
     size_t first = sizeof digits;
 
     do {
-        digits[--first] = "0123456789abcdef"[magnitude % base];
+        digits[--first] = hex_digit(magnitude % base);
         magnitude /= base;
     } while (magnitude != 0);
     if (negative)

@@ -47,6 +47,12 @@ size_t text_length(const char *string);
 bool text_equal(const char *left, const char *right);
 bool text_starts_with(const char *string, const char *prefix);
 
+/* The lower-case hexadecimal digit for the low four bits. */
+static inline char hex_digit(uint64_t value)
+{
+    return "0123456789abcdef"[value & 15];
+}
+
 /* The value of a hexadecimal digit in either letter case, or 16. */
 static inline unsigned hex_digit_value(char character)
 {

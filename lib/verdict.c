@@ -1,21 +1,22 @@
 #include "lib/verdict.h"
 
+const char *const verdict_names[VERDICT_COUNT] = {
+    [VERDICT_PASS] = "PASS",   [VERDICT_DONE] = "DONE",     [VERDICT_FAIL] = "FAIL",
+    [VERDICT_USAGE] = "USAGE", [VERDICT_BROKEN] = "BROKEN", [VERDICT_SKIP] = "SKIP",
+};
+
 static const struct {
-    char name[8];
     int exit_status;
     int badness;
 } verdicts[VERDICT_COUNT] = {
-    [VERDICT_DONE] = {.name = "DONE", .exit_status = 0, .badness = 0},
-    [VERDICT_PASS] = {.name = "PASS", .exit_status = 0, .badness = 1},
-    [VERDICT_SKIP] = {.name = "SKIP", .exit_status = 4, .badness = 2},
-    [VERDICT_FAIL] = {.name = "FAIL", .exit_status = 1, .badness = 3},
-    [VERDICT_BROKEN] = {.name = "BROKEN", .exit_status = 3, .badness = 4},
-    [VERDICT_USAGE] = {.name = "USAGE", .exit_status = 2, .badness = 5},
+    [VERDICT_DONE] = {.exit_status = 0, .badness = 0},   [VERDICT_PASS] = {.exit_status = 0, .badness = 1},
+    [VERDICT_SKIP] = {.exit_status = 4, .badness = 2},   [VERDICT_FAIL] = {.exit_status = 1, .badness = 3},
+    [VERDICT_BROKEN] = {.exit_status = 3, .badness = 4}, [VERDICT_USAGE] = {.exit_status = 2, .badness = 5},
 };
 
 const char *verdict_name(enum verdict verdict)
 {
-    return verdicts[verdict].name;
+    return verdict_names[verdict];
 }
 
 int verdict_exit_status(enum verdict verdict)

@@ -14,7 +14,8 @@ enum verdict {
     VERDICT_COUNT,
 };
 
-/* "PASS", "DONE" and so on. */
+/* "PASS", "DONE" and so on, as logs spell them. */
+extern const char *const verdict_names[VERDICT_COUNT];
 const char *verdict_name(enum verdict verdict);
 int verdict_exit_status(enum verdict verdict);
 /* PASS or DONE. */

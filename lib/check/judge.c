@@ -9,6 +9,11 @@ enum {
     MAX_SCENARIOS_TO_SHOW = 512,
 };
 
+const char *const outcome_names[] = {
+    [OUTCOME_PASS] = "pass",     [OUTCOME_SKIP] = "skip",           [OUTCOME_FAIL] = "fail",
+    [OUTCOME_BROKEN] = "broken", [OUTCOME_DISTURBED] = "disturbed",
+};
+
 bool outcome_wants_retry(enum outcome outcome)
 {
     return outcome == OUTCOME_FAIL || outcome == OUTCOME_DISTURBED;

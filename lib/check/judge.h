@@ -14,6 +14,9 @@ enum outcome {
     OUTCOME_DISTURBED, /* did not pass, but an SMI or a foreign event may be why */
 };
 
+/* "pass", "skip" and so on, as logs and JSON spell them. */
+extern const char *const outcome_names[OUTCOME_DISTURBED + 1];
+
 static inline bool outcome_is_failure(enum outcome outcome)
 {
     return outcome != OUTCOME_PASS && outcome != OUTCOME_SKIP;

@@ -34,15 +34,6 @@ uint64_t select_allowed_bits(const struct cpu_identity *identity)
     return bits;
 }
 
-static int digit_value(char character)
-{
-    const int lower = character | ('a' - 'A');
-
-    if (character >= '0' && character <= '9')
-        return character - '0';
-    return lower >= 'a' && lower <= 'f' ? lower - 'a' + 10 : -1;
-}
-
 bool select_read_raw(uint64_t *select, const char *name)
 {
     const char *digits = name + (name[0] == 'r' || name[0] == 'R');
@@ -53,9 +44,9 @@ bool select_read_raw(uint64_t *select, const char *name)
     if (digits == name || *digits == '\0')
         return false;
     for (; *digits != '\0'; digits++) {
-        if (digit_value(*digits) < 0 || value >> 60 != 0)
+        if (hex_digit_value(*digits) > 15 || value >> 60 != 0)
             return false;
-        value = value << 4 | (uint64_t)digit_value(*digits);
+        value = value << 4 | hex_digit_value(*digits);
     }
     *select = value & ~CONTROL_BITS;
     return true;

@@ -4,6 +4,12 @@
 
 enum { SIGNATURE_SIZE = 13 };
 
+const char *const origin_names[] = {
+    [ORIGIN_BARE_METAL] = "bare-metal",
+    [ORIGIN_HYPERVISOR] = "hypervisor",
+    [ORIGIN_VIRTUAL_LBR] = "virtual-lbr",
+};
+
 /* The virtual LBR's signature; the start of its brand string while it imitates a hypervisor. */
 static const char virtual_mark[] = "lbrlab-vLBR";
 

@@ -31,6 +31,9 @@ enum origin {
     ORIGIN_VIRTUAL_LBR,
 };
 
+/* "bare-metal" and so on, as logs and JSON spell them. */
+extern const char *const origin_names[ORIGIN_VIRTUAL_LBR + 1];
+
 enum hypervisor {
     HYPERVISOR_OTHER,
     HYPERVISOR_KVM,

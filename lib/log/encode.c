@@ -36,7 +36,7 @@ static void put_decimal(struct encoder *encoder, uint64_t number)
     while (number / power >= 10)
         power *= 10;
     for (; power > 0; power /= 10)
-        put(encoder, log_hex_digit(number / power % 10));
+        put(encoder, hex_digit(number / power % 10));
 }
 
 static unsigned hex_digits(uint64_t number)
@@ -47,7 +47,7 @@ static unsigned hex_digits(uint64_t number)
 static void put_hex(struct encoder *encoder, uint64_t number, unsigned digits)
 {
     for (; digits > 0; digits--)
-        put(encoder, log_hex_digit(number >> (4 * (digits - 1))));
+        put(encoder, hex_digit(number >> (4 * (digits - 1))));
 }
 
 static void put_address(struct encoder *encoder, uint64_t address)

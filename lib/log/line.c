@@ -55,7 +55,7 @@ size_t log_line_room(uint32_t number)
 static char *put_digits(char *next, uint32_t value, size_t digits, uint32_t base)
 {
     for (size_t i = digits; i > 0; i--, value /= base)
-        next[i - 1] = log_hex_digit(value % base);
+        next[i - 1] = hex_digit(value % base);
     return next + digits;
 }
 

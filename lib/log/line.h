@@ -47,17 +47,15 @@ bool log_line_has_trailer(const char *text);
 /* Adds a line's checksum to the digest of a run, which starts at 0. */
 uint32_t log_digest(uint32_t digest, uint32_t checksum);
 
-/* The value of a lower-case hexadecimal digit, or 16. */
+/* As hex_digit_value, but a log has no upper-case digit. */
 static inline unsigned log_digit_value(char character)
 {
-    if (character >= '0' && character <= '9')
-        return (unsigned)(character - '0');
-    return character >= 'a' && character <= 'f' ? (unsigned)(character - 'a' + 10) : 16;
+    return character >= 'A' && character <= 'F' ? 16 : hex_digit_value(character);
 }
 
 static inline char log_hex_digit(uint64_t value)
 {
-    return "0123456789abcdef"[value & 15];
+    return hex_digit(value);
 }
 
 static inline bool log_is_printable(char character)

@@ -22,8 +22,7 @@ void log_bench(struct sample_writer *writer, const struct sample_bench *bench)
     struct log_bench record = {.bench = *bench};
     struct text digits = text_over(record.build_id, sizeof record.build_id);
 
-    for (uint32_t i = 0; i < bench->build_id_size; i++)
-        text_add(&digits, "%02x", bench->build_id[i]);
+    text_add_hex(&digits, bench->build_id, bench->build_id_size);
     for (int copy = 0; copy < COPIES; copy++)
         log_schema_encode(&writer->log->stream, &log_bench_schema, 0, &record);
 }

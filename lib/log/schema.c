@@ -54,24 +54,31 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "log_value_load reads 
      .count_offset = (at) + offsetof(struct crash, stack_words)}
 /* clang-format on */
 
-static const char *const probe_names[] = {"not-run", "records", "silent", "fred", "unreachable", "crashed"};
-static const char *const transfer_names[] = {
-    "cond",      "jump",    "ind-jump", "call", "ind-call", "ret",    "far-jump",
-    "far-call",  "far-ret", "int",      "iret", "syscall",  "sysret", "fault",
-    "interrupt", "pmi",     "debug",    "int1", "cd01",     "abort",  "tsx-edge",
+static const char *const probe_names[] = {
+    [PROBE_NOT_RUN] = "not-run", [PROBE_RECORDS] = "records",         [PROBE_SILENT] = "silent",
+    [PROBE_FRED] = "fred",       [PROBE_UNREACHABLE] = "unreachable", [PROBE_CRASHED] = "crashed",
 };
-static const char *const relation_names[] = {"observed", "equal"};
-static const char *const outcome_names[] = {"pass", "skip", "fail", "broken", "disturbed"};
-static const char *const verdict_names[] = {"PASS", "DONE", "FAIL", "USAGE", "BROKEN", "SKIP"};
-static const char *const origin_names[] = {"bare-metal", "hypervisor", "virtual-lbr"};
-static const char *const ending_names[] = {"returned", "enough", "full", "timed-out", "crashed"};
+static const char *const transfer_names[] = {
+    [TRANSFER_COND] = "cond",         [TRANSFER_JUMP] = "jump",         [TRANSFER_IND_JUMP] = "ind-jump",
+    [TRANSFER_CALL] = "call",         [TRANSFER_IND_CALL] = "ind-call", [TRANSFER_RET] = "ret",
+    [TRANSFER_FAR_JUMP] = "far-jump", [TRANSFER_FAR_CALL] = "far-call", [TRANSFER_FAR_RET] = "far-ret",
+    [TRANSFER_INT] = "int",           [TRANSFER_IRET] = "iret",         [TRANSFER_SYSCALL] = "syscall",
+    [TRANSFER_SYSRET] = "sysret",     [TRANSFER_FAULT] = "fault",       [TRANSFER_INTERRUPT] = "interrupt",
+    [TRANSFER_PMI] = "pmi",           [TRANSFER_DEBUG] = "debug",       [TRANSFER_INT1] = "int1",
+    [TRANSFER_CD01] = "cd01",         [TRANSFER_ABORT] = "abort",       [TRANSFER_TSX_EDGE] = "tsx-edge",
+};
+static const char *const relation_names[] = {
+    [RELATION_OBSERVED] = "observed",
+    [RELATION_EQUAL] = "equal",
+};
+static const char *const ending_names[] = {
+    [ENDING_RETURNED] = "returned",   [ENDING_ENOUGH_SAMPLES] = "enough", [ENDING_BUFFER_FULL] = "full",
+    [ENDING_TIMED_OUT] = "timed-out", [ENDING_CRASHED] = "crashed",
+};
 
 _Static_assert(COUNT_OF(probe_names) == PROBE_RESULT_COUNT, "each probe result has a name");
 _Static_assert(COUNT_OF(transfer_names) == TRANSFER_KIND_COUNT, "each kind of transfer has a name");
 _Static_assert(COUNT_OF(relation_names) == RELATION_COUNT, "each relation has a name");
-_Static_assert(COUNT_OF(outcome_names) == OUTCOME_DISTURBED + 1, "each outcome has a name");
-_Static_assert(COUNT_OF(verdict_names) == VERDICT_COUNT, "each verdict has a name");
-_Static_assert(COUNT_OF(origin_names) == ORIGIN_VIRTUAL_LBR + 1, "each origin has a name");
 _Static_assert(COUNT_OF(ending_names) == ENDING_COUNT, "each ending has a name");
 
 static const struct log_field start_fields[] = {
@@ -205,11 +212,14 @@ static const struct log_field repeat_fields[] = {
 const struct log_field log_core_field = FIELD("core", {VALUE_DECIMAL, .size = sizeof(uint32_t)});
 
 const struct log_schema log_schemas[LOG_UNKNOWN] = {
-    [LOG_START] = {"log", start_fields, false},     [LOG_CORE] = {"core", core_fields, false},
-    [LOG_PLAN] = {"plan", plan_fields, false},      [LOG_ATTEMPT] = {"case", attempt_fields, true},
-    [LOG_RESULT] = {"result", result_fields, true}, [LOG_END] = {"end", end_fields, false},
+    [LOG_START] = {.name = "log", .fields = start_fields},
+    [LOG_CORE] = {.name = "core", .fields = core_fields},
+    [LOG_PLAN] = {.name = "plan", .fields = plan_fields},
+    [LOG_ATTEMPT] = {.name = "case", .fields = attempt_fields, .on_core = true},
+    [LOG_RESULT] = {.name = "result", .fields = result_fields, .on_core = true},
+    [LOG_END] = {.name = "end", .fields = end_fields},
 };
 
-const struct log_schema log_session_schema = {"session", session_fields, false};
-const struct log_schema log_bench_schema = {"bench", bench_fields, false};
-const struct log_schema log_repeat_schema = {"repeat", repeat_fields, false};
+const struct log_schema log_session_schema = {.name = "session", .fields = session_fields};
+const struct log_schema log_bench_schema = {.name = "bench", .fields = bench_fields};
+const struct log_schema log_repeat_schema = {.name = "repeat", .fields = repeat_fields};

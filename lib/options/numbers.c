@@ -7,20 +7,12 @@ bool take_number(const char **cursor, uint64_t *number)
     const char *const first = *cursor + (hexadecimal ? 2 : 0);
 
     *number = 0;
-    for (*cursor = first;; (*cursor)++) {
-        const char character = **cursor;
-        uint64_t digit = 0;
-
-        if (character >= '0' && character <= '9')
-            digit = (uint64_t)(character - '0');
-        else if (hexadecimal && character >= 'a' && character <= 'f')
-            digit = (uint64_t)(character - 'a') + 10;
-        else
-            return *cursor != first;
-        if (*number > (UINT64_MAX - digit) / base)
+    for (*cursor = first; hex_digit_value(**cursor) < base; (*cursor)++) {
+        if (__builtin_mul_overflow(*number, base, number) ||
+            __builtin_add_overflow(*number, hex_digit_value(**cursor), number))
             return false;
-        *number = *number * base + digit;
     }
+    return *cursor != first;
 }
 
 bool read_count(const char *value, uint32_t least, uint32_t most, uint32_t *count, struct text *expected)

@@ -33,14 +33,13 @@ static void print_line(void *context, const char *line)
 static void begin_log(struct session *session, char *const *arguments)
 {
     char options[TEXT_LINE_SIZE / 2];
-    char build_id[2 * BUILD_ID_BYTES + 1];
+    char build_id[2 * BUILD_ID_BYTES + 1]; /* the rest is cut off */
     struct text options_text = text_over(options, sizeof options);
     struct text id_text = text_over(build_id, sizeof build_id);
 
     for (; *arguments != NULL; arguments++)
         text_add(&options_text, "%s%s", options_text.length != 0 ? " " : "", *arguments);
-    for (uint32_t i = 0; i < build_note.id_size && i < BUILD_ID_BYTES; i++)
-        text_add(&id_text, "%02x", build_note.id[i]);
+    text_add_hex(&id_text, build_note.id, build_note.id_size);
     log_begin(&session->log, (struct line_sink){print_line, stdout},
               &(struct log_header){LBRLAB_VERSION, build_id, "check", options, __rdtsc()});
 }
