@@ -198,24 +198,34 @@ static void list_timing_findings(const struct line_sink *sink, const struct judg
                   timing->least_delayed);
 }
 
+static void list_fault(const struct line_sink *sink, const struct msr_fault *fault)
+{
+    char line[TEXT_LINE_SIZE];
+    struct text text = text_over(line, sizeof line);
+
+    if (!fault->happened)
+        return;
+    msr_fault_add_words(&text, fault);
+    if (fault->writing)
+        text_add(&text, " for the value 0x%lx", fault->value);
+    sink_line(sink, "%s", line);
+}
+
+/* One wording fits a register, a count, and a yes or no. */
+static void list_reading(const struct line_sink *sink, const struct reading *reading)
+{
+    if (reading_is_wrong(reading))
+        sink_line(sink, "%s: %s%lx, but must be %s%lx", reading->name, reading_prefix(reading->seen), reading->seen,
+                  reading_prefix(reading->wanted), reading->wanted);
+}
+
 /* One line for each thing that is wrong, the most telling first. */
 static void list_findings(const struct line_sink *sink, const struct evidence *evidence,
                           const struct judgement *judgement)
 {
-    const struct msr_fault *fault = &evidence->fault;
-
-    if (fault->happened && fault->writing)
-        sink_line(sink, "WRMSR 0x%x raised #GP for the value 0x%lx", fault->msr, fault->value);
-    else if (fault->happened)
-        sink_line(sink, "RDMSR 0x%x raised #GP", fault->msr);
-    for (uint32_t i = 0; i < evidence->reading_count; i++) {
-        const struct reading *reading = &evidence->readings[i];
-
-        if (reading_is_wrong(reading) && text_starts_with(reading->name, "whether "))
-            sink_line(sink, "%s: %s", reading->name, reading->seen != 0 ? "yes, but must not" : "no, but must");
-        else if (reading_is_wrong(reading))
-            sink_line(sink, "%s is 0x%lx, not 0x%lx", reading->name, reading->seen, reading->wanted);
-    }
+    list_fault(sink, &evidence->fault);
+    for (uint32_t i = 0; i < evidence->reading_count; i++)
+        list_reading(sink, &evidence->readings[i]);
     list_row_findings(sink, evidence, judgement);
     if (judgement->problems & PROBLEM_TOS)
         sink_line(sink, "TOS went from %lu to %lu, not to %lu", evidence->tos_before, evidence->snapshot.tos,

@@ -14,6 +14,12 @@ void explain_failure(const struct line_sink *sink, const struct lbr_caps *caps, 
 void explain_cause(const struct line_sink *sink, const struct evidence *evidence, const struct judgement *judgement);
 void explain_replay(const struct line_sink *sink, const struct evidence *evidence);
 
+/* What comes before a reading's value in hexadecimal. A value below 10 reads the same in decimal, and needs nothing. */
+static inline const char *reading_prefix(uint64_t value)
+{
+    return value < 10 ? "" : "0x";
+}
+
 /* Receives something that was seen and not asserted. The name is stable, so that machines can be compared. */
 struct observer {
     void (*observe)(void *context, const char *name, const char *value);

@@ -69,6 +69,6 @@ void list_observations(const struct observer *observer, const struct lbr_caps *c
         const struct reading *reading = &evidence->readings[i];
 
         if (reading->relation == RELATION_OBSERVED)
-            observe(observer, reading->name, reading->seen < 10 ? "%lu" : "0x%lx", reading->seen);
+            observe(observer, reading->name, "%s%lx", reading_prefix(reading->seen), reading->seen);
     }
 }

@@ -45,7 +45,7 @@ lost-abort-flag           only=tsx/abort                      abort \.abort -> \
 constant-cycles           only=timing/cycles                  cycle counts do not grow with a delay
 missed-freeze             only=pmi/frozen/vector              the PMI should have frozen the stack
 stuck-freeze              only=pmi/rearmed/vector             no record of jmp
-freeze-clears-enable      only=pmi/frozen/vector              enable bit, on entry to the PMI handler is 0x0, not 0x1
+freeze-clears-enable      only=pmi/frozen/vector              enable bit, on entry to the PMI handler: 0, but must be 1
 debug-keeps-recording     only=debug/single-step              #DB should have stopped recording
 call-stack-never-pops     only=callstack/pop-to-empty         its return should have popped it
 call-stack-stale-pop      only=callstack/pop-to-empty         its return should have popped it
@@ -62,10 +62,10 @@ exit-spoils-upper-half    only=virt/upper-half                FROM is .*bits 63:
 exit-records-host         only=virt/no-host-address           FROM is not in this program
 pause-loses-frozen-records only=virt/pause                    no record of jmp
 migration-loses-records   only=virt/hold&hold=1               virt/hold # failed: no record of
-accepts-reserved-select   only=virt/reserved                  a reserved value of LBR_SELECT raises #GP: no
-accepts-reserved-tos      only=virt/reserved                  a reserved value of TOS raises #GP: no
-accepts-reserved-debugctl only=virt/reserved                  a reserved value of DEBUGCTL raises #GP: no
-accepts-any-depth         only=virt/reserved                  a reserved value of LBR_DEPTH raises #GP: no
+accepts-reserved-select   only=virt/reserved                  a reserved value of LBR_SELECT raises #GP: 0, but must be 1
+accepts-reserved-tos      only=virt/reserved                  a reserved value of TOS raises #GP: 0, but must be 1
+accepts-reserved-debugctl only=virt/reserved                  a reserved value of DEBUGCTL raises #GP: 0, but must be 1
+accepts-any-depth         only=virt/reserved                  a reserved value of LBR_DEPTH raises #GP: 0, but must be 1
 TABLE
 
 check_empty "every fault is in the table" printf %s "${!cpu_of[*]}"

@@ -244,7 +244,7 @@ static void crashes_stalls_and_silence_are_broken(void **state)
     scene.evidence.snapshot.depth = 0;
     expect_explained(OUTCOME_BROKEN, "reported nothing");
     evidence_require(&scene.evidence, "the bit", 1, 0);
-    expect_explained(OUTCOME_FAIL, "the bit is 0x1, not 0x0");
+    expect_explained(OUTCOME_FAIL, "the bit: 1, but must be 0");
 }
 
 static enum outcome add_attempt(struct tally *tally, bool right, uint32_t smis, uint32_t attempt, bool last)
