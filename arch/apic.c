@@ -136,17 +136,19 @@ static uint64_t timer_ticks_per_second(const struct apic *apic, uint64_t tsc_per
     return ticks * tsc_per_second / elapsed;
 }
 
-struct apic_alarm apic_set_alarm(struct apic *apic, uint8_t vector, uint32_t seconds, uint64_t tsc_per_second)
+void apic_set_alarm(struct apic *apic, uint8_t vector, uint32_t seconds, uint64_t tsc_per_second)
 {
-    struct apic_alarm alarm = {
+    struct apic_timer timer = {
         .lvt = read_register(apic, APIC_LVT_TIMER) & ~(uint32_t)LVT_READ_ONLY,
         .divide = read_register(apic, APIC_TIMER_DIVIDE),
     };
 
-    if (alarm.lvt & TIMER_DEADLINE)
-        alarm.deadline = cpu_read(apic->cpu, MSR_TSC_DEADLINE);
+    if (timer.lvt & TIMER_DEADLINE)
+        timer.deadline = cpu_read(apic->cpu, MSR_TSC_DEADLINE);
     else
-        alarm.count = read_register(apic, alarm.lvt & TIMER_PERIODIC ? APIC_TIMER_START : APIC_TIMER_NOW);
+        timer.count = read_register(apic, timer.lvt & TIMER_PERIODIC ? APIC_TIMER_START : APIC_TIMER_NOW);
+    apic->firmware_timer = timer;
+    apic->alarm_is_set = true;
     write_register(apic, APIC_LVT_TIMER, LVT_MASKED | (uint32_t)vector);
     write_register(apic, APIC_TIMER_DIVIDE, DIVIDE_BY_128);
 
@@ -154,22 +156,26 @@ struct apic_alarm apic_set_alarm(struct apic *apic, uint8_t vector, uint32_t sec
 
     write_register(apic, APIC_TIMER_START, ticks != 0 && ticks < UINT32_MAX ? (uint32_t)ticks : UINT32_MAX);
     write_register(apic, APIC_LVT_TIMER, vector);
-    return alarm;
 }
 
-void apic_cancel_alarm(struct apic *apic, const struct apic_alarm *alarm)
+void apic_cancel_alarm(struct apic *apic)
 {
+    const struct apic_timer *timer = &apic->firmware_timer;
+
+    if (!apic->alarm_is_set)
+        return;
+    apic->alarm_is_set = false;
     write_register(apic, APIC_TIMER_START, 0);
-    write_register(apic, APIC_TIMER_DIVIDE, alarm->divide);
-    write_register(apic, APIC_LVT_TIMER, alarm->lvt);
-    if (!(alarm->lvt & TIMER_DEADLINE)) {
-        write_register(apic, APIC_TIMER_START, alarm->count);
+    write_register(apic, APIC_TIMER_DIVIDE, timer->divide);
+    write_register(apic, APIC_LVT_TIMER, timer->lvt);
+    if (!(timer->lvt & TIMER_DEADLINE)) {
+        write_register(apic, APIC_TIMER_START, timer->count);
         return;
     }
     /* The write to the MSR is not ordered after one to memory, and would be ignored in the old mode. */
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     read_register(apic, APIC_LVT_TIMER);
-    cpu_write(apic->cpu, MSR_TSC_DEADLINE, alarm->deadline);
+    cpu_write(apic->cpu, MSR_TSC_DEADLINE, timer->deadline);
 }
 
 static bool has_open_vector(const struct apic *apic, enum apic_register offset)

@@ -3,11 +3,11 @@
 #define ARCH_APIC_H
 
 #include "arch/cpu.h"
+#include "arch/trap.h"
 
 enum {
     MSR_APIC_BASE = 0x1b,
     FIRST_OPEN_VECTOR = 0xf0, /* lower ones are held back for the firmware, its timer's among them */
-    VECTOR_NMI = 2,
 };
 
 struct apic {
@@ -16,6 +16,11 @@ struct apic {
     struct {
         uint32_t task_priority, spurious, lint0, pmi;
     } firmware;
+    struct apic_timer {
+        uint32_t lvt, divide, count;
+        uint64_t deadline;
+    } firmware_timer; /* while the alarm is set */
+    bool alarm_is_set;
 };
 
 /* The page to map for a value of IA32_APIC_BASE, or 0 if the registers are not in memory. */
@@ -23,6 +28,7 @@ uint64_t apic_page(uint64_t base_msr);
 
 /* Keeps the firmware's interrupts out, without losing one or stopping its timer. */
 void apic_take(struct apic *apic, struct cpu *cpu, uint64_t base_msr);
+/* Does nothing to a zeroed apic. */
 void apic_give_back(struct apic *apic);
 
 /* The functions below need this to be true. */
@@ -37,16 +43,12 @@ bool apic_send_to_self(struct apic *apic, uint8_t vector);
 void apic_route_pmi(struct apic *apic, uint8_t vector);
 void apic_mask_pmi(struct apic *apic);
 
-/* The firmware's use of the APIC's timer, while we have it. */
-struct apic_alarm {
-    uint32_t lvt, divide, count;
-    uint64_t deadline;
-};
-
-/* Raises an open vector after some seconds: at most 500, or it may come early. The firmware's clock stands still
- * meanwhile. */
-struct apic_alarm apic_set_alarm(struct apic *apic, uint8_t vector, uint32_t seconds, uint64_t tsc_per_second);
-void apic_cancel_alarm(struct apic *apic, const struct apic_alarm *alarm);
+/*
+ * Raises an open vector after some seconds: at most 500, or it may come early. The firmware's clock stands still until
+ * the alarm is cancelled. Cancelling does nothing if no alarm is set.
+ */
+void apic_set_alarm(struct apic *apic, uint8_t vector, uint32_t seconds, uint64_t tsc_per_second);
+void apic_cancel_alarm(struct apic *apic);
 
 /* Ends the open vectors in service, and takes and ends any still pending by calling `let_one_in`. */
 void apic_settle(struct apic *apic, void (*let_one_in)(void));

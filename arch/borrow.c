@@ -36,9 +36,11 @@ struct firmware_state {
 
 static _Alignas(16) uint8_t job_stack[JOB_STACK_SIZE];
 static uint64_t gdt[GDT_ENTRIES];
+
+/* In the image, since it is used from both sets of page tables. */
 static struct {
     struct cpu_tables tables;
-    void (*job)(void);
+    void (*job)(void *context);
     bool finished;
     uint16_t firmware_task; /* 0 if there is none to go back to */
     uint64_t firmware_task_descriptor[2];
@@ -88,6 +90,7 @@ static void build_descriptors(struct task_state *task)
     loan.tables.task = gdt_build(gdt, task, firmware_gdt.limit);
     loan.tables.gdt = (struct table_register){.limit = sizeof gdt - 1, .base = (uintptr_t)gdt};
     loan.tables.idt = trap_build_tables(task);
+    window_build_idt();
 }
 
 /* LTR marks the descriptor busy, and the firmware's GDT may be read-only, so the copy goes through ours. */
@@ -103,14 +106,14 @@ static void reload_firmware_task(void)
     gdt[entry + 1] = ours[1];
 }
 
-static void run_borrowed(void)
+static void run_borrowed(void *context)
 {
-    loan.finished = trap_guard(loan.job);
+    loan.finished = trap_guard(loan.job, context);
     if (loan.firmware_task != 0)
         reload_firmware_task();
 }
 
-enum borrow_result borrow_cpu(const struct image_layout *image, void (*job)(void))
+enum borrow_result borrow_cpu(const struct image_layout *image, void (*job)(void *context), void *context)
 {
     struct cpu cpu = native_cpu();
     const struct entry_state entry = borrow_read_entry_state();
@@ -132,7 +135,7 @@ enum borrow_result borrow_cpu(const struct image_layout *image, void (*job)(void
     cpu_write(&cpu, MSR_EFER, plan.efer);
     cpu_write(&cpu, MSR_SYSCALL_CS, (uint64_t)SELECTOR_SYSRET_BASE << 48 | (uint64_t)SELECTOR_CODE0 << 32);
     cpu_write(&cpu, MSR_SYSCALL_FLAGS, 0);
-    switch_and_call(&loan.tables, job_stack + sizeof job_stack, run_borrowed);
+    switch_and_call(&loan.tables, job_stack + sizeof job_stack, run_borrowed, context);
     restore_firmware_state(&firmware, &cpu);
     return loan.finished ? BORROW_DONE : BORROW_CRASHED;
 }

@@ -1,4 +1,13 @@
-/* Takes the CPU from the firmware for a while, and hands it back as it was. */
+/*
+ * Takes the CPU from the firmware for a while, and hands it back as it was.
+ *
+ * The image never leaves boot services, so the firmware's interrupts, descriptor tables and page tables are all live
+ * when we start, and must be again when we finish. To borrow the CPU is to disable interrupts, save what we are about
+ * to change, and switch to a stack and tables of our own. Under those, an exception goes to our handlers, ring 3 can be
+ * entered, and code can run at the addresses that memory.h describes. Our page tables map little but the image. That
+ * keeps them small and the same on every machine, but it puts the firmware, and the stack that we were called on, out
+ * of reach until the CPU is handed back.
+ */
 #ifndef ARCH_BORROW_H
 #define ARCH_BORROW_H
 
@@ -7,18 +16,18 @@
 
 enum borrow_result {
     BORROW_DONE,
-    BORROW_FRED,      /* the job did not run */
-    BORROW_NO_MEMORY, /* nor here: the image lies where it cannot be mapped */
-    BORROW_CRASHED,   /* a fault cut the job short; see trap_last_crash */
+    BORROW_CRASHED, /* a fault cut the job short; see trap_last_crash */
+
+    /* After these the job has not run. */
+    BORROW_FRED,        /* the firmware delivers events with FRED, which bypasses our IDT */
+    BORROW_NO_MEMORY,   /* what the job needs cannot be mapped */
+    BORROW_UNREACHABLE, /* the firmware would not start the core */
 };
 
 /* Any core may call this at any time. */
 struct entry_state borrow_read_entry_state(void);
 
-/*
- * Runs `job` with interrupts disabled, on our own stack, GDT, TSS, IDT and page tables. It can reach only the image,
- * its regions and the local APIC, so it must not call the firmware or use its caller's stack. One core at a time.
- */
-enum borrow_result borrow_cpu(const struct image_layout *image, void (*job)(void));
+/* Runs `job` on this CPU, borrowed. `context` must lie in the image. One core at a time. */
+enum borrow_result borrow_cpu(const struct image_layout *image, void (*job)(void *context), void *context);
 
 #endif

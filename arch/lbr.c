@@ -30,6 +30,8 @@ void lbr_take(struct lbr *lbr, struct cpu *cpu, const struct lbr_caps *caps)
 
 void lbr_give_back(struct lbr *lbr)
 {
+    if (lbr->cpu == NULL)
+        return;
     /* Only if it differs, since the write empties the stack. */
     if (lbr->caps.architectural && cpu_read(lbr->cpu, MSR_ARCH_LBR_DEPTH) != lbr->firmware.depth)
         cpu_try_write(lbr->cpu, MSR_ARCH_LBR_DEPTH, lbr->firmware.depth);

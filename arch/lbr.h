@@ -19,6 +19,7 @@ struct lbr {
 
 /* Saves the firmware's controls and stops recording. The records themselves are not kept. */
 void lbr_take(struct lbr *lbr, struct cpu *cpu, const struct lbr_caps *caps);
+/* Does nothing to a zeroed lbr. */
 void lbr_give_back(struct lbr *lbr);
 
 struct lbr_probe {

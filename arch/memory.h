@@ -24,7 +24,7 @@ struct region {
 /* Everything is on page boundaries. */
 struct image_layout {
     uintptr_t start, code_end, end; /* code, then data */
-    void *lasting_page;             /* outlives the image */
+    void *lasting_page;             /* never freed, since TR keeps pointing at it after the image has gone */
 
     /* More to map, and memory for the page tables that this takes. */
     const struct region *regions;

@@ -70,6 +70,7 @@ const char *pmu_take(struct pmu *pmu, struct cpu *cpu, const struct cpu_identity
         !cpu_try_read(cpu, MSR_EVENT_SELECT + pmu->counter, &pmu->firmware.event_select) ||
         !cpu_try_read(cpu, MSR_COUNTER + pmu->counter, &pmu->firmware.count))
         return "the counter's MSRs raise #GP";
+    pmu->taken = true;
     cpu_write(cpu, MSR_GLOBAL_CTRL, pmu->firmware.global_ctrl | BIT(pmu->counter));
     return NULL;
 }
@@ -78,6 +79,9 @@ void pmu_give_back(struct pmu *pmu)
 {
     const struct msr_write acknowledgement = pmu_acknowledgement(pmu);
 
+    if (!pmu->taken)
+        return;
+    pmu->taken = false;
     cpu_write(pmu->cpu, MSR_EVENT_SELECT + pmu->counter, pmu->firmware.event_select);
     cpu_write(pmu->cpu, MSR_COUNTER + pmu->counter, (uint32_t)pmu->firmware.count);
     cpu_write(pmu->cpu, acknowledgement.msr, acknowledgement.value);

@@ -36,6 +36,7 @@ struct pmu {
     struct cpu *cpu;
     uint32_t version;
     uint32_t counter;
+    bool taken;
     struct {
         uint64_t global_ctrl, event_select, count;
     } firmware;
@@ -50,8 +51,9 @@ uint64_t pmu_busy_counters(const struct cpu *cpu, const struct cpu_identity *ide
 bool pmu_has_event(const struct cpu_identity *identity, enum pmu_event event);
 bool pmu_find_free_counter(uint32_t *counter, const struct cpu_identity *identity, uint64_t busy);
 
-/* Takes a counter that is not `busy`. Returns NULL, or why there is none; then there is nothing to give back. */
+/* Takes a counter that is not `busy`. Returns NULL, or why there is none. */
 const char *pmu_take(struct pmu *pmu, struct cpu *cpu, const struct cpu_identity *identity, uint64_t busy);
+/* Does nothing unless a counter is taken. */
 void pmu_give_back(struct pmu *pmu);
 
 /* Loads the counter to overflow at the `period`th event, below 2^31. `event` has ring bits. The returned write enables

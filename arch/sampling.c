@@ -32,7 +32,7 @@ static bool sampling_counts_branches(const struct sample_session *session)
     return session->event_select == EVENT_BRANCHES && session->ring != 0;
 }
 
-static bool take_fixed_counter(struct sampling *sampling, const struct cpu_identity *identity, enum total total)
+static bool take_fixed_counter(struct sampling_driver *sampling, const struct cpu_identity *identity, enum total total)
 {
     const uint32_t counter = total_events[total].fixed_counter;
 
@@ -44,7 +44,8 @@ static bool take_fixed_counter(struct sampling *sampling, const struct cpu_ident
     return true;
 }
 
-static void take_general_counter(struct sampling *sampling, const struct cpu_identity *identity, enum total total)
+static void take_general_counter(struct sampling_driver *sampling, const struct cpu_identity *identity,
+                                 enum total total)
 {
     uint32_t counter = 0;
 
@@ -56,7 +57,7 @@ static void take_general_counter(struct sampling *sampling, const struct cpu_ide
     sampling->totals[total].select_msr = MSR_EVENT_SELECT + counter;
 }
 
-const char *sampling_take(struct sampling *sampling, struct cpu *cpu, const struct cpu_identity *identity,
+const char *sampling_take(struct sampling_driver *sampling, struct cpu *cpu, const struct cpu_identity *identity,
                           uint64_t busy, const struct sample_session *session)
 {
     /* The totals that the LBR itself cannot give come first. */
@@ -68,7 +69,7 @@ const char *sampling_take(struct sampling *sampling, struct cpu *cpu, const stru
         branches_can_wait ? TOTAL_BRANCHES : TOTAL_CYCLES,
     };
 
-    *sampling = (struct sampling){.firmware_busy = busy};
+    *sampling = (struct sampling_driver){.firmware_busy = busy};
 
     const char *obstacle = pmu_take(&sampling->pmu, cpu, identity, busy);
 
@@ -91,15 +92,17 @@ const char *sampling_take(struct sampling *sampling, struct cpu *cpu, const stru
     return NULL;
 }
 
-void sampling_stop(struct sampling *sampling)
+void sampling_stop(struct sampling_driver *sampling)
 {
     cpu_write(sampling->pmu.cpu, MSR_GLOBAL_CTRL, sampling->pmu.firmware.global_ctrl & ~sampling->ours);
 }
 
-void sampling_give_back(struct sampling *sampling)
+void sampling_give_back(struct sampling_driver *sampling)
 {
     struct cpu *cpu = sampling->pmu.cpu;
 
+    if (!sampling->pmu.taken)
+        return;
     if (sampling->ours >> FIRST_FIXED_BIT != 0)
         cpu_write(cpu, MSR_FIXED_CTRL, sampling->firmware_fixed_ctrl);
     for (size_t i = 0; i < TOTAL_COUNT; i++) {
@@ -116,7 +119,7 @@ void sampling_give_back(struct sampling *sampling)
     pmu_give_back(&sampling->pmu);
 }
 
-static void arm_totals(struct sampling *sampling, const struct sample_session *session)
+static void arm_totals(struct sampling_driver *sampling, const struct sample_session *session)
 {
     struct cpu *cpu = sampling->pmu.cpu;
     uint64_t fixed_ctrl = sampling->firmware_fixed_ctrl;
@@ -136,7 +139,7 @@ static void arm_totals(struct sampling *sampling, const struct sample_session *s
         cpu_write(cpu, MSR_FIXED_CTRL, fixed_ctrl);
 }
 
-static void arm_sampling_counter(struct sampling *sampling, struct pmi_state *state,
+static void arm_sampling_counter(struct sampling_driver *sampling, struct pmi_state *state,
                                  const struct sample_session *session)
 {
     struct pmu *pmu = &sampling->pmu;
@@ -160,7 +163,8 @@ static void add_resume(struct pmi_state *state, struct msr_write write)
     state->resume_count++;
 }
 
-static void plan_resuming(struct sampling *sampling, struct pmi_state *state, bool freezes_lbr, bool freezes_counters)
+static void plan_resuming(struct sampling_driver *sampling, struct pmi_state *state, bool freezes_lbr,
+                          bool freezes_counters)
 {
     const bool streamlined = pmu_has_streamlined_freeze(sampling->pmu.version);
     const uint64_t frozen = (freezes_lbr ? STATUS_LBR_FROZEN : 0) | (freezes_counters ? STATUS_COUNTERS_FROZEN : 0);
@@ -174,7 +178,7 @@ static void plan_resuming(struct sampling *sampling, struct pmi_state *state, bo
         add_resume(state, sampling->start_recording);
 }
 
-void sampling_arm(struct sampling *sampling, struct pmi_state *state, struct lbr *lbr,
+void sampling_arm(struct sampling_driver *sampling, struct pmi_state *state, struct lbr *lbr,
                   const struct sample_session *session, uint32_t mode)
 {
     const struct lbr_caps *caps = &lbr->caps;
@@ -204,7 +208,7 @@ void sampling_arm(struct sampling *sampling, struct pmi_state *state, struct lbr
     plan_resuming(sampling, state, freezes_lbr, freezes_counters);
 }
 
-void sampling_read_totals(struct sampling *sampling, const struct pmi_state *state, struct sample_repeat *repeat)
+void sampling_read_totals(struct sampling_driver *sampling, const struct pmi_state *state, struct sample_repeat *repeat)
 {
     struct cpu *cpu = sampling->pmu.cpu;
 

@@ -7,7 +7,7 @@
 #include "arch/pmu.h"
 #include "lib/sample/sample.h"
 
-struct sampling {
+struct sampling_driver {
     struct pmu pmu; /* the counter that overflows */
     uint64_t ours;  /* every counter in use, as in IA32_PERF_GLOBAL_CTRL */
     uint64_t firmware_busy, firmware_fixed_ctrl;
@@ -26,20 +26,22 @@ struct sampling {
  * Of the counters that are not `busy`, takes one for the session's event, and others for as many totals as it can.
  * Returns NULL, or why it cannot.
  */
-const char *sampling_take(struct sampling *sampling, struct cpu *cpu, const struct cpu_identity *identity,
+const char *sampling_take(struct sampling_driver *sampling, struct cpu *cpu, const struct cpu_identity *identity,
                           uint64_t busy, const struct sample_session *session);
-void sampling_give_back(struct sampling *sampling);
+/* Does nothing unless the counters are taken. */
+void sampling_give_back(struct sampling_driver *sampling);
 
 /*
  * Empties the stack and loads the counters, but starts nothing. Fills in `state`, but for the buffer, the stub and the
  * APIC. `mode` has no MODE_FREEZE: that is chosen here.
  */
-void sampling_arm(struct sampling *sampling, struct pmi_state *state, struct lbr *lbr,
+void sampling_arm(struct sampling_driver *sampling, struct pmi_state *state, struct lbr *lbr,
                   const struct sample_session *session, uint32_t mode);
 
-void sampling_stop(struct sampling *sampling);
+void sampling_stop(struct sampling_driver *sampling);
 
 /* Sets the repeat's totals, once stopped. */
-void sampling_read_totals(struct sampling *sampling, const struct pmi_state *state, struct sample_repeat *repeat);
+void sampling_read_totals(struct sampling_driver *sampling, const struct pmi_state *state,
+                          struct sample_repeat *repeat);
 
 #endif

@@ -1,4 +1,4 @@
-; The way into and out of a window, and the entry of every vector. See window.h.
+; The way into and out of a window, and the entry of every vector. See window.h and trap.h.
 %include "arch/common.inc"
 
 extern current_window, trap_dispatch
@@ -57,9 +57,9 @@ trap_common:
 
 function trap_catch
         push_each CALLEE_SAVED
-        mov     [rsi], rsp
+        mov     [rdx], rsp
         push    rax
-        call    rdi
+        call    rsi
         pop     rax
         mov     eax, 1
         jmp     trap_unwind.leave

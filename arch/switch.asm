@@ -60,6 +60,7 @@ function switch_and_call
         mov     rax, [rdi + SWITCH_CR3]
         mov     cr3, rax
 
+        mov     rdi, rcx
         call    rdx
 
         mov     cr3, rbx

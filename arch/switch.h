@@ -14,6 +14,6 @@ struct cpu_tables {
  * Installs `ours`, calls `job` on the given stack, and puts back the tables, control registers and segment registers
  * that it found. TR and the bases of FS and GS are left to the caller, as is disabling interrupts.
  */
-void switch_and_call(const struct cpu_tables *ours, void *stack_top, void (*job)(void));
+void switch_and_call(const struct cpu_tables *ours, void *stack_top, void (*job)(void *context), void *context);
 
 #endif

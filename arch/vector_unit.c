@@ -24,6 +24,7 @@ static struct saved_state {
     uint64_t cr0, cr4;
     uint32_t xcr0, xcr0_high;
     bool has_xsave;
+    bool taken;
 } firmware;
 
 static void set_xcr0(uint32_t low)
@@ -48,11 +49,15 @@ void vector_unit_take(const struct cpu *cpu)
     } else {
         __asm__ volatile("fxsave64 %0" : "=m"(firmware.registers));
     }
+    firmware.taken = true;
     __asm__ volatile("fninit; ldmxcsr %0" : : "m"(mxcsr));
 }
 
 void vector_unit_give_back(void)
 {
+    if (!firmware.taken)
+        return;
+    firmware.taken = false;
     if (firmware.has_xsave) {
         __asm__ volatile("xrstor64 %0" : : "m"(firmware.registers), "a"(VECTOR_STATE), "d"(0));
         set_xcr0(firmware.xcr0);

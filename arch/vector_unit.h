@@ -6,6 +6,7 @@
 
 /* Saves the firmware's registers, and sets rounding and exception masks as a C program expects them. */
 void vector_unit_take(const struct cpu *cpu);
+/* Does nothing unless they are taken. */
 void vector_unit_give_back(void);
 
 #endif

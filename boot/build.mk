@@ -10,18 +10,19 @@ image_objects = $(patsubst %.c,$(BUILD)/image/%.o,$1)
 $(BUILD)/image/%.o: %.c $(TOOLCHAIN_SETTING)
 	$(call compile,$(IMAGE_CC) $(IMAGE_FLAGS))
 
-# $(call application,NAME,OBJECTS) makes $(BUILD)/NAME.efi, by way of NAME.elf.
+# $(call application,NAME,OBJECTS,LINKER FLAGS) makes $(BUILD)/NAME.efi, by way of NAME.elf.
 define application_rules
 $$(BUILD)/$1.elf: $2 boot/image.lds $$(SOURCES_SETTING)
 	$$(call produce,$$(LD) -pie --no-dynamic-linker --no-undefined --hash-style=gnu --build-id=none -z text \
-	    -z noexecstack -z norelro -z max-page-size=4096 -T boot/image.lds $$(filter %.o,$$^) -o $$(NEW))
+	    -z noexecstack -z norelro -z max-page-size=4096 -T boot/image.lds $3 $$(filter %.o,$$^) -o $$(NEW))
 $$(BUILD)/$1.efi: $$(BUILD)/$1.elf mk/image-pack.sh
 	$$(call produce,mk/image-pack.sh $$< $$(NEW))
 endef
-application = $(eval $(call application_rules,$1,$2))
+application = $(eval $(call application_rules,$1,$2,$3))
 
 IMAGE_SOURCES := $(filter-out %.constants.c,$(call sources_in,lib arch kernel boot))
-$(call application,lbrlab,$(call image_objects,$(IMAGE_SOURCES)) $(IMAGE_ASM_OBJECTS))
+IMAGE_OBJECTS := $(call image_objects,$(IMAGE_SOURCES)) $(IMAGE_ASM_OBJECTS)
+$(call application,lbrlab,$(IMAGE_OBJECTS))
 
 .PHONY: image
 image: $(BUILD)/lbrlab.efi

@@ -43,23 +43,29 @@ static bool core_enabled(uint32_t core)
                                  (information.flags & PROCESSOR_ENABLED) != 0);
 }
 
-static void EFIAPI run_job(void *argument)
-{
-    void (**job)(void) = argument;
+struct core_call {
+    void (*function)(void *context);
+    void *context;
+};
 
-    (*job)();
+static void EFIAPI make_call(void *argument)
+{
+    const struct core_call *call = argument;
+
+    call->function(call->context);
 }
 
-static bool run_on_core(uint32_t core, void (*job)(void))
+static bool run_on_core(uint32_t core, void (*function)(void *context), void *context)
 {
-    /* If the machine is ever to hang or reset, it is in a job, and the log so far is then all the evidence. */
+    struct core_call call = {.function = function, .context = context};
+
     logfile_flush();
     if (core == boot_core) {
-        job();
+        function(context);
         return true;
     }
     return services != NULL &&
-           services->start_one(services, run_job, core, NULL, JOB_TIMEOUT_US, &job, NULL) == EFI_SUCCESS;
+           services->start_one(services, make_call, core, NULL, JOB_TIMEOUT_US, &call, NULL) == EFI_SUCCESS;
 }
 
 void cores_find(struct platform *platform)

@@ -87,8 +87,8 @@ static enum verdict run_kernel(struct platform *platform, const struct launch *l
 {
     if (launch->mistake[0] != '\0')
         return kernel_refuse(platform, VERDICT_USAGE, launch->mistake);
-    platform->lasting_page = allocate_lasting_page();
-    if (platform->lasting_page == NULL)
+    platform->image.lasting_page = allocate_lasting_page();
+    if (platform->image.lasting_page == NULL)
         return kernel_refuse(platform, VERDICT_BROKEN, "the firmware has no free memory");
     resources_offer(platform);
 
@@ -108,9 +108,7 @@ EFI_STATUS boot_main(void)
         .show_line = show_line,
         .show_progress = show_progress,
         .show_verdict = keep_verdict,
-        .image_start = (uintptr_t)pe_start,
-        .code_end = (uintptr_t)pe_code_end,
-        .image_end = (uintptr_t)pe_end,
+        .image = {.start = (uintptr_t)pe_start, .code_end = (uintptr_t)pe_code_end, .end = (uintptr_t)pe_end},
         .build_id = pe_build_id,
         .options_text = options_buffer,
         .notes = notes_all(),

@@ -1,6 +1,6 @@
 #include "kernel/kernel.h"
 
-#include "arch/window.h"
+#include "arch/trap.h"
 #include "kernel/report.h"
 #include "kernel/sampler/sampler.h"
 #include "kernel/survey.h"
@@ -41,13 +41,13 @@ static void survey_cores(const struct platform *platform, const struct options *
     }
 }
 
-static bool hold(const struct platform *platform, uint32_t seconds)
+static bool hold(const struct platform *platform, struct case_queue *queue, uint32_t seconds)
 {
     const struct line_sink summary = report_summary(&report);
 
     sink_line(&summary, "hold: the stack is full; migrate or save the machine within %u s", seconds);
     platform->wait_seconds(seconds);
-    return batch_capture_again();
+    return batch_capture_again(platform, queue);
 }
 
 static bool check_core(const struct platform *platform, const struct options *options, const struct core_evidence *core,
@@ -59,12 +59,20 @@ static bool check_core(const struct platform *platform, const struct options *op
     judge_image_core(&judgement, core);
     if (judgement.verdict != VERDICT_PASS)
         return true;
-    for (uint32_t position = 0, ahead = 0; catalog_next(&next, &ahead, options); ahead = position) {
+
+    struct case_queue queue = {
+        .options = *options,
+        .core = *core,
+        .caps = judgement.caps,
+        .on_boot_core = core->number == platform->boot_core,
+    };
+
+    for (uint32_t ahead = 0; catalog_next(&next, &ahead, options); ahead = queue.position) {
         platform->show_progress(report.results, planned, next.name);
 
-        const struct batch *batch = batch_run(platform, options, core, &judgement.caps, &position);
+        const struct batch *batch = batch_run(platform, &queue);
 
-        if (batch == NULL || (batch->wants_hold && !hold(platform, options->hold_seconds)))
+        if (batch == NULL || (batch->wants_hold && !hold(platform, &queue, options->hold_seconds)))
             return false;
         report_batch(&report, core->number, &judgement.caps, batch);
     }

@@ -1,48 +1,26 @@
 #include "kernel/survey.h"
 
-#include "arch/borrow.h"
 #include "arch/identify.h"
-#include "arch/lbr.h"
 #include "arch/native.h"
-#include "arch/pmu.h"
 #include "arch/window.h"
+#include "kernel/machine/job.h"
 
 enum { MAX_CORE_TYPES = 8 };
 
-/* Jobs take no argument, and a borrowed CPU sees only the image. */
-static struct {
-    struct image_layout image;
-    const struct lbr_layout *chosen;
-    struct core_evidence core;
-    struct lbr *lbr;
-    uint32_t core_type;
-} job;
-
-struct image_layout image_layout_of(const struct platform *platform)
-{
-    return (struct image_layout){
-        .start = platform->image_start,
-        .code_end = platform->code_end,
-        .end = platform->image_end,
-        .lasting_page = platform->lasting_page,
-    };
-}
-
-static void read_core_type(void)
+static void read_core_type(void *type)
 {
     const struct cpu cpu = native_cpu();
 
-    job.core_type = identify_core_type(&cpu);
+    *(uint32_t *)type = identify_core_type(&cpu);
 }
 
-static bool is_new_type(uint32_t *types, uint32_t count)
+static bool is_among(uint32_t type, const uint32_t *types, uint32_t count)
 {
     for (uint32_t i = 0; i < count; i++) {
-        if (types[i] == job.core_type)
-            return false;
+        if (types[i] == type)
+            return true;
     }
-    types[count] = job.core_type;
-    return true;
+    return false;
 }
 
 /* Other cores are started only if the boot core says that the package has several types. */
@@ -51,16 +29,15 @@ static uint32_t choose_types(struct core_evidence *cores, const struct platform 
     uint32_t types[MAX_CORE_TYPES];
     uint32_t count = 1;
 
-    read_core_type();
-    types[0] = job.core_type;
+    read_core_type(&types[0]);
     cores[0].number = platform->boot_core;
     for (uint32_t core = 0; types[0] != 0 && core < platform->core_count && count < MAX_CORE_TYPES; core++) {
         if (core == platform->boot_core || !platform->core_enabled(core))
             continue;
         /* A core that will not start is chosen too, so that the run says so and does not pass without its type. */
-        if (!platform->run_on_core(core, read_core_type))
-            job.core_type = UINT32_MAX;
-        if (is_new_type(types, count))
+        if (!platform->run_on_core(core, read_core_type, &types[count]))
+            types[count] = UINT32_MAX;
+        if (!is_among(types[count], types, count))
             cores[count++].number = core;
     }
     return count;
@@ -101,62 +78,43 @@ uint32_t survey_choose(struct core_evidence cores[MAX_CORES], const struct platf
     return 1;
 }
 
-static void probe(void)
+/* This much needs no borrowing, and so is known even of a core that cannot be borrowed. */
+static void identify_core(void *context)
 {
-    const struct lbr_probe found = lbr_probe(job.lbr, native_take_branches);
-
-    job.core.probe = found.records ? PROBE_RECORDS : PROBE_SILENT;
-    job.core.probe_control = found.control;
-    job.core.stale_entries = found.stale_entries;
-    job.core.fault = cpu_take_fault(job.lbr->cpu);
-}
-
-static void probe_borrowed(void)
-{
-    struct core_evidence *core = &job.core;
-    struct cpu cpu = native_cpu();
-    struct lbr_caps caps;
-    struct lbr lbr;
-
-    core->first_stub = window_stub(0);
-    core->stub_size = STUB_SIZE;
-    identify_capabilities(&core->identity, &cpu);
-    if (caps_from_identity(&caps, &core->identity, job.chosen) != CAPS_OK)
-        return;
-    core->busy_counters = pmu_busy_counters(&cpu, &core->identity);
-    lbr_take(&lbr, &cpu, &caps);
-    job.lbr = &lbr;
-    if (!trap_guard(probe))
-        core->probe = PROBE_CRASHED;
-    job.lbr = NULL;
-    lbr_give_back(&lbr);
-}
-
-static void examine_this_core(void)
-{
+    struct core_evidence *core = context;
     const struct cpu cpu = native_cpu();
     const struct entry_state entry = borrow_read_entry_state();
 
-    identify_by_cpuid(&job.core.identity, &cpu);
-    job.core.cr0 = entry.cr0;
-    job.core.cr4 = entry.cr4;
-    job.core.efer = entry.efer;
-    job.core.apic_base = entry.apic_base;
+    identify_by_cpuid(&core->identity, &cpu);
+    core->cr0 = entry.cr0;
+    core->cr4 = entry.cr4;
+    core->efer = entry.efer;
+    core->apic_base = entry.apic_base;
+}
 
-    const enum borrow_result result = borrow_cpu(&job.image, probe_borrowed);
+static void probe_core(struct machine *machine, void *context)
+{
+    struct core_evidence *core = context;
 
-    if (result != BORROW_DONE)
-        job.core.probe = result == BORROW_FRED ? PROBE_FRED : PROBE_CRASHED;
+    core->first_stub = window_stub(0);
+    core->stub_size = STUB_SIZE;
+    machine_probe(machine, core, native_take_branches);
 }
 
 void survey_core(struct core_evidence *core, const struct platform *platform, const struct options *options)
 {
-    job.image = image_layout_of(platform);
-    job.chosen = options->layout;
-    job.core = (struct core_evidence){.number = core->number, .required = options->require[0] != '\0'};
-    if (job.chosen != NULL)
-        text_set(job.core.chosen_layout, sizeof job.core.chosen_layout, "%s", job.chosen->name);
-    if (!platform->run_on_core(core->number, examine_this_core))
-        job.core.probe = PROBE_UNREACHABLE;
-    *core = job.core;
+    const struct job job = {.run = probe_core, .context = core, .context_size = sizeof *core};
+    enum borrow_result ending = BORROW_UNREACHABLE;
+
+    *core = (struct core_evidence){.number = core->number, .required = options->require[0] != '\0'};
+    if (options->layout != NULL)
+        text_set(core->chosen_layout, sizeof core->chosen_layout, "%s", options->layout->name);
+    if (platform->run_on_core(core->number, identify_core, core))
+        ending = with_machine(platform, core->number, &platform->image, job).ending;
+    if (ending == BORROW_UNREACHABLE)
+        core->probe = PROBE_UNREACHABLE;
+    else if (ending == BORROW_FRED)
+        core->probe = PROBE_FRED;
+    else if (ending != BORROW_DONE)
+        core->probe = PROBE_CRASHED;
 }

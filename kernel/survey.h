@@ -2,14 +2,11 @@
 #ifndef KERNEL_SURVEY_H
 #define KERNEL_SURVEY_H
 
-#include "arch/memory.h"
 #include "kernel/machine/platform.h"
 #include "lib/check/evidence.h"
 #include "lib/options/options.h"
 
 enum { MAX_CORES = 1024 };
-
-struct image_layout image_layout_of(const struct platform *platform);
 
 /* Sets the number of each chosen core and returns how many there are. With none, `reason` says why. */
 uint32_t survey_choose(struct core_evidence cores[MAX_CORES], const struct platform *platform,

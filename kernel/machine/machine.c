@@ -1,13 +1,43 @@
 #include "kernel/machine/machine.h"
 
+#include "arch/identify.h"
+
 enum { MSR_SMI_COUNT = 0x34 };
 
-void machine_take(struct machine *machine, struct cpu cpu, const struct core_evidence *core,
-                  const struct lbr_caps *caps)
+void machine_probe(struct machine *machine, struct core_evidence *core, void (*take_branches)(void *context))
 {
-    *machine = (struct machine){.cpu = cpu, .core = core, .counts_smis = true};
+    struct lbr_caps caps;
+
+    identify_capabilities(&core->identity, &machine->cpu);
+    if (caps_from_identity(&caps, &core->identity, layout_by_name(core->chosen_layout)) != CAPS_OK)
+        return;
+    core->busy_counters = pmu_busy_counters(&machine->cpu, &core->identity);
+    lbr_take(&machine->lbr, &machine->cpu, &caps);
+
+    const struct lbr_probe found = lbr_probe(&machine->lbr, take_branches);
+
+    core->probe = found.records ? PROBE_RECORDS : PROBE_SILENT;
+    core->probe_control = found.control;
+    core->stale_entries = found.stale_entries;
+    core->fault = cpu_take_fault(&machine->cpu);
+}
+
+void machine_take(struct machine *machine, const struct core_evidence *core, const struct lbr_caps *caps)
+{
+    machine->core = core;
+    machine->counts_smis = true;
     lbr_take(&machine->lbr, &machine->cpu, caps);
     apic_take(&machine->apic, &machine->cpu, core->apic_base);
+}
+
+void machine_give_back_counters(struct machine *machine)
+{
+    if (apic_is_enabled(&machine->apic)) {
+        apic_cancel_alarm(&machine->apic);
+        apic_mask_pmi(&machine->apic);
+    }
+    sampling_give_back(&machine->sampling);
+    pmu_give_back(&machine->pmu);
 }
 
 void machine_give_back(struct machine *machine)

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "arch/memory.h"
 #include "lib/verdict.h"
 
 struct platform {
@@ -20,13 +21,13 @@ struct platform {
     uint32_t core_count;
     uint32_t boot_core;
     bool (*core_enabled)(uint32_t core);
-    /* Runs `job` on that core and waits for it. False if the firmware would not start it. */
-    bool (*run_on_core)(uint32_t core, void (*job)(void));
+    /*
+     * Calls `function` on that core and waits for it. False if the firmware would not start it. The log so far is put
+     * on the medium first, since this is where a machine may hang or reset.
+     */
+    bool (*run_on_core)(uint32_t core, void (*function)(void *context), void *context);
 
-    /* The loaded image, on page boundaries: code up to code_end, then data and bss. */
-    uintptr_t image_start, code_end, image_end;
-    /* A page that is never freed, since TR keeps pointing at it after the image has gone. */
-    void *lasting_page;
+    struct image_layout image; /* with no regions */
 
     /* Whole pages, not cleared, that last until the kernel returns. NULL if there are not enough. */
     void *(*allocate)(size_t size);

@@ -1,17 +1,10 @@
 #include "kernel/runner/attempt.h"
 
 #include "arch/memory.h"
-#include "arch/native.h"
 #include "arch/window.h"
+#include "kernel/machine/job.h"
 #include "kernel/runner/overflow.h"
 #include "lib/lbr/msr.h"
-
-/* trap_guard's job takes no argument. */
-static struct {
-    struct machine *machine;
-    const struct catalog_entry *entry;
-    struct evidence *evidence;
-} current;
 
 static const char *obstacle_to(const struct assembled_case *subject, const struct machine *machine)
 {
@@ -79,18 +72,13 @@ static void examine_afterwards(const struct measurement *measurement)
         examine_write_back(measurement->machine, measurement->evidence);
 }
 
-static void run_code(const struct assembled_case *subject, const struct program *program)
+static void run_code(struct measurement measurement)
 {
-    struct measurement measurement = {
-        .machine = current.machine,
-        .evidence = current.evidence,
-        .subject = subject,
-        .program = program,
-    };
-    const char *obstacle = obstacle_to(subject, current.machine);
+    const struct assembled_case *subject = measurement.subject;
+    const char *obstacle = obstacle_to(subject, measurement.machine);
 
     if (obstacle != NULL) {
-        text_set(current.evidence->skipped, sizeof current.evidence->skipped, "%s", obstacle);
+        text_set(measurement.evidence->skipped, sizeof measurement.evidence->skipped, "%s", obstacle);
         return;
     }
     if (subject->flags & (PMI_AS_VECTOR | PMI_AS_NMI))
@@ -107,33 +95,47 @@ static void run_code(const struct assembled_case *subject, const struct program 
         examine_afterwards(&measurement);
 }
 
-static void run_random_program(uint64_t seed)
+static void run_random_program(struct machine *machine, struct evidence *evidence, uint64_t seed)
 {
-    static struct program program;
+    struct program program;
     uint8_t *page = memory_program_page();
     const struct program_setting setting = {
         .page = page,
         .ring0_address = memory_alias(page, false),
         .ring3_address = memory_alias(page, true),
         .finish_stub = window_stub(VECTOR_FINISH),
-        .least_transfers = current.machine->lbr.caps.depth,
+        .least_transfers = machine->lbr.caps.depth,
     };
 
-    text_set(current.evidence->replay, sizeof current.evidence->replay, "only=random seed=%lu random=1", seed);
+    text_set(evidence->replay, sizeof evidence->replay, "only=random seed=%lu random=1", seed);
     program_generate(&program, &setting, seed);
     /* Code written through one address and run through another needs a serialising instruction in between. */
-    current.machine->cpu.ops->cpuid(current.machine->cpu.context, 0);
-    run_code(&(struct assembled_case){.code = &suite_launchers[program.ring3], .mode = MODE_ALL}, &program);
+    machine->cpu.ops->cpuid(machine->cpu.context, 0);
+    run_code((struct measurement){
+        .machine = machine,
+        .evidence = evidence,
+        .subject = &(struct assembled_case){.code = &suite_launchers[program.ring3], .mode = MODE_ALL},
+        .program = &program,
+    });
 }
 
-static void run_current(void)
+struct entry_run {
+    struct machine *machine;
+    const struct catalog_entry *entry;
+    struct evidence *evidence;
+};
+
+static void run_entry(void *context)
 {
-    if (current.entry->assembled != NULL)
-        run_code(current.entry->assembled, NULL);
-    else if (current.entry->registers != NULL)
-        current.entry->registers->examine(current.machine, current.evidence);
+    const struct entry_run *run = context;
+    const struct catalog_entry *entry = run->entry;
+
+    if (entry->assembled != NULL)
+        run_code((struct measurement){.machine = run->machine, .evidence = run->evidence, .subject = entry->assembled});
+    else if (entry->registers != NULL)
+        entry->registers->examine(run->machine, run->evidence);
     else
-        run_random_program(current.entry->seed);
+        run_random_program(run->machine, run->evidence, entry->seed);
 }
 
 static void start_evidence(struct evidence *evidence, const struct catalog_entry *entry, uint32_t attempt)
@@ -146,15 +148,9 @@ void attempt_run(struct machine *machine, const struct catalog_entry *entry, uin
                  struct evidence *evidence)
 {
     start_evidence(evidence, entry, attempt);
-    current.machine = machine;
-    current.entry = entry;
-    current.evidence = evidence;
-    if (!trap_guard(run_current)) {
-        cpu_try_write(&machine->cpu, machine->lbr.caps.control_msr, 0);
+    if (!machine_guard(machine, run_entry,
+                       &(struct entry_run){.machine = machine, .entry = entry, .evidence = evidence}))
         evidence->crash = *trap_last_crash();
-    }
-    if (apic_is_enabled(&machine->apic))
-        apic_settle(&machine->apic, native_let_one_in);
     if (evidence->skipped[0] == '\0')
         evidence->fault = cpu_take_fault(&machine->cpu);
 }

@@ -21,15 +21,22 @@ struct batch {
     } attempts[BATCH_ATTEMPTS];
 };
 
-/*
- * Runs the cases from `*position` on, as many as fit, and moves past them. The batch is valid until the next call. NULL
- * if the core would not start, or faulted between cases.
- */
-const struct batch *batch_run(const struct platform *platform, const struct options *options,
-                              const struct core_evidence *core, const struct lbr_caps *caps, uint32_t *position);
+/* The cases that one core has still to run. */
+struct case_queue {
+    struct options options;
+    struct core_evidence core;
+    struct lbr_caps caps;
+    bool on_boot_core;
+    uint32_t position; /* as catalog_next takes it */
+};
 
-/* Reads the stack again, as the snapshot of the last batch's last attempt, and judges that anew. False after a fault.
+/*
+ * Takes as many cases off the queue as fit, and runs them. The batch is valid until the next call. NULL if the core
+ * would not start, or faulted between cases.
  */
-bool batch_capture_again(void);
+const struct batch *batch_run(const struct platform *platform, struct case_queue *queue);
+
+/* Reads the stack again, as the snapshot of the batch's last attempt, and judges that anew. False after a fault. */
+bool batch_capture_again(const struct platform *platform, struct case_queue *queue);
 
 #endif

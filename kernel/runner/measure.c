@@ -7,12 +7,6 @@
 
 enum { WAIT_TICKS = 1 << 26 };
 
-/* The handler is reached from an IDT, so this is how it finds its work. */
-static struct {
-    struct measurement *measurement;
-    uint32_t smis_before;
-} running;
-
 static uint32_t depth_for(const struct measurement *measurement)
 {
     const uint32_t wanted = (uint32_t)measurement->subject->depth;
@@ -77,9 +71,9 @@ void measure_capture(struct machine *machine, struct evidence *evidence)
     }
 }
 
-static void on_event(const struct trap_frame *frame)
+static void on_event(void *context, const struct trap_frame *frame)
 {
-    struct measurement *measurement = running.measurement;
+    struct measurement *measurement = context;
     struct machine *machine = measurement->machine;
     struct evidence *evidence = measurement->evidence;
     const struct case_ending ending = {
@@ -88,7 +82,7 @@ static void on_event(const struct trap_frame *frame)
         .r15 = frame->registers[FRAME_R15],
     };
 
-    evidence->smis += machine_smi_count(machine) - running.smis_before;
+    evidence->smis += machine_smi_count(machine) - measurement->smis_before;
     if (is_foreign(measurement, frame)) {
         /* It may have come just before the window's IDT, and so have missed the stub that stops recording. */
         cpu_write(&machine->cpu, machine->lbr.caps.control_msr, 0);
@@ -149,8 +143,7 @@ void measure_run(struct measurement *measurement)
     measurement->completed = false;
     measurement->evidence->transfer_count = 0;
     measurement->evidence->snapshot.depth = 0;
-    running.measurement = measurement;
-    running.smis_before = machine_smi_count(machine);
+    measurement->smis_before = machine_smi_count(machine);
 
     const uint64_t now = machine->cpu.ops->read_tsc(machine->cpu.context);
 
@@ -165,6 +158,6 @@ void measure_run(struct measurement *measurement)
         .own_handlers = measurement->evidence->handlers,
         .own_handler_count = measurement->evidence->handler_count,
         .on_event = on_event,
+        .context = measurement,
     });
-    running.measurement = NULL;
 }

@@ -12,6 +12,7 @@ struct measurement {
     const struct assembled_case *subject;
     const struct program *program; /* a generated one that the subject jumps to, or NULL */
     struct msr_write start, start_counter;
+    uint32_t smis_before;
 
     /* What the run showed. */
     bool completed;  /* it ended as planned, so the evidence has a stack to judge */

@@ -62,7 +62,7 @@ void overflow_run(struct measurement *measurement)
 {
     struct machine *machine = measurement->machine;
     const bool is_guest = identity_origin(&machine->core->identity) != ORIGIN_BARE_METAL;
-    struct pmu pmu;
+    struct pmu *pmu = &machine->pmu;
 
     if (is_guest && (measurement->subject->mode & MODE_FREEZE) &&
         !lbr_accepts_debugctl(&machine->lbr, DEBUGCTL_FREEZE_ON_PMI)) {
@@ -75,20 +75,19 @@ void overflow_run(struct measurement *measurement)
         return;
     }
 
-    const char *obstacle = pmu_take(&pmu, &machine->cpu, &machine->core->identity, machine->core->busy_counters);
+    const char *obstacle = pmu_take(pmu, &machine->cpu, &machine->core->identity, machine->core->busy_counters);
 
     if (obstacle != NULL) {
         skip(measurement->evidence, obstacle);
         return;
     }
 
-    struct pmu_state state = run_to_pmi(measurement, &pmu, false);
+    struct pmu_state state = run_to_pmi(measurement, pmu, false);
 
     if ((measurement->subject->flags & REARMS) && measurement->completed && measurement->event_came && state.overflowed)
-        state = run_to_pmi(measurement, &pmu, state.lbr_frozen);
+        state = run_to_pmi(measurement, pmu, state.lbr_frozen);
     if (measurement->completed && is_guest && !state.counted && !measurement->event_came)
         skip(measurement->evidence, "the hypervisor's counters do not count");
     else if (measurement->completed)
-        add_readings(measurement, &pmu, &state);
-    pmu_give_back(&pmu);
+        add_readings(measurement, pmu, &state);
 }

@@ -4,7 +4,10 @@
 
 #include "kernel/runner/measure.h"
 
-/* Runs the measurement to its PMI, or marks the evidence as skipped. The APIC is enabled. */
+/*
+ * Runs the measurement to its PMI, or marks the evidence as skipped. The APIC is enabled. The counter is
+ * left taken, for machine_guard to give back.
+ */
 void overflow_run(struct measurement *measurement);
 
 #endif

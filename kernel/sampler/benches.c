@@ -1,6 +1,5 @@
 #include "kernel/sampler/benches.h"
 
-#include "kernel/survey.h"
 #include "kernel/workloads/builtin.h"
 
 #define MIB (UINT64_C(1) << 20)
@@ -114,7 +113,7 @@ bool benches_open(struct benches *benches, const struct platform *platform, cons
 {
     const bool ring3 = options->ring != 0;
 
-    *benches = (struct benches){.image = image_layout_of(platform)};
+    *benches = (struct benches){.image = platform->image};
     benches->image.regions = benches->regions;
     if (options->bench_count == 0 && !add_bench(benches, platform, builtin_benches[0].name, ring3, reason))
         return false;

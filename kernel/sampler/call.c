@@ -1,24 +1,16 @@
 #include "kernel/sampler/call.h"
 
-#include "arch/borrow.h"
-#include "arch/native.h"
-#include "arch/sampling.h"
 #include "arch/vector_unit.h"
 #include "arch/window.h"
-#include "kernel/machine/machine.h"
 #include "kernel/cases/suite.h"
+#include "kernel/machine/job.h"
 #include "lib/sample/filter.h"
 
-/* Jobs and handlers take no argument, and a borrowed CPU does not see its caller's stack. */
-static struct {
+struct call {
     struct call_request request;
     struct call_result result;
-    enum borrow_result borrowed;
-    bool faulted; /* our own code, in a handler */
-    struct window window;
-    struct machine machine;
-    struct sampling sampling;
-} job;
+    struct machine *machine;
+};
 
 static enum repeat_ending ending_of(const struct trap_frame *frame)
 {
@@ -34,38 +26,34 @@ static enum repeat_ending ending_of(const struct trap_frame *frame)
     }
 }
 
-static void on_event(const struct trap_frame *frame)
+static void on_event(void *context, const struct trap_frame *frame)
 {
-    struct call_result *result = &job.result;
+    struct call *call = context;
+    struct call_result *result = &call->result;
 
-    if (job.request.watch == WATCH_SAMPLES)
-        sampling_stop(&job.sampling);
+    if (call->request.watch == WATCH_SAMPLES)
+        sampling_stop(&call->machine->sampling);
     result->repeat.ending = ending_of(frame);
     result->ip = frame->rip;
     result->vector = (uint8_t)frame->vector;
     if (result->repeat.ending == ENDING_CRASHED)
         trap_describe(&result->repeat.crash, frame);
-    if (result->repeat.ending >= ENDING_TIMED_OUT && job.request.watch != WATCH_NOTHING)
-        lbr_capture(&job.machine.lbr, &result->snapshot);
-}
-
-static void enter_window(void)
-{
-    window_run(&job.window);
+    if (ending_is_broken(result->repeat.ending) && call->request.watch != WATCH_NOTHING)
+        lbr_capture(&call->machine->lbr, &result->snapshot);
 }
 
 /* Adds to a window that has its two writes. A foreign NMI or a spurious interrupt must not end a run. */
-static void run_window(struct window window)
+static void run_window(struct call *call, struct window window)
 {
-    const struct call_request *request = &job.request;
+    const struct call_request *request = &call->request;
     const bool ring3 = request->session.ring != 0;
-    struct machine *machine = &job.machine;
+    struct machine *machine = call->machine;
     volatile struct harness_frame *frame = (volatile struct harness_frame *)(uintptr_t)request->frame_address;
     const uint8_t spurious = apic_spurious_vector(&machine->apic);
     const struct lbrlab_handler handlers[] = {
         {.address = memory_alias(pmi_return, false), .vector = VECTOR_NMI},
         {.address = memory_alias(pmi_return, false), .vector = spurious >= VECTOR_OLD_SPURIOUS ? spurious : VECTOR_NMI},
-        {.address = job.result.pmi_handler, .vector = VECTOR_PMI},
+        {.address = call->result.pmi_handler, .vector = VECTOR_PMI},
     };
     const struct harness_entry entry = {
         .rip = memory_alias(harness_loop, ring3),
@@ -84,41 +72,40 @@ static void run_window(struct window window)
     window.own_handlers = handlers;
     window.own_handler_count = COUNT_OF(handlers);
     window.on_event = on_event;
+    window.context = call;
+    apic_set_alarm(&machine->apic, VECTOR_ALARM, request->timeout, request->tsc_per_second);
 
-    const struct apic_alarm alarm =
-        apic_set_alarm(&machine->apic, VECTOR_ALARM, request->timeout, request->tsc_per_second);
     const uint32_t smis_before = machine_smi_count(machine);
 
-    job.window = window;
-    job.faulted = !trap_guard(enter_window);
-    job.window = (struct window){0};
-    job.result.repeat.smis = machine_smi_count(machine) - smis_before;
-    job.result.repeat.calls = frame->calls;
-    apic_cancel_alarm(&machine->apic, &alarm);
+    window_run(&window);
+    call->result.repeat.smis = machine_smi_count(machine) - smis_before;
+    call->result.repeat.calls = frame->calls;
 }
 
-static void run_unsampled(void)
+static void run_unsampled(struct call *call)
 {
-    struct lbr *lbr = &job.machine.lbr;
+    struct lbr *lbr = &call->machine->lbr;
     const struct msr_write nothing = {.msr = lbr->caps.control_msr};
-    const uint32_t mode = filter_mode(filter_complete(0, job.request.session.ring), &lbr->caps);
+    const uint32_t mode = filter_mode(filter_complete(0, call->request.session.ring), &lbr->caps);
 
-    job.result.pmi_handler = memory_alias(pmi_return, false);
-    run_window((struct window){
-        .start = nothing,
-        .start_counter = job.request.watch == WATCH_BRANCHES ? lbr_prepare(lbr, mode, lbr->caps.depth).start : nothing,
-    });
+    call->result.pmi_handler = memory_alias(pmi_return, false);
+    run_window(call,
+               (struct window){
+                   .start = nothing,
+                   .start_counter =
+                       call->request.watch == WATCH_BRANCHES ? lbr_prepare(lbr, mode, lbr->caps.depth).start : nothing,
+               });
 }
 
-static void run_sampled(void)
+static void run_sampled(struct call *call)
 {
-    const struct call_request *request = &job.request;
-    struct machine *machine = &job.machine;
-    struct sampling *sampling = &job.sampling;
+    const struct call_request *request = &call->request;
+    struct machine *machine = call->machine;
+    struct sampling_driver *sampling = &machine->sampling;
 
-    job.result.obstacle =
+    call->result.obstacle =
         sampling_take(sampling, &machine->cpu, &request->core.identity, request->core.busy_counters, &request->session);
-    if (job.result.obstacle != NULL)
+    if (call->result.obstacle != NULL)
         return;
     pmi_state = (struct pmi_state){
         .next = request->buffer,
@@ -130,47 +117,39 @@ static void run_sampled(void)
     };
     sampling_arm(sampling, &pmi_state, &machine->lbr, &request->session,
                  filter_mode(request->session.filter, &machine->lbr.caps));
-    job.result.pmi_handler = memory_alias(sampling->handler_stops_recording ? pmi_entry_stopping : pmi_entry, false);
+    call->result.pmi_handler = memory_alias(sampling->handler_stops_recording ? pmi_entry_stopping : pmi_entry, false);
     apic_route_pmi(&machine->apic, VECTOR_PMI);
-    run_window((struct window){.start = sampling->start_recording, .start_counter = sampling->start_counting});
-    apic_mask_pmi(&machine->apic);
-    job.result.repeat.samples = request->sample_limit - (uint32_t)pmi_state.wanted;
-    sampling_read_totals(sampling, &pmi_state, &job.result.repeat);
-    sampling_give_back(sampling);
+    run_window(call, (struct window){.start = sampling->start_recording, .start_counter = sampling->start_counting});
+    call->result.repeat.samples = request->sample_limit - (uint32_t)pmi_state.wanted;
+    sampling_read_totals(sampling, &pmi_state, &call->result.repeat);
 }
 
-static void run_borrowed(void)
+static void run_call(struct machine *machine, void *context)
 {
-    struct machine *machine = &job.machine;
+    struct call *call = context;
 
-    machine_take(machine, native_cpu(), &job.request.core, &job.request.caps);
-    if (apic_is_enabled(&machine->apic)) {
-        vector_unit_take(&machine->cpu);
-        cpu_write(&machine->cpu, MSR_SYSCALL_ENTRY, 0);
-        if (job.request.watch == WATCH_SAMPLES)
-            run_sampled();
-        else
-            run_unsampled();
-        apic_settle(&machine->apic, native_let_one_in);
-        vector_unit_give_back();
-    } else {
-        job.result.obstacle = "the local APIC is disabled";
+    call->machine = machine;
+    machine_take(machine, &call->request.core, &call->request.caps);
+    if (!apic_is_enabled(&machine->apic)) {
+        call->result.obstacle = "the local APIC is disabled";
+        return;
     }
-    job.result.fault = cpu_take_fault(&machine->cpu);
-    machine_give_back(machine);
+    vector_unit_take(&machine->cpu);
+    cpu_write(&machine->cpu, MSR_SYSCALL_ENTRY, 0);
+    if (call->request.watch == WATCH_SAMPLES)
+        run_sampled(call);
+    else
+        run_unsampled(call);
 }
 
-static void run_on_this_core(void)
+bool call_run(struct call_result *result, const struct platform *platform, const struct image_layout *image,
+              const struct call_request *request)
 {
-    job.borrowed = borrow_cpu(&job.request.image, run_borrowed);
-}
+    struct call call = {.request = *request};
+    const struct job job = {.run = run_call, .context = &call, .context_size = sizeof call};
+    const struct job_result ended = with_machine(platform, request->core.number, image, job);
 
-const struct call_result *call_run(const struct platform *platform, const struct call_request *request)
-{
-    job.request = *request;
-    job.result = (struct call_result){0};
-    job.faulted = false;
-    return platform->run_on_core(request->core.number, run_on_this_core) && job.borrowed == BORROW_DONE && !job.faulted
-               ? &job.result
-               : NULL;
+    *result = call.result;
+    result->fault = ended.fault;
+    return ended.ending == BORROW_DONE;
 }

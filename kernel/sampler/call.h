@@ -12,7 +12,6 @@ enum call_watch {
 };
 
 struct call_request {
-    struct image_layout image;
     struct core_evidence core;
     struct lbr_caps caps;
     struct sample_session session;
@@ -40,7 +39,8 @@ struct call_result {
     struct lbr_snapshot snapshot;
 };
 
-/* NULL if the core would not start, or our own code faulted. The result is valid until the next call. */
-const struct call_result *call_run(const struct platform *platform, const struct call_request *request);
+/* `image` has the benchmark among its regions. False if the core would not start, or our own code faulted. */
+bool call_run(struct call_result *result, const struct platform *platform, const struct image_layout *image,
+              const struct call_request *request);
 
 #endif

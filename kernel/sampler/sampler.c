@@ -1,10 +1,10 @@
 #include "kernel/sampler/sampler.h"
 
-#include "lib/events/shipped.h"
 #include "arch/pmi.h"
 #include "arch/window.h"
 #include "kernel/random/rng.h"
 #include "kernel/sampler/call.h"
+#include "lib/events/shipped.h"
 #include "lib/log/samples.h"
 #include "lib/sample/explain.h"
 #include "lib/sample/filter.h"
@@ -21,6 +21,7 @@ static struct {
     const struct platform *platform;
     struct benches benches;
     struct call_request request;
+    struct call_result result; /* of the latest call */
     struct rng rng;
     size_t buffer_used;
     struct finished_repeat *repeats;
@@ -69,12 +70,13 @@ static const struct call_result *call(const struct bench *bench, uint64_t functi
     sampler.request.call_limit = times;
     sampler.request.watch = watch;
 
-    const struct call_result *result = call_run(sampler.platform, &sampler.request);
+    const struct call_result *result = &sampler.result;
+    const bool ran = call_run(&sampler.result, sampler.platform, &sampler.benches.image, &sampler.request);
 
-    if (result != NULL && result->obstacle == NULL && !result->fault.happened)
+    if (ran && result->obstacle == NULL && !result->fault.happened)
         return result;
-    sampler.mishap = result != NULL && result->obstacle != NULL ? VERDICT_SKIP : VERDICT_BROKEN;
-    if (result == NULL)
+    sampler.mishap = ran && result->obstacle != NULL ? VERDICT_SKIP : VERDICT_BROKEN;
+    if (!ran)
         text_add(reason, "core %u would not start, or faulted outside the benchmark", sampler.request.core.number);
     else if (result->obstacle != NULL)
         text_add(reason, "this CPU cannot sample: %s", result->obstacle);
@@ -94,7 +96,7 @@ static struct sample_repeat *keep_repeat(const struct bench *bench, uint32_t num
     finished->repeat.number = number;
     context.filter = FILTER_ANY;
     context.keep_event = true;
-    if (result->repeat.ending >= ENDING_TIMED_OUT)
+    if (ending_is_broken(result->repeat.ending))
         sample_from_stack(&finished->repeat.last, &context, result->ip, &result->snapshot);
     sampler.buffer_used += result->repeat.samples * raw_sample_size(&sampler.request.caps);
     return &finished->repeat;
@@ -159,7 +161,7 @@ static bool run_repeat(struct bench *bench, uint32_t number, uint32_t samples_wa
     if (repeat->ending == ENDING_ENOUGH_SAMPLES && !fits)
         repeat->ending = ENDING_BUFFER_FULL;
     bench->needs_setup = repeat->ending != ENDING_RETURNED;
-    return repeat->ending <= ENDING_ENOUGH_SAMPLES;
+    return repeat->ending == ENDING_RETURNED || repeat->ending == ENDING_ENOUGH_SAMPLES;
 }
 
 static void run_repeats(const struct options *options, struct text *reason)
@@ -262,7 +264,6 @@ enum verdict sampler_run(struct report *report, const struct core_evidence *core
         return VERDICT_SKIP;
     }
     sampler.request = (struct call_request){
-        .image = sampler.benches.image,
         .core = *core,
         .caps = found.caps,
         .session = session_for(sampling, options->repeats, &found.caps),

@@ -136,7 +136,7 @@ void explain_repeat(const struct line_sink *sink, const struct sample_bench *ben
     if (repeat->ending == ENDING_BUFFER_FULL)
         text_add(&line, "; the buffer is full");
     sink->put(sink->context, buffer);
-    if (repeat->ending == ENDING_CRASHED || repeat->ending == ENDING_TIMED_OUT)
+    if (ending_is_broken(repeat->ending))
         explain_mishap(sink, bench, repeat);
 }
 
@@ -152,7 +152,7 @@ void sample_tally_add(struct sample_tally *tally, const struct sample_bench *ben
 
 enum verdict sample_tally_verdict(const struct sample_tally *tally, struct text *reason)
 {
-    const bool broken = tally->worst == ENDING_CRASHED || tally->worst == ENDING_TIMED_OUT;
+    const bool broken = ending_is_broken(tally->worst);
 
     if (broken)
         text_add(reason, "%s %s; kept ", tally->worst_bench, tally->worst == ENDING_CRASHED ? "crashed" : "timed out");

@@ -45,6 +45,7 @@ enum total {
     TOTAL_COUNT,
 };
 
+/* From best to worst. A run is summed up by the worst of its repeats. */
 enum repeat_ending {
     ENDING_RETURNED = 0,
     ENDING_ENOUGH_SAMPLES = 1,
@@ -53,6 +54,11 @@ enum repeat_ending {
     ENDING_CRASHED = 4,
     ENDING_COUNT,
 };
+
+static inline bool ending_is_broken(enum repeat_ending ending)
+{
+    return ending == ENDING_TIMED_OUT || ending == ENDING_CRASHED;
+}
 
 /* One repeat of one benchmark. Number 0 stands for bench_setup and the warm-up, and is logged only if they fail. */
 struct sample_repeat {

@@ -25,14 +25,15 @@ await_line '^# lbrlab: .*handed back'
 expect "U-Boot gets the CPU back" 0 "${handed_back[@]}" '^# lbrlab: SKIP' '!BROKEN'
 stop_machine
 
-# on_virtual_lbr HARNESS-WORDS OPTION...: runs a few cases that between them use ring 3, the APIC and the counters.
+# on_virtual_lbr HARNESS-WORDS OPTION...: runs $image with $arguments.
 # lbrlab-qemu would stop at the image's own verdict line, so the image reports on the console alone.
 on_virtual_lbr() {
-    echo "$1 args:serial=off after=exit only=branch/far,ring/syscall,ring/fault/page,pmi/frozen,debug/single" \
-        >"$scratch/harness.cfg"
+    echo "$1 args:serial=off after=exit $arguments" >"$scratch/harness.cfg"
     run "$BUILD/lbrlab-qemu" --file "$scratch/harness.cfg" --file "$image" "${@:2}" "$harness"
 }
 
+# Between them these use ring 3, the APIC and the counters.
+arguments=only=branch/far,ring/syscall,ring/fault/page,pmi/frozen,debug/single
 passed=("${handed_back[@]}" 'harness: status 0x0' '!harness: status 0x8' 'PASS: [1-9]')
 
 on_virtual_lbr 'twice smap' --cpu haswell --quirk busy-counter
@@ -45,5 +46,15 @@ expect "cases pass under 5-level paging" 0 "${passed[@]}" 'cr4 0x1[0-9a-f]{3}'
 
 on_virtual_lbr high --cpu knl --qemu-arg -M --qemu-arg max-ram-below-4g=128M
 expect "and above 4 GiB" 0 "${passed[@]}" 'loaded above 4 GiB'
+
+image=$scratch/lbrlab.efi
+cp "$BUILD/tests/firmware/faulty.efi" "$image"
+arguments=sample
+on_virtual_lbr '' --cpu haswell
+expect "the CPU comes back from a fault of ours in the sampler's set-up" 0 "${handed_back[@]}" \
+    'BROKEN: core 0 .* faulted outside the benchmark'
+arguments=only=pmi/frozen
+on_virtual_lbr '' --cpu haswell
+expect "and from one in a case that has a counter" 0 "${handed_back[@]}" 'not ok pmi/frozen/nmi: unexpected vector 6'
 
 finish

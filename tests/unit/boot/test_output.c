@@ -137,15 +137,14 @@ static void the_summary_stays_until_a_new_key_or_the_time_out(void **state)
     assert_int_equal(seconds_spent(AFTER_WAIT, true, 500), 500);
 }
 
-static unsigned jobs_run;
-
-static void job(void)
+static void count_job(void *jobs_run)
 {
-    jobs_run++;
+    ++*(unsigned *)jobs_run;
 }
 
-static void expect_log_on_the_medium(void)
+static void expect_log_on_the_medium(void *unused)
 {
+    (void)unused;
     assert_int_equal(machine.flushed_size, strlen("one\r\n"));
 }
 
@@ -156,21 +155,22 @@ static void the_log_is_saved_before_each_job(void **state)
     (void)state;
     cores_find(&platform);
     start_log();
-    assert_true(platform.run_on_core(0, expect_log_on_the_medium));
+    assert_true(platform.run_on_core(0, expect_log_on_the_medium, NULL));
     end_log();
 }
 
 static void without_mp_services_there_is_the_boot_core(void **state)
 {
     struct platform platform = {0};
+    unsigned jobs_run = 0;
 
     (void)state;
     cores_find(&platform);
     assert_int_equal(platform.core_count, 1);
     assert_true(platform.core_enabled(0));
-    assert_true(platform.run_on_core(0, job));
+    assert_true(platform.run_on_core(0, count_job, &jobs_run));
     assert_false(platform.core_enabled(1));
-    assert_false(platform.run_on_core(1, job));
+    assert_false(platform.run_on_core(1, count_job, &jobs_run));
     assert_int_equal(jobs_run, 1);
 }
 

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "arch/identify.h"
-#include "arch/pmu.h"
 #include "lib/check/explain.h"
 
 const char *const lbr_cpus[LBR_CPU_COUNT] = {
@@ -57,28 +56,15 @@ void rig_power_on(struct rig *rig, const char *cpu, const char *fault, const cha
 
 void rig_survey(struct rig *rig, const char *chosen_layout)
 {
-    struct lbr_caps caps;
-    struct lbr lbr;
-
-    rig->core = (struct core_evidence){.first_stub = STUBS, .stub_size = 32};
+    rig->core = (struct core_evidence){.first_stub = STUBS, .stub_size = STUB_SIZE};
     text_set(rig->core.chosen_layout, LAYOUT_NAME_SIZE, "%s", chosen_layout);
     identify_by_cpuid(&rig->core.identity, &rig->cpu);
-    identify_capabilities(&rig->core.identity, &rig->cpu);
-    if (caps_from_identity(&caps, &rig->core.identity, layout_by_name(chosen_layout)) == CAPS_OK) {
-        rig->core.busy_counters = pmu_busy_counters(&rig->cpu, &rig->core.identity);
-        lbr_take(&lbr, &rig->cpu, &caps);
-
-        const struct lbr_probe found = lbr_probe(&lbr, take_branches);
-
-        rig->core.probe = found.records ? PROBE_RECORDS : PROBE_SILENT;
-        rig->core.probe_control = found.control;
-        rig->core.stale_entries = found.stale_entries;
-        rig->core.fault = cpu_take_fault(&rig->cpu);
-        lbr_give_back(&lbr);
-    }
+    rig->machine = (struct machine){.cpu = rig->cpu};
+    machine_probe(&rig->machine, &rig->core, take_branches);
+    machine_give_back(&rig->machine);
     judge_core(&rig->found, &rig->core);
     if (rig->found.verdict == VERDICT_PASS)
-        machine_take(&rig->machine, rig->cpu, &rig->core, &rig->found.caps);
+        machine_take(&rig->machine, &rig->core, &rig->found.caps);
 }
 
 void rig_start(struct rig *rig, const char *cpu, const char *fault, const char *quirk)

@@ -195,12 +195,10 @@ static void borrow_timer(uint32_t lvt)
     fake.registers[DIVIDE] = 0xb;
     fake.deadline = 777;
     fake.tsc = 100000;
-
-    const struct apic_alarm alarm = apic_set_alarm(&apic, 0xf3, 7, 1000000000);
-
+    apic_set_alarm(&apic, 0xf3, 7, 1000000000);
     assert_int_equal(fake.registers[TIMER], 0xf3);
     assert_in_range(fake.registers[TIMER_START], 69000000, 71000000);
-    apic_cancel_alarm(&apic, &alarm);
+    apic_cancel_alarm(&apic);
     assert_int_equal(fake.registers[TIMER], lvt);
     assert_int_equal(fake.registers[DIVIDE], 0xb);
 }

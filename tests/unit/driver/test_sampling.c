@@ -34,7 +34,7 @@ static void sample_jumps(const char *cpu, uint32_t ring)
     struct sample_repeat repeat = {0};
     struct pmi_state state = {0};
     struct lbr_snapshot snapshot;
-    struct sampling sampling;
+    struct sampling_driver sampling;
     struct rig rig;
 
     rig_start(&rig, cpu, NULL, "no-skid");
