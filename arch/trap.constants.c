@@ -1,6 +1,5 @@
 #include "arch/constants.h"
 
-#include "arch/apic.h"
 #include "arch/pmi.h"
 #include "arch/switch.h"
 #include "arch/window.h"
@@ -42,6 +41,10 @@ void export_constants(void)
     EXPORT(SELECTOR_CODE3);
     EXPORT(SELECTOR_DATA3);
     EXPORT(SELECTOR_OTHER_CODE0);
+    EXPORT(VECTOR_NMI);
+    EXPORT(VECTOR_FINISH);
+    EXPORT(VECTOR_IPI);
+    EXPORT(VECTOR_PMI);
     EXPORT(VECTOR_COUNT);
     EXPORT(STUB_SIZE);
     EXPORT(STUB_STOP_SIZE);

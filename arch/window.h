@@ -11,7 +11,15 @@
 
 #define MSR_SYSCALL_ENTRY 0xc0000082U
 
-enum { FIRST_RING3_VECTOR = 0x80 }; /* ring 3 may use INT3, and INT n from here up */
+enum {
+    FIRST_RING3_VECTOR = 0x80, /* ring 3 may use INT3, and INT n from here up */
+
+    /* The events that we plan. They are among the vectors that apic_take leaves open. */
+    VECTOR_FINISH = 0xf0, /* an INT, by which measured code says that it is done */
+    VECTOR_IPI = 0xf1,
+    VECTOR_PMI = 0xf2,
+    VECTOR_ALARM = 0xf3,
+};
 
 struct window {
     uint64_t entry;                        /* at the ring-0 alias */

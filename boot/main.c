@@ -9,8 +9,13 @@
 #include "boot/screen.h"
 #include "boot/serial.h"
 #include "kernel/kernel.h"
+#include "lib/log/writer.h"
 
-static char verdict_reason[TEXT_LINE_SIZE];
+static void write_log_line(void *unused, const char *line)
+{
+    (void)unused;
+    output_line(line);
+}
 
 static void show_line(const char *line)
 {
@@ -26,13 +31,7 @@ static void show_progress(uint32_t done, uint32_t total, const char *next_case)
 }
 
 /* People switch off when they see the verdict, so it is shown only once the file is complete. */
-static void keep_verdict(enum verdict verdict, const char *reason)
-{
-    (void)verdict;
-    text_set(verdict_reason, sizeof verdict_reason, "%s", reason);
-}
-
-static void show_ending(enum verdict verdict, const char *saved_as)
+static void show_ending(enum verdict verdict, const char *reason, const char *saved_as)
 {
     static const enum tone tones[VERDICT_COUNT] = {
         [VERDICT_PASS] = TONE_GOOD, [VERDICT_DONE] = TONE_GOOD,  [VERDICT_FAIL] = TONE_BAD,
@@ -40,15 +39,13 @@ static void show_ending(enum verdict verdict, const char *saved_as)
     };
     char line[TEXT_LINE_SIZE + 16];
 
-    for (const char *const *next = notes_all(); *next != NULL; next++) {
-        if (text_starts_with(*next, WARNING_PREFIX))
-            screen_line(TONE_DOUBTFUL, *next);
-    }
+    for (const char *const *next = notes_warnings(); *next != NULL; next++)
+        screen_line(TONE_DOUBTFUL, *next);
     if (saved_as != NULL) {
         text_set(line, sizeof line, "The full log is in \\%s on the boot volume.", saved_as);
         screen_line(TONE_PLAIN, line);
     }
-    text_set(line, sizeof line, "%s: %s", verdict_name(verdict), verdict_reason);
+    text_set(line, sizeof line, "%s: %s", verdict_name(verdict), reason);
     screen_line(tones[verdict], line);
 }
 
@@ -83,19 +80,34 @@ static void *allocate_lasting_page(void)
                                                                                                         : NULL;
 }
 
-static enum verdict run_kernel(struct platform *platform, const struct launch *launch)
+static enum verdict run_kernel(struct platform *platform, const struct launch *launch, struct text *reason)
 {
-    if (launch->mistake[0] != '\0')
-        return kernel_refuse(platform, VERDICT_USAGE, launch->mistake);
+    if (launch->mistake[0] != '\0') {
+        text_add(reason, "%s", launch->mistake);
+        return kernel_refuse(platform, VERDICT_USAGE, reason->data);
+    }
     platform->image.lasting_page = allocate_lasting_page();
-    if (platform->image.lasting_page == NULL)
-        return kernel_refuse(platform, VERDICT_BROKEN, "the firmware has no free memory");
+    if (platform->image.lasting_page == NULL) {
+        text_add(reason, "the firmware has no free memory");
+        return kernel_refuse(platform, VERDICT_BROKEN, reason->data);
+    }
     resources_offer(platform);
 
-    const enum verdict verdict = kernel_run(platform, &launch->options);
+    const enum verdict verdict = kernel_run(platform, &launch->options, reason);
 
     resources_release();
     return verdict;
+}
+
+/* Readers stop at the verdict line, and a lab may then cut the power, so it goes out after everything else. */
+static void conclude(enum verdict verdict, const char *reason, const struct options *options)
+{
+    char line[PLAIN_LINE_SIZE];
+
+    log_verdict_line(line, verdict, reason);
+    show_ending(verdict, reason, output_save(line));
+    screen_status(options->copies > 1 ? "Sending the log again..." : "");
+    output_finish(line);
 }
 
 EFI_STATUS boot_main(void)
@@ -104,10 +116,9 @@ EFI_STATUS boot_main(void)
     static char options_buffer[2 * TEXT_LINE_SIZE];
     struct text options_text = text_over(options_buffer, sizeof options_buffer);
     struct platform platform = {
-        .write_log = output_line,
+        .log = {.put = write_log_line},
         .show_line = show_line,
         .show_progress = show_progress,
-        .show_verdict = keep_verdict,
         .image = {.start = (uintptr_t)pe_start, .code_end = (uintptr_t)pe_code_end, .end = (uintptr_t)pe_end},
         .build_id = pe_build_id,
         .options_text = options_buffer,
@@ -130,11 +141,11 @@ EFI_STATUS boot_main(void)
     screen_line(TONE_PLAIN, "lbrlab " LBRLAB_VERSION);
     output_open(&launch.options, uart, log_on_console || launch.redirected);
 
-    const enum verdict verdict = run_kernel(&platform, &launch);
+    char reason[TEXT_LINE_SIZE];
+    struct text reason_text = text_over(reason, sizeof reason);
+    const enum verdict verdict = run_kernel(&platform, &launch, &reason_text);
 
-    show_ending(verdict, output_save());
-    screen_status(launch.options.copies > 1 ? "Sending the log again..." : "");
-    output_finish();
+    conclude(verdict, reason, &launch.options);
     if (uart != NULL)
         serial_close(uart);
     after_run(launch.options.after, launch.from_shell);

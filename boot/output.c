@@ -4,9 +4,6 @@
 #include "boot/logfile.h"
 #include "boot/notes.h"
 #include "boot/transcript.h"
-#include "lib/log/line.h"
-
-enum { VERDICT_LINE_SIZE = 2 * TEXT_LINE_SIZE };
 
 static struct output {
     struct uart *uart;
@@ -14,7 +11,6 @@ static struct output {
     uint32_t pace_ms;
     uint32_t copies;
     size_t notes_logged;
-    char verdict_line[VERDICT_LINE_SIZE];
 } output;
 
 static void send_text(const char *text)
@@ -64,10 +60,6 @@ void output_open(const struct options *options, struct uart *uart, bool to_conso
 
 void output_line(const char *line)
 {
-    if (text_starts_with(line, LOG_VERDICT_PREFIX)) {
-        text_set(output.verdict_line, sizeof output.verdict_line, "%s", line);
-        return;
-    }
     send_line(line);
     save_line(line);
     /* A TAP parser would take a second version line, plan or result for a mistake, so only comments are repeated. */
@@ -88,12 +80,12 @@ static void log_late_notes(void)
     }
 }
 
-const char *output_save(void)
+const char *output_save(const char *verdict_line)
 {
     if (output.uart != NULL && output.uart->bytes_lost != 0)
         warn("the UART stopped sending, and %lu bytes of the log did not go out", output.uart->bytes_lost);
     log_late_notes();
-    save_line(output.verdict_line);
+    save_line(verdict_line);
 
     const char *name = logfile_close();
 
@@ -101,10 +93,10 @@ const char *output_save(void)
     return name;
 }
 
-void output_finish(void)
+void output_finish(const char *verdict_line)
 {
     for (uint32_t copy = 1; copy < output.copies; copy++)
         transcript_replay(send_line);
     transcript_discard();
-    send_line(output.verdict_line);
+    send_line(verdict_line);
 }

@@ -8,13 +8,13 @@
 /* `uart` may be NULL. Notes made up to the end of this call are left for the kernel to log. */
 void output_open(const struct options *options, struct uart *uart, bool to_console);
 
-/* Holds the verdict line back, since readers stop there and a lab may then cut the power. */
+/* Any line but the verdict line. */
 void output_line(const char *line);
 
 /* Logs any late warnings and completes the file. Returns its name, or NULL if the whole log was not saved. */
-const char *output_save(void);
+const char *output_save(const char *verdict_line);
 
 /* Sends the further copies, and then the verdict line. */
-void output_finish(void);
+void output_finish(const char *verdict_line);
 
 #endif

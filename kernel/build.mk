@@ -4,10 +4,10 @@
 EXTRA_CASES ?=
 
 CASE_FILES := $(addprefix kernel/cases/,$(addsuffix .asm,branch int fault ring stack filter callstack pmi debug tsx timing \
-              msr virt)) $(EXTRA_CASES)
+              msr virt))
 IMAGE_NASM_FLAGS := -f elf64 -I$(BUILD)/image
 IMAGE_ASM_OBJECTS := $(patsubst %.asm,$(BUILD)/image/%.o,$(wildcard arch/*.asm) kernel/cases/suite.asm kernel/sampler/harness.asm)
-IMAGE_CONSTANTS := $(BUILD)/image/arch/trap.constants.inc $(BUILD)/image/kernel/cases/suite.constants.inc
+IMAGE_CONSTANTS := $(patsubst %,$(BUILD)/image/%.constants.inc,arch/trap kernel/cases/suite kernel/sampler/harness)
 
 $(IMAGE_CONSTANTS): $(BUILD)/image/%.inc: %.c $(TOOLCHAIN_SETTING)
 	$(call export_constants,$(IMAGE_CC) $(IMAGE_FLAGS))
@@ -15,8 +15,10 @@ $(IMAGE_CONSTANTS): $(BUILD)/image/%.inc: %.c $(TOOLCHAIN_SETTING)
 $(BUILD)/image/%.o: %.asm $(NASM_INPUTS) $(IMAGE_CONSTANTS)
 	$(call assemble,$(IMAGE_NASM_FLAGS))
 
-$(BUILD)/image/case-files.inc: $(call setting,CASE_FILES)
-	$(call produce,printf 'include_cases "%s"\n' $(CASE_FILES) >$(NEW))
+# Each of these includes the files in the variable of its name.
+CASE_LISTS := $(patsubst %,$(BUILD)/image/kernel/cases/%.inc,CASE_FILES EXTRA_CASES)
+$(CASE_LISTS): $(BUILD)/image/kernel/cases/%.inc: $(call setting,CASE_FILES) $(call setting,EXTRA_CASES)
+	$(call produce,printf '%s\n' $(foreach file,$($*),'include_cases "$(file)"') >$(NEW))
 
 # There is no telling what the user's own files include.
-$(BUILD)/image/kernel/cases/suite.o: $(CASE_FILES) $(BUILD)/image/case-files.inc $(if $(EXTRA_CASES),always)
+$(BUILD)/image/kernel/cases/suite.o: $(CASE_FILES) $(EXTRA_CASES) $(CASE_LISTS) $(if $(EXTRA_CASES),always)

@@ -1,17 +1,18 @@
 #include "kernel/kernel.h"
 
+#include "arch/native.h"
 #include "arch/trap.h"
-#include "kernel/report.h"
+#include "kernel/runner/batch.h"
 #include "kernel/sampler/sampler.h"
 #include "kernel/survey.h"
-#include "lib/check/explain.h"
+#include "lib/log/reporter.h"
 
-static struct report report;
+static struct reporter reporter;
 static struct core_evidence cores[MAX_CORES];
 
 static void explain_last_crash(void)
 {
-    const struct line_sink summary = report_summary(&report);
+    const struct line_sink summary = reporter_summary(&reporter);
 
     if (trap_last_crash()->happened)
         explain_crash(&summary, trap_last_crash());
@@ -19,7 +20,7 @@ static void explain_last_crash(void)
 
 static enum verdict list_cases(const struct options *options, struct text *reason)
 {
-    const struct line_sink summary = report_summary(&report);
+    const struct line_sink summary = reporter_summary(&reporter);
     struct catalog_entry entry;
 
     for (uint32_t position = 0; catalog_next(&entry, &position, options);)
@@ -35,7 +36,7 @@ static void survey_cores(const struct platform *platform, const struct options *
 
         survey_core(&cores[i], platform, options);
         judge_image_core(&judgement, &cores[i]);
-        report_core(&report, &cores[i], &judgement);
+        reporter_core(&reporter, &cores[i], &judgement);
         if (cores[i].probe == PROBE_CRASHED)
             explain_last_crash();
     }
@@ -43,15 +44,14 @@ static void survey_cores(const struct platform *platform, const struct options *
 
 static bool hold(const struct platform *platform, struct case_queue *queue, uint32_t seconds)
 {
-    const struct line_sink summary = report_summary(&report);
+    const struct line_sink summary = reporter_summary(&reporter);
 
     sink_line(&summary, "hold: the stack is full; migrate or save the machine within %u s", seconds);
     platform->wait_seconds(seconds);
     return batch_capture_again(platform, queue);
 }
 
-static bool check_core(const struct platform *platform, const struct options *options, const struct core_evidence *core,
-                       uint32_t planned)
+static bool check_core(const struct platform *platform, const struct options *options, const struct core_evidence *core)
 {
     struct core_judgement judgement;
     struct catalog_entry next;
@@ -68,13 +68,14 @@ static bool check_core(const struct platform *platform, const struct options *op
     };
 
     for (uint32_t ahead = 0; catalog_next(&next, &ahead, options); ahead = queue.position) {
-        platform->show_progress(report.results, planned, next.name);
+        platform->show_progress(reporter.log.results, reporter.log.planned, next.name);
 
         const struct batch *batch = batch_run(platform, &queue);
 
         if (batch == NULL || (batch->wants_hold && !hold(platform, &queue, options->hold_seconds)))
             return false;
-        report_batch(&report, core->number, &judgement.caps, batch);
+        for (uint32_t i = 0; i < batch->count; i++)
+            reporter_attempt(&reporter, core->number, &judgement.caps, &batch->attempts[i]);
     }
     return true;
 }
@@ -82,20 +83,18 @@ static bool check_core(const struct platform *platform, const struct options *op
 static enum verdict check_cores(const struct platform *platform, const struct options *options, uint32_t core_count,
                                 struct text *reason)
 {
-    const struct line_sink summary = report_summary(&report);
-    const uint32_t planned = report.tally.usable_cores * catalog_count(options);
+    const struct line_sink summary = reporter_summary(&reporter);
 
-    if (planned != 0)
-        log_plan(&report.log, planned);
+    reporter_plan(&reporter, catalog_count(options));
     for (uint32_t i = 0; i < core_count; i++) {
-        if (!check_core(platform, options, &cores[i], planned)) {
+        if (!check_core(platform, options, &cores[i])) {
             explain_last_crash();
             text_add(reason, "core %u would not start, or faulted between cases", cores[i].number);
             return VERDICT_BROKEN;
         }
     }
-    explain_tally(&summary, &report.tally);
-    return tally_verdict(&report.tally, reason);
+    explain_tally(&summary, &reporter.tally);
+    return tally_verdict(&reporter.tally, reason);
 }
 
 /* The user's mistakes come first, so that they show on a machine without an LBR too. */
@@ -110,9 +109,9 @@ static enum verdict sample_one_core(const struct platform *platform, const struc
         (options->cores == CORES_ONE && survey_choose(cores, platform, options, reason) == 0))
         return VERDICT_USAGE;
     survey_cores(platform, options, 1);
-    if (report.tally.usable_cores == 0)
-        return tally_verdict(&report.tally, reason);
-    return sampler_run(&report, &cores[0], options, reason);
+    if (reporter.tally.usable_cores == 0)
+        return tally_verdict(&reporter.tally, reason);
+    return sampler_run(&reporter, &cores[0], options, reason);
 }
 
 static enum verdict run_command(const struct platform *platform, const struct options *options, struct text *reason)
@@ -130,21 +129,40 @@ static enum verdict run_command(const struct platform *platform, const struct op
         return VERDICT_USAGE;
     survey_cores(platform, options, core_count);
     if (options->command == COMMAND_INFO && options->require[0] == '\0')
-        return tally_survey_verdict(&report.tally, reason);
+        return tally_survey_verdict(&reporter.tally, reason);
     return check_cores(platform, options, core_count, reason);
 }
 
-enum verdict kernel_run(const struct platform *platform, const struct options *options)
+static void begin_log(const struct platform *platform, enum command command)
 {
-    char reason[TEXT_LINE_SIZE];
-    struct text text = text_over(reason, sizeof reason);
+    const struct cpu cpu = native_cpu();
+    const struct log_header header = {
+        .version = LBRLAB_VERSION,
+        .build_id = platform->build_id,
+        .command = command_name(command),
+        .options = platform->options_text,
+        .run_id = cpu.ops->read_tsc(cpu.context),
+    };
 
-    report_begin(&report, platform, command_name(options->command));
-    return report_end(&report, run_command(platform, options, &text), reason);
+    reporter = (struct reporter){.show_line = platform->show_line};
+    log_begin(&reporter.log, platform->log, &header);
+    for (const char *const *note = platform->notes; *note != NULL; note++)
+        log_note(&reporter.log, *note);
+}
+
+enum verdict kernel_run(const struct platform *platform, const struct options *options, struct text *reason)
+{
+    begin_log(platform, options->command);
+
+    const enum verdict verdict = run_command(platform, options, reason);
+
+    log_end_results(&reporter.log, verdict, reason->data);
+    return verdict;
 }
 
 enum verdict kernel_refuse(const struct platform *platform, enum verdict verdict, const char *reason)
 {
-    report_begin(&report, platform, command_name(COMMAND_CHECK));
-    return report_end(&report, verdict, reason);
+    begin_log(platform, COMMAND_CHECK);
+    log_end_results(&reporter.log, verdict, reason);
+    return verdict;
 }

@@ -1,13 +1,15 @@
-/* The kernel's entry points. Each writes one whole log and shows the verdict. */
+/* The kernel's entry points. Each writes a whole log but for the verdict line, which is left to the caller. */
 #ifndef KERNEL_KERNEL_H
 #define KERNEL_KERNEL_H
 
 #include "kernel/machine/platform.h"
 #include "lib/options/options.h"
+#include "lib/verdict.h"
 
-enum verdict kernel_run(const struct platform *platform, const struct options *options);
+/* `reason` gets the words that follow the verdict. */
+enum verdict kernel_run(const struct platform *platform, const struct options *options, struct text *reason);
 
-/* For a start-up that cannot go on: USAGE for a bad option, BROKEN for anything else. */
+/* For a start-up that cannot go on: USAGE for a bad option, BROKEN for anything else. Returns that verdict. */
 enum verdict kernel_refuse(const struct platform *platform, enum verdict verdict, const char *reason);
 
 #endif

@@ -13,7 +13,7 @@ __?SECT?__
 
 ; one_branch NAME, KIND, INSTRUCTION: RBX, R9 and the two words on the stack hold .target, and ZF is set.
 %macro one_branch 3+
-case %1
+case %1, MODE_ALL, RUNS_UNDER_LINUX
         lea     rbx, [.target]
         mov     r9, rbx
         mov     [branch_slot], rbx
@@ -35,7 +35,7 @@ one_branch "branch/cond/short", COND, rel8 {0x74}, .target                      
 one_branch "branch/cond/near", COND, rel32 {0x0f, 0x84}, .target                        ; jz near
 one_branch "branch/cond/hinted", COND, rel32 {0x3e, 0x0f, 0x84}, .target                ; ds jz near
 
-case "branch/cond/not-taken"
+case "branch/cond/not-taken", MODE_ALL, RUNS_UNDER_LINUX
         xor     edi, edi
         start
         rel8    {0x75}, .wrong          ; jnz short
@@ -47,7 +47,7 @@ case "branch/cond/not-taken"
         expect  COND, .taken, .done
 end_case
 
-case "branch/cond/none-taken"
+case "branch/cond/none-taken", MODE_ALL, RUNS_UNDER_LINUX
         xor     edi, edi
         start
         jnz     .wrong
@@ -56,7 +56,7 @@ case "branch/cond/none-taken"
 .wrong: ud2
 end_case
 
-case "branch/cond/back"
+case "branch/cond/back", MODE_ALL, RUNS_UNDER_LINUX
         xor     edi, edi
         start
 .over:  jmp     .near
@@ -78,7 +78,7 @@ end_case
         expect  COND, .j%2, .after_j%2
 %endmacro
 
-case "branch/cond/every-condition"
+case "branch/cond/every-condition", MODE_ALL, RUNS_UNDER_LINUX
         xor     edi, edi
         start
         condition_pair o, no
@@ -93,7 +93,7 @@ case "branch/cond/every-condition"
 .wrong: ud2
 end_case
 
-case "branch/cond/fused"
+case "branch/cond/fused", MODE_ALL, RUNS_UNDER_LINUX
         start
 align 16
 .compare:
@@ -105,7 +105,7 @@ align 16
         expect  COND, .branch, .done, MARK_FUSED, .compare
 end_case
 
-case "branch/cond/loop"
+case "branch/cond/loop", MODE_ALL, RUNS_UNDER_LINUX
         start
         mov     ecx, 4
 .top:   nop
@@ -116,7 +116,7 @@ case "branch/cond/loop"
 %endrep
 end_case
 
-case "branch/cond/loope-loopne"
+case "branch/cond/loope-loopne", MODE_ALL, RUNS_UNDER_LINUX
         xor     edi, edi
         start
         mov     ecx, 9
@@ -133,7 +133,7 @@ case "branch/cond/loope-loopne"
         expect  COND, .differ, .done
 end_case
 
-case "branch/cond/jrcxz"
+case "branch/cond/jrcxz", MODE_ALL, RUNS_UNDER_LINUX
         start
         mov     rcx, 1 << 32
         jrcxz   .wrong
@@ -158,7 +158,7 @@ one_branch "branch/jump/memory-indexed", IND_JUMP, db 0x41, 0xff, 0x64, 0xfc, 0x
 one_branch "branch/jump/rip-relative", IND_JUMP, rel32 {0xff, 0x25}, branch_slot        ; jmp [branch_slot]
 one_branch "branch/jump/fifteen-bytes", IND_JUMP, db 13 dup 0x2e, 0xff, 0xe3            ; cs cs ... jmp rbx
 
-case "branch/jump/back"
+case "branch/jump/back", MODE_ALL, RUNS_UNDER_LINUX
         start
 .over:  jmp     .back
 .done:  finish
@@ -178,7 +178,7 @@ one_branch "branch/call/rip-relative", IND_CALL, rel32 {0xff, 0x15}, branch_slot
 
 ; call_and_return NAME, MARKS, INSTRUCTION
 %macro call_and_return 3+
-case %1
+case %1, MODE_ALL, RUNS_UNDER_LINUX
         start
 .call:  call    .function
 .back:  finish
@@ -196,7 +196,7 @@ call_and_return "branch/ret/rep", 0, db 0xf3, 0xc3                              
 call_and_return "branch/ret/immediate", MARK_POPS_BYTES, db 0xc2, 0x10, 0x00            ; ret 16
 one_branch "branch/ret/without-call", RET, ret
 
-case "branch/ret/nested"
+case "branch/ret/nested", MODE_ALL, RUNS_UNDER_LINUX
         start
 .call_outer:
         call    .outer
@@ -211,7 +211,7 @@ case "branch/ret/nested"
         expect  RET, .leave_outer, .back
 end_case
 
-case "branch/ret/changed-address"
+case "branch/ret/changed-address", MODE_ALL, RUNS_UNDER_LINUX
         lea     rbx, [.elsewhere]
         start
 .call:  call    .function
@@ -229,7 +229,7 @@ end_case
 
 ; The jumps on either side are asserted whether or not the one between is recorded.
 %macro zero_length 3+
-case %1
+case %1, MODE_ALL, RUNS_UNDER_LINUX
         xor     edi, edi
         start
 .before:
@@ -253,7 +253,7 @@ zero_length "branch/zero-length/cond", COND, rel8 {0x74}, .next                 
 
 ; The stack holds a far pointer to .target, in another code segment.
 %macro far_branch 3+
-case %1
+case %1, MODE_ALL, RUNS_UNDER_LINUX
         push    SELECTOR_OTHER_CODE0
         lea     rax, [.target]
         push    rax
@@ -272,7 +272,7 @@ far_branch "branch/far/call", FAR_CALL, db 0x48, 0xff, 0x1c, 0x24               
 far_branch "branch/far/return", FAR_RET, db 0x48, 0xcb                                  ; o64 retf
 far_branch "branch/far/return-immediate", FAR_RET, db 0x48, 0xca, 0x08, 0x00            ; o64 retf 8
 
-case "branch/far/call-and-return"
+case "branch/far/call-and-return", MODE_ALL, RUNS_UNDER_LINUX
         push    SELECTOR_OTHER_CODE0
         lea     rax, [.function]
         push    rax

@@ -3,7 +3,7 @@
 
 %define CALLS_IN_RING0 (MODE_CALLS_ONLY | MODE_RING0)
 
-case "callstack/push", CALLS_IN_RING0
+case "callstack/push", CALLS_IN_RING0, RUNS_UNDER_LINUX
         lea     rbx, [.second]
         xor     edi, edi
         start
@@ -38,17 +38,17 @@ end_case
         expect  CALL, .back, .last
 %endmacro
 
-case "callstack/pop", CALLS_IN_RING0
+case "callstack/pop", CALLS_IN_RING0, RUNS_UNDER_LINUX
         start
         call_return_call
 end_case
 
-case "callstack/pop-in-ring3", MODE_CALLS_ONLY | MODE_RING3
+case "callstack/pop-in-ring3", MODE_CALLS_ONLY | MODE_RING3, RUNS_UNDER_LINUX
         start_in_ring3
         call_return_call
 end_case
 
-case "callstack/pop-to-empty", CALLS_IN_RING0
+case "callstack/pop-to-empty", CALLS_IN_RING0, RUNS_UNDER_LINUX
         start
 .call:  call    .outer
 .back:  finish
@@ -70,7 +70,7 @@ end_case
         expect  CALL, .enter, .outer
 %endmacro
 
-case "callstack/tail-call", CALLS_IN_RING0
+case "callstack/tail-call", CALLS_IN_RING0, RUNS_UNDER_LINUX
         within_a_call
         call    .first
 .back:  finish
@@ -83,7 +83,7 @@ case "callstack/tail-call", CALLS_IN_RING0
         expect  RET, .second, .back
 end_case
 
-case "callstack/zero-length-call", CALLS_IN_RING0
+case "callstack/zero-length-call", CALLS_IN_RING0, RUNS_UNDER_LINUX
         within_a_call
         call    .next
 .next:  pop     rax
@@ -91,7 +91,7 @@ case "callstack/zero-length-call", CALLS_IN_RING0
         expect  CALL, .outer, .next, MARK_ZERO_LENGTH
 end_case
 
-case "callstack/unmatched-ret", CALLS_IN_RING0
+case "callstack/unmatched-ret", CALLS_IN_RING0, RUNS_UNDER_LINUX
         lea     rbx, [.elsewhere]
         within_a_call
         call    .function
@@ -107,7 +107,7 @@ case "callstack/unmatched-ret", CALLS_IN_RING0
         expect  RET, .return, .elsewhere, MARK_UNMATCHED
 end_case
 
-case "callstack/underflow", CALLS_IN_RING0
+case "callstack/underflow", CALLS_IN_RING0, RUNS_UNDER_LINUX
         lea     rax, [.back]
         push    rax
         start
@@ -123,7 +123,7 @@ case "callstack/underflow", CALLS_IN_RING0
 end_case
 
 ; Overflow loses the oldest calls for good: returns then leave empty entries, and do not bring them back.
-case "callstack/overflow", CALLS_IN_RING0
+case "callstack/overflow", CALLS_IN_RING0, RUNS_UNDER_LINUX
         with_count 1, 3
         start
         enter_chain 0, call
@@ -131,7 +131,7 @@ case "callstack/overflow", CALLS_IN_RING0
         expect_chain CALL
 end_case
 
-case "callstack/overflow-and-return", CALLS_IN_RING0
+case "callstack/overflow-and-return", CALLS_IN_RING0, RUNS_UNDER_LINUX
         with_count 1, 1
         start
         enter_chain 0, call

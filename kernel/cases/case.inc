@@ -1,4 +1,5 @@
 ; The macros that a case is written in. docs/writing-a-case.md describes them; suite.h has the tables that they fill.
+; The file that includes this one defines start, finish and syscall_entry, which differ under Linux.
 
 %assign code_count 0
 %assign case_count 0
@@ -136,11 +137,6 @@ __?SECT?__
 %assign handler_count handler_count + 1
 %endmacro
 
-%macro syscall_entry 0
-%%entry:
-%xdefine code_syscall_entry %%entry
-%endmacro
-
 ; expect KIND, FROM, TO [, MARKS [, INSTRUCTION]]
 %macro expect 3-5 0, 0
 %assign expectation_count expectation_count + 1
@@ -157,21 +153,4 @@ __?SECT?__
         dd      TRANSFER_%1, %4
         check_size %%row, EXPECTATION_SIZE
 __?SECT?__
-%endmacro
-
-; Starts recording, without a branch. Changes RAX, RCX and RDX, but no flag.
-%macro start 0
-        make_msr_write current_window + WINDOW_START
-%endmacro
-
-; Ends the case. Ring 0 stops recording first; ring 3 cannot, so there its INT is expected as the last record.
-%macro finish 0
-%if in_ring3
-.finish:
-        int     VECTOR_FINISH
-%assign finishes_in_ring3 1
-%else
-        stop_recording
-        int     VECTOR_FINISH
-%endif
 %endmacro

@@ -43,7 +43,7 @@ case "int/int3-and-iret"
         expect  IRET, .handler, .back
 end_case
 
-case "int/iret-alone"
+case "int/iret-alone", MODE_ALL, RUNS_UNDER_LINUX
         mov     rax, rsp
         push    SELECTOR_DATA0
         push    rax

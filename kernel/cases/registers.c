@@ -143,7 +143,7 @@ static void examine_filter(struct machine *machine, struct evidence *evidence)
     const uint32_t modes[] = {0, MODE_ALL, caps->call_stack ? MODE_CALLS_ONLY | MODE_RING0 : MODE_RING0 | MODE_TYPES};
 
     if (!caps->type_filter && !caps->ring_filter) {
-        text_set(evidence->skipped, sizeof evidence->skipped, "no filter");
+        evidence_skip(evidence, "no filter");
         return;
     }
     for (size_t i = 0; i < COUNT_OF(modes); i++) {

@@ -1,27 +1,27 @@
 ; Ways between ring 3 and ring 0. These records have FROM and TO in different halves of the address space.
 
-; from_ring3 NAME, KIND, VECTOR, MARKS, INSTRUCTION: RBX is unmapped and RDI is 0.
-%macro from_ring3 5+
-case %1
+; from_ring3 NAME, FLAGS, KIND, VECTOR, MARKS, INSTRUCTION: RBX is unmapped and RDI is 0.
+%macro from_ring3 6+
+case %1, MODE_ALL, %2
         mov     rbx, RING3_HOLE
         xor     edi, edi
         start_in_ring3
         nop
-.event: %5
+.event: %6
         ud2
-        expect  %2, .event, STUB(%3), %4
+        expect  %3, .event, STUB(%4), %5
 end_case
 %endmacro
 
-from_ring3 "ring/int", INT, VECTOR_SOFTWARE, 0, int VECTOR_SOFTWARE
-from_ring3 "ring/int3", INT, VECTOR_BREAKPOINT, 0, int3
-from_ring3 "ring/fault/divide", FAULT, VECTOR_DIVIDE, 0, div edi
-from_ring3 "ring/fault/privileged", FAULT, VECTOR_PROTECTION, 0, hlt
-from_ring3 "ring/fault/page", FAULT, VECTOR_PAGE, 0, mov rax, [rbx]
-from_ring3 "ring/fault/at-jump", FAULT, VECTOR_PAGE, MARK_AT_BRANCH, jmp [rbx]
-from_ring3 "ring/fault/at-int", FAULT, VECTOR_PROTECTION, MARK_AT_BRANCH, int VECTOR_KERNEL_ONLY
+from_ring3 "ring/int", 0, INT, VECTOR_SOFTWARE, 0, int VECTOR_SOFTWARE
+from_ring3 "ring/int3", RUNS_UNDER_LINUX, INT, VECTOR_BREAKPOINT, 0, int3
+from_ring3 "ring/fault/divide", RUNS_UNDER_LINUX, FAULT, VECTOR_DIVIDE, 0, div edi
+from_ring3 "ring/fault/privileged", RUNS_UNDER_LINUX, FAULT, VECTOR_PROTECTION, 0, hlt
+from_ring3 "ring/fault/page", RUNS_UNDER_LINUX, FAULT, VECTOR_PAGE, 0, mov rax, [rbx]
+from_ring3 "ring/fault/at-jump", RUNS_UNDER_LINUX, FAULT, VECTOR_PAGE, MARK_AT_BRANCH, jmp [rbx]
+from_ring3 "ring/fault/at-int", RUNS_UNDER_LINUX, FAULT, VECTOR_PROTECTION, MARK_AT_BRANCH, int VECTOR_KERNEL_ONLY
 
-case "ring/fault/fetch"
+case "ring/fault/fetch", MODE_ALL, RUNS_UNDER_LINUX
         mov     rbx, RING3_HOLE
         start_in_ring3
 .call:  call    rbx
@@ -71,7 +71,7 @@ case "ring/syscall"
         expect  SYSCALL, .call, .entry
 end_case
 
-case "ring/syscall-and-sysret"
+case "ring/syscall-and-sysret", MODE_ALL, RUNS_UNDER_LINUX
         start_in_ring3
 .call:  syscall
 .back:  finish

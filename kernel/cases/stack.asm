@@ -1,6 +1,6 @@
 ; Order, TOS and wrap-around. Every jump in these chains has its own address, so a record in the wrong place shows.
 
-case "stack/depth-minus-1"
+case "stack/depth-minus-1", MODE_ALL, RUNS_UNDER_LINUX
         with_count 1, -1
 also "stack/depth"
         with_count 1, 0
@@ -13,7 +13,7 @@ also "stack/twice-depth"
 %rep LBR_MAX_DEPTH / 8
 %defstr offered_text offered
 %strcat offered_name "depth/", offered_text
-also offered_name
+also offered_name, MODE_ALL, 0
         with_count 1, 3
         with_depth offered
 %assign offered offered + 8

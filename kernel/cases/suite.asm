@@ -1,4 +1,4 @@
-; Assembles every file of cases as one unit, and ends with the tables of suite.h.
+; Assembles every file of cases for the image, as one unit.
 %include "arch/common.inc"
 %include "kernel/cases/suite.constants.inc"
 %include "kernel/cases/case.inc"
@@ -6,51 +6,31 @@
 
 extern current_window
 
+; Starts recording, without a branch. Changes RAX, RCX and RDX, but no flag.
+%macro start 0
+        make_msr_write current_window + WINDOW_START
+%endmacro
+
+; Ends the case. Ring 0 stops recording first; ring 3 cannot, so there its INT is expected as the last record.
+%macro finish 0
+%if in_ring3
+.finish:
+        int     VECTOR_FINISH
+%assign finishes_in_ring3 1
+%else
+        stop_recording
+        int     VECTOR_FINISH
+%endif
+%endmacro
+
+%macro syscall_entry 0
+%%entry:
+%xdefine code_syscall_entry %%entry
+%endmacro
+
 section .text
 
-%include "case-files.inc"
-
-%assign ring0_launcher code_count
-unlisted_code
-        start
-.launch:
-        jmp     r15
-        expect  IND_JUMP, .launch, FINAL_R15
-end_code
-
-%assign ring3_launcher code_count
-unlisted_code
-        start_in_ring3
-.launch:
-        jmp     r15
-        expect  IND_JUMP, .launch, FINAL_R15
-end_code
-
-section .data
-align 8
-global suite_launchers:data hidden
-suite_launchers equ code%[ring0_launcher]_table
-
-%assign index 0
-%rep code_count
-code%[index]_table:
-        dq      code%[index]_fields
-        check_size code%[index]_table, CASE_CODE_SIZE
-%assign index index + 1
-%endrep
-
-global suite_cases:data hidden
-suite_cases:
-%assign index 0
-%rep case_count
-case%[index]_row:
-        dq      case%[index]_name, code%[case%[index]_code]_table
-        dd      case%[index]_settings
-        dq      case%[index]_depth
-        check_size case%[index]_row, ASSEMBLED_CASE_SIZE
-%assign index index + 1
-%endrep
-
-global suite_case_count:data hidden
-suite_case_count:
-        dd      case_count
+; kernel/build.mk writes these two lists.
+%include "kernel/cases/CASE_FILES.inc"
+%include "kernel/cases/EXTRA_CASES.inc"
+%include "kernel/cases/tables.inc"

@@ -1,8 +1,6 @@
 #include "arch/constants.h"
 
-#include "arch/apic.h"
 #include "arch/memory.h"
-#include "kernel/sampler/harness.h"
 #include "kernel/cases/suite.h"
 
 static void export_ground_truth(void)
@@ -91,16 +89,13 @@ static void export_settings(void)
     EXPORT(NEEDS_CYCLES);
     EXPORT(HOLDS);
     EXPORT(NEEDS_R15_ODD);
+    EXPORT(RUNS_UNDER_LINUX);
 }
 
 void export_constants(void)
 {
     export_ground_truth();
     export_settings();
-    EXPORT(VECTOR_NMI);
-    EXPORT(VECTOR_FINISH);
-    EXPORT(VECTOR_IPI);
-    EXPORT(VECTOR_PMI);
     EXPORT(PMI_PERIOD);
     EXPORT(RING0_ALIAS);
     EXPORT(RING3_ALIAS);
@@ -110,9 +105,6 @@ void export_constants(void)
     EXPORT(CASE_NAME_SIZE);
     EXPORT(MAX_TRANSFERS);
     EXPORT(MAX_OWN_HANDLERS);
-    EXPORT_AS(HARNESS_CALLS, offsetof(struct harness_frame, calls));
-    EXPORT_AS(HARNESS_FUNCTION, offsetof(struct harness_frame, function));
-    EXPORT_AS(HARNESS_CALL_LIMIT, offsetof(struct harness_frame, call_limit));
     EXPORT_AS(EXPECTATION_SIZE, sizeof(struct expectation));
     EXPORT_AS(CASE_CODE_SIZE, sizeof(struct case_code));
     EXPORT_AS(ASSEMBLED_CASE_SIZE, sizeof(struct assembled_case));

@@ -4,13 +4,7 @@
 
 #include "lib/check/evidence.h"
 
-enum {
-    VECTOR_FINISH = 0xf0,
-    VECTOR_IPI = 0xf1,
-    VECTOR_PMI = 0xf2,
-    VECTOR_ALARM = 0xf3,
-    PMI_PERIOD = 40, /* some CPUs misbehave below 32 */
-};
+enum { PMI_PERIOD = 40 }; /* Linux allows no less than 32 on Nehalem and Haswell (nhm_limit_period) */
 
 /* What the runner does around a case. */
 enum case_flag {
@@ -27,6 +21,8 @@ enum case_flag {
     NEEDS_CYCLES = 1 << 10,
     HOLDS = 1 << 11,         /* runs only with hold=, and is captured again after that wait */
     NEEDS_R15_ODD = 1 << 12, /* runs until its transaction gets to its end, or else is skipped */
+    /* lbrlab-witness runs it too. It must need no privilege, and at most one event, which Linux then handles. */
+    RUNS_UNDER_LINUX = 1 << 13,
 };
 
 /* Addresses that no label has. They are below any label's. */

@@ -1,16 +1,18 @@
 #include "kernel/cases/truth.h"
 
 #include "arch/memory.h"
-#include "arch/window.h"
 
 enum { TARGET_BITS = 3 };
 
-uint64_t truth_address(const struct case_code *code, uintptr_t label)
+uint64_t truth_address(const struct case_addresses *addresses, const struct case_code *code, uintptr_t label)
 {
-    return memory_alias((const void *)label, label >= code->ring3_start && label < code->ring3_end);
+    const bool ring3 = label >= code->ring3_start && label < code->ring3_end;
+
+    return label + (ring3 ? addresses->ring3_offset : addresses->ring0_offset);
 }
 
-static uint64_t resolve(const struct case_code *code, uintptr_t address, const struct case_ending *ending)
+static uint64_t resolve(const struct case_addresses *addresses, const struct case_code *code, uintptr_t address,
+                        const struct case_ending *ending)
 {
     switch (address) {
     case UNKNOWN_ADDRESS:
@@ -24,8 +26,8 @@ static uint64_t resolve(const struct case_code *code, uintptr_t address, const s
     case HOLE3:
         return RING3_HOLE;
     default:
-        return address < SPECIAL_ADDRESS_LIMIT ? window_stub((uint8_t)(address - FIRST_STUB))
-                                               : truth_address(code, address);
+        return address < SPECIAL_ADDRESS_LIMIT ? addresses->first_stub + (address - FIRST_STUB) * addresses->stub_size
+                                               : truth_address(addresses, code, address);
     }
 }
 
@@ -66,13 +68,14 @@ static void set_marks(struct transfer *transfer, uint32_t marks, uint64_t instru
     transfer->marks |= transfer->from == instruction ? marks : marks & ~(uint32_t)MARK_IN_STRING;
 }
 
-void truth_add_transfers(struct evidence *evidence, const struct case_code *code, const struct case_ending *ending)
+void truth_add_transfers(struct evidence *evidence, const struct case_addresses *addresses,
+                         const struct case_code *code, const struct case_ending *ending)
 {
     uint64_t picks = ending->r15;
 
     for (const struct expectation *expected = code->expectations; expected != code->expectations_end; expected++) {
-        const uint64_t from = resolve(code, expected->from, ending);
-        const uint64_t to = resolve(code, expected->to, ending);
+        const uint64_t from = resolve(addresses, code, expected->from, ending);
+        const uint64_t to = resolve(addresses, code, expected->to, ending);
         const uint64_t times = times_taken(expected->marks, from, to, ending);
 
         if (expected->from == PUSHED_RIP && ending->pushed_rip == 0)
@@ -83,7 +86,8 @@ void truth_add_transfers(struct evidence *evidence, const struct case_code *code
         struct transfer *transfer = evidence_add_transfer(evidence, (enum transfer_kind)expected->kind, from, to);
 
         transfer->count = (uint32_t)times;
-        set_marks(transfer, expected->marks & (FIRST_RULE - 1), resolve(code, expected->instruction, ending));
+        set_marks(transfer, expected->marks & (FIRST_RULE - 1),
+                  resolve(addresses, code, expected->instruction, ending));
         set_label(transfer->from_label, expected->from, expected->from_label);
         set_label(transfer->to_label, expected->to, expected->to_label);
         if (expected->marks & R15_PICKS_TARGET) {

@@ -7,15 +7,13 @@
 #include <stdint.h>
 
 #include "arch/memory.h"
-#include "lib/verdict.h"
+#include "lib/text.h"
 
 struct platform {
-    /* One line of the log, without its line end. */
-    void (*write_log)(const char *line);
+    struct line_sink log;
     /* For the screen: a line of the summary, and how far the run is. */
     void (*show_line)(const char *line);
     void (*show_progress)(uint32_t done, uint32_t total, const char *next_case);
-    void (*show_verdict)(enum verdict verdict, const char *reason);
 
     /* Cores are numbered from 0 to core_count - 1, disabled ones included. */
     uint32_t core_count;

@@ -1,7 +1,5 @@
 #include "kernel/random/encode.h"
 
-#include "arch/descriptors.h"
-
 enum {
     REX = 0x40,
     REX_B = 1,
@@ -101,7 +99,7 @@ static void push_address(struct encoder *encoder, uint32_t target)
     encode_byte(encoder, 0x50);
 }
 
-static void push_selector(struct encoder *encoder, enum selector selector)
+static void push_selector(struct encoder *encoder, uint8_t selector)
 {
     encode_byte(encoder, 0x6a);
     encode_byte(encoder, selector);
@@ -109,9 +107,9 @@ static void push_selector(struct encoder *encoder, enum selector selector)
 
 static void push_code_selector(struct encoder *encoder)
 {
-    const enum selector kernel = pick(encoder, 2) != 0 ? SELECTOR_CODE0 : SELECTOR_OTHER_CODE0;
+    const uint8_t kernel = pick(encoder, 2) != 0 ? encoder->selectors.code0 : encoder->selectors.other_code0;
 
-    push_selector(encoder, encoder->ring3 ? SELECTOR_CODE3 : kernel);
+    push_selector(encoder, encoder->ring3 ? encoder->selectors.code3 : kernel);
 }
 
 /* By POPF, because an arithmetic instruction could fuse with the branch. */
@@ -277,7 +275,7 @@ static uint32_t encode_far(struct encoder *encoder, enum transfer_kind kind, uin
         encode_byte(encoder, REX | REX_W); /* mov rax, rsp */
         encode_byte(encoder, 0x89);
         encode_byte(encoder, 0xe0);
-        push_selector(encoder, encoder->ring3 ? SELECTOR_DATA3 : SELECTOR_DATA0);
+        push_selector(encoder, encoder->ring3 ? encoder->selectors.data3 : encoder->selectors.data0);
         encode_byte(encoder, 0x50);
         encode_byte(encoder, 0x9c);
     }

@@ -10,11 +10,18 @@ enum {
     SHORT_REACH = 96, /* a target this near to the first byte written is in reach of a short branch */
 };
 
+/* The segments that far branches may use in each ring. */
+struct selectors {
+    uint8_t code0, other_code0, data0;
+    uint8_t code3, data3;
+};
+
 struct encoder {
     struct rng rng;
     uint8_t *page;
     uint64_t address; /* where the page runs */
     bool ring3;
+    struct selectors selectors;
     uint32_t offset;       /* of the next byte */
     uint32_t spare_offset; /* of eight bytes that are never run, for a pointer */
 };

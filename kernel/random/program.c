@@ -1,7 +1,6 @@
 #include "kernel/random/program.h"
 
-#include "kernel/random/encode.h"
-#include "kernel/cases/suite.h"
+#include "arch/window.h"
 
 /*
  * The page is cut into slots. The first holds the handlers. Each of the others holds one branch, perhaps an event
@@ -109,7 +108,7 @@ static void move_to(struct encoder *encoder, uint32_t offset)
 void program_generate(struct program *program, const struct program_setting *setting, uint64_t seed)
 {
     struct generator generator = {
-        .encoder = {.rng = {seed}, .page = setting->page},
+        .encoder = {.rng = {.state = seed}, .page = setting->page, .selectors = setting->selectors},
         .program = program,
         .ring0_address = setting->ring0_address,
     };

@@ -5,7 +5,7 @@
 #ifndef KERNEL_RANDOM_PROGRAM_H
 #define KERNEL_RANDOM_PROGRAM_H
 
-#include "lib/check/evidence.h"
+#include "kernel/random/encode.h"
 
 enum {
     PROGRAM_SIZE = 4096,
@@ -15,6 +15,7 @@ enum {
 struct program_setting {
     uint8_t *page; /* PROGRAM_SIZE bytes to fill */
     uint64_t ring0_address, ring3_address;
+    struct selectors selectors;
     uint64_t finish_stub;
     uint32_t least_transfers; /* at most LBR_MAX_DEPTH */
 };

@@ -78,7 +78,7 @@ static void run_code(struct measurement measurement)
     const char *obstacle = obstacle_to(subject, measurement.machine);
 
     if (obstacle != NULL) {
-        text_set(measurement.evidence->skipped, sizeof measurement.evidence->skipped, "%s", obstacle);
+        evidence_skip(measurement.evidence, obstacle);
         return;
     }
     if (subject->flags & (PMI_AS_VECTOR | PMI_AS_NMI))
@@ -103,6 +103,11 @@ static void run_random_program(struct machine *machine, struct evidence *evidenc
         .page = page,
         .ring0_address = memory_alias(page, false),
         .ring3_address = memory_alias(page, true),
+        .selectors = {.code0 = SELECTOR_CODE0,
+                      .other_code0 = SELECTOR_OTHER_CODE0,
+                      .data0 = SELECTOR_DATA0,
+                      .code3 = SELECTOR_CODE3,
+                      .data3 = SELECTOR_DATA3},
         .finish_stub = window_stub(VECTOR_FINISH),
         .least_transfers = machine->lbr.caps.depth,
     };
@@ -138,19 +143,15 @@ static void run_entry(void *context)
         run_random_program(run->machine, run->evidence, entry->seed);
 }
 
-static void start_evidence(struct evidence *evidence, const struct catalog_entry *entry, uint32_t attempt)
+void attempt_run(void *setting, struct evidence *evidence)
 {
-    *evidence = (struct evidence){.attempt = attempt, .required = entry->required};
-    text_set(evidence->name, sizeof evidence->name, "%s", entry->name);
-}
+    const struct attempt_setting *given = setting;
+    struct entry_run run = {.machine = given->machine, .entry = given->entry, .evidence = evidence};
 
-void attempt_run(struct machine *machine, const struct catalog_entry *entry, uint32_t attempt,
-                 struct evidence *evidence)
-{
-    start_evidence(evidence, entry, attempt);
-    if (!machine_guard(machine, run_entry,
-                       &(struct entry_run){.machine = machine, .entry = entry, .evidence = evidence}))
+    if (!machine_guard(run.machine, run_entry, &run))
         evidence->crash = *trap_last_crash();
     if (evidence->skipped[0] == '\0')
-        evidence->fault = cpu_take_fault(&machine->cpu);
+        evidence->fault = cpu_take_fault(&run.machine->cpu);
+    if (catalog_entry_holds(run.entry) && !given->on_boot_core)
+        evidence_skip(evidence, "the firmware may reset or idle any but the boot core meanwhile");
 }

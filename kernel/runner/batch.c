@@ -9,21 +9,19 @@ static struct batch batch;
 
 static void run_case(struct machine *machine, const struct case_queue *queue, const struct catalog_entry *entry)
 {
-    bool last = false;
+    struct attempt_setting setting = {.machine = machine, .entry = entry, .on_boot_core = queue->on_boot_core};
+    struct case_run run = {
+        .name = entry->name,
+        .required = entry->required,
+        .core = &queue->core,
+        .caps = &queue->caps,
+        .run = attempt_run,
+        .context = &setting,
+    };
 
-    for (uint32_t number = 1; !last; number++) {
-        struct batch_attempt *attempt = &batch.attempts[batch.count++];
-
-        attempt_run(machine, entry, number, &attempt->evidence);
-        if (catalog_entry_holds(entry) && !queue->on_boot_core)
-            text_set(attempt->evidence.skipped, sizeof attempt->evidence.skipped,
-                     "the firmware may reset or idle any but the boot core meanwhile");
-        judge_attempt(&attempt->judgement, &queue->core, &queue->caps, &attempt->evidence);
-        last = number == MAX_ATTEMPTS || attempt->evidence.skipped[0] != '\0' ||
-               !outcome_wants_retry(attempt->judgement.outcome);
-        attempt->last = last;
-        batch.wants_hold = catalog_entry_holds(entry) && attempt->judgement.outcome == OUTCOME_PASS;
-    }
+    while (attempt_next(&batch.attempts[batch.count], &run))
+        batch.count++;
+    batch.wants_hold = catalog_entry_holds(entry) && batch.attempts[batch.count - 1].judgement.outcome == OUTCOME_PASS;
 }
 
 static void run_cases(struct machine *machine, void *context)
@@ -42,7 +40,7 @@ static void run_cases(struct machine *machine, void *context)
 static void capture_again(struct machine *machine, void *context)
 {
     const struct case_queue *queue = context;
-    struct batch_attempt *attempt = &batch.attempts[batch.count - 1];
+    struct attempt *attempt = &batch.attempts[batch.count - 1];
 
     machine_take(machine, &queue->core, &queue->caps);
     measure_capture(machine, &attempt->evidence);

@@ -7,18 +7,14 @@
 
 #include "kernel/runner/catalog.h"
 #include "kernel/machine/platform.h"
-#include "lib/check/judge.h"
+#include "lib/check/retry.h"
 
 enum { BATCH_ATTEMPTS = 24 };
 
 struct batch {
     uint32_t count;
     bool wants_hold; /* its last attempt has filled the stack for hold=, and passed so far */
-    struct batch_attempt {
-        struct evidence evidence;
-        struct judgement judgement;
-        bool last; /* of its case */
-    } attempts[BATCH_ATTEMPTS];
+    struct attempt attempts[BATCH_ATTEMPTS];
 };
 
 /* The cases that one core has still to run. */

@@ -1,5 +1,7 @@
 #include "kernel/runner/catalog.h"
 
+#include "lib/options/prefixes.h"
+
 static uint32_t register_case_count(void)
 {
     uint32_t count = 0;
@@ -30,42 +32,6 @@ static bool entry_at(struct catalog_entry *entry, uint32_t overall_position, con
     return repeat < options->repeats;
 }
 
-static size_t prefix_length(const char *list)
-{
-    size_t length = 0;
-
-    while (list[length] != ',' && list[length] != '\0')
-        length++;
-    return length;
-}
-
-static const char *next_prefix(const char *list)
-{
-    const size_t length = prefix_length(list);
-
-    return list + length + (list[length] == ',');
-}
-
-static bool has_prefix(const char *name, const char *list)
-{
-    const size_t length = prefix_length(list);
-
-    for (size_t i = 0; i < length; i++) {
-        if (name[i] != list[i])
-            return false;
-    }
-    return true;
-}
-
-static bool has_any_prefix(const char *name, const char *list)
-{
-    for (const char *prefix = list; *prefix != '\0'; prefix = next_prefix(prefix)) {
-        if (has_prefix(name, prefix))
-            return true;
-    }
-    return false;
-}
-
 bool catalog_entry_holds(const struct catalog_entry *entry)
 {
     return entry->assembled != NULL && (entry->assembled->flags & HOLDS);
@@ -78,14 +44,14 @@ static bool is_selected(const struct catalog_entry *entry, const struct options 
         return false;
     if (catalog_entry_holds(entry))
         return options->hold_seconds != 0;
-    return options->only[0] == '\0' || has_any_prefix(entry->name, options->only);
+    return options->only[0] == '\0' || prefixes_match(options->only, entry->name);
 }
 
 bool catalog_next(struct catalog_entry *entry, uint32_t *position, const struct options *options)
 {
     while (entry_at(entry, *position, options)) {
         ++*position;
-        entry->required = has_any_prefix(entry->name, options->require);
+        entry->required = prefixes_match(options->require, entry->name);
         if (is_selected(entry, options))
             return true;
     }
@@ -102,12 +68,12 @@ uint32_t catalog_count(const struct options *options)
     return count;
 }
 
-static bool selects_something(const char *prefix, const struct options *options)
+static bool selects_something(struct prefix prefix, const struct options *options)
 {
     struct catalog_entry entry;
 
     for (uint32_t position = 0; catalog_next(&entry, &position, options);) {
-        if (has_prefix(entry.name, prefix))
+        if (prefix_matches(prefix, entry.name))
             return true;
     }
     return false;
@@ -115,10 +81,10 @@ static bool selects_something(const char *prefix, const struct options *options)
 
 static bool check_list(const char *key, const char *list, const struct options *options, struct text *reason)
 {
-    for (const char *prefix = list; *prefix != '\0'; prefix = next_prefix(prefix)) {
+    for (struct prefix prefix; prefix_take(&list, &prefix);) {
         if (!selects_something(prefix, options)) {
             text_add(reason, "%s=%.*s: no case of this run has a name that starts so; the list command shows them", key,
-                     (int)prefix_length(prefix), prefix);
+                     (int)prefix.length, prefix.start);
             return false;
         }
     }

@@ -7,6 +7,23 @@
 
 enum { WAIT_TICKS = 1 << 26 };
 
+static struct case_addresses image_addresses(void)
+{
+    return (struct case_addresses){
+        .ring0_offset = memory_alias(NULL, false),
+        .ring3_offset = memory_alias(NULL, true),
+        .first_stub = window_stub(0),
+        .stub_size = STUB_SIZE,
+    };
+}
+
+static uint64_t address_of(const struct case_code *code, uintptr_t label)
+{
+    const struct case_addresses addresses = image_addresses();
+
+    return truth_address(&addresses, code, label);
+}
+
 static uint32_t depth_for(const struct measurement *measurement)
 {
     const uint32_t wanted = (uint32_t)measurement->subject->depth;
@@ -76,6 +93,7 @@ static void on_event(void *context, const struct trap_frame *frame)
     struct measurement *measurement = context;
     struct machine *machine = measurement->machine;
     struct evidence *evidence = measurement->evidence;
+    const struct case_addresses addresses = image_addresses();
     const struct case_ending ending = {
         .pushed_rip = frame->vector == VECTOR_FINISH ? frame->registers[FRAME_R11] : frame->rip,
         .r14 = frame->registers[FRAME_R14],
@@ -90,7 +108,7 @@ static void on_event(void *context, const struct trap_frame *frame)
         return;
     }
     measure_capture(machine, evidence);
-    truth_add_transfers(evidence, measurement->subject->code, &ending);
+    truth_add_transfers(evidence, &addresses, measurement->subject->code, &ending);
     if (measurement->program != NULL)
         program_add_transfers(evidence, measurement->program);
     measurement->event_came = ending.pushed_rip != 0;
@@ -122,9 +140,9 @@ static void set_entry_points(struct measurement *measurement)
         return;
     }
     for (size_t i = 0; i < MAX_OWN_HANDLERS && code->handlers[i].address != 0; i++)
-        add_own_handler(evidence, truth_address(code, code->handlers[i].address), code->handlers[i].vector);
+        add_own_handler(evidence, address_of(code, code->handlers[i].address), code->handlers[i].vector);
     if (code->syscall_entry != 0)
-        cpu_write(cpu, MSR_SYSCALL_ENTRY, truth_address(code, code->syscall_entry));
+        cpu_write(cpu, MSR_SYSCALL_ENTRY, address_of(code, code->syscall_entry));
 }
 
 static uint64_t first_r15(const struct measurement *measurement, uint64_t now)
@@ -148,7 +166,7 @@ void measure_run(struct measurement *measurement)
     const uint64_t now = machine->cpu.ops->read_tsc(machine->cpu.context);
 
     window_run(&(struct window){
-        .entry = truth_address(subject->code, subject->code->entry),
+        .entry = address_of(subject->code, subject->code->entry),
         .start = measurement->start,
         .start_counter = measurement->start_counter,
         .control_msr = machine->lbr.caps.control_msr,

@@ -1,7 +1,7 @@
 #include "kernel/runner/overflow.h"
 
 #include "arch/native.h"
-#include "arch/pmu.h"
+#include "arch/window.h"
 #include "lib/lbr/msr.h"
 
 /*
@@ -53,11 +53,6 @@ static void add_readings(const struct measurement *measurement, const struct pmu
         evidence_require(evidence, "the freeze bit, 58, in IA32_PERF_GLOBAL_STATUS", state->lbr_frozen, freezes);
 }
 
-static void skip(struct evidence *evidence, const char *reason)
-{
-    text_set(evidence->skipped, sizeof evidence->skipped, "%s", reason);
-}
-
 void overflow_run(struct measurement *measurement)
 {
     struct machine *machine = measurement->machine;
@@ -66,19 +61,19 @@ void overflow_run(struct measurement *measurement)
 
     if (is_guest && (measurement->subject->mode & MODE_FREEZE) &&
         !lbr_accepts_debugctl(&machine->lbr, DEBUGCTL_FREEZE_ON_PMI)) {
-        skip(measurement->evidence, "the hypervisor refuses IA32_DEBUGCTL's freeze bit");
+        evidence_skip(measurement->evidence, "the hypervisor refuses IA32_DEBUGCTL's freeze bit");
         return;
     }
 
     if (!pmu_has_event(&machine->core->identity, PMU_BRANCHES)) {
-        skip(measurement->evidence, "no counter of retired branches");
+        evidence_skip(measurement->evidence, "no counter of retired branches");
         return;
     }
 
     const char *obstacle = pmu_take(pmu, &machine->cpu, &machine->core->identity, machine->core->busy_counters);
 
     if (obstacle != NULL) {
-        skip(measurement->evidence, obstacle);
+        evidence_skip(measurement->evidence, obstacle);
         return;
     }
 
@@ -87,7 +82,7 @@ void overflow_run(struct measurement *measurement)
     if ((measurement->subject->flags & REARMS) && measurement->completed && measurement->event_came && state.overflowed)
         state = run_to_pmi(measurement, pmu, state.lbr_frozen);
     if (measurement->completed && is_guest && !state.counted && !measurement->event_came)
-        skip(measurement->evidence, "the hypervisor's counters do not count");
+        evidence_skip(measurement->evidence, "the hypervisor's counters do not count");
     else if (measurement->completed)
         add_readings(measurement, pmu, &state);
 }

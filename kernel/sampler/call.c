@@ -2,7 +2,6 @@
 
 #include "arch/vector_unit.h"
 #include "arch/window.h"
-#include "kernel/cases/suite.h"
 #include "kernel/machine/job.h"
 #include "lib/sample/filter.h"
 

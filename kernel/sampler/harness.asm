@@ -1,6 +1,6 @@
 ; See harness.h.
 %include "arch/common.inc"
-%include "kernel/cases/suite.constants.inc"
+%include "kernel/sampler/harness.constants.inc"
 
 extern current_window
 

@@ -190,12 +190,12 @@ static void get_sample(void *context, uint32_t index, struct sample *sample)
     sample_from_stack(sample, &about, raw->ip, &snapshot);
 }
 
-static enum verdict write_repeats(struct report *report, struct text *reason)
+static enum verdict write_repeats(struct reporter *reporter, struct text *reason)
 {
-    const struct line_sink summary = report_summary(report);
+    const struct line_sink summary = reporter_summary(reporter);
     struct sample_tally tally = {0};
 
-    log_session(&sampler.writer, &report->log, &sampler.request.session);
+    log_session(&sampler.writer, &reporter->log, &sampler.request.session);
     explain_session(&summary, &sampler.request.session);
     for (uint32_t i = 0; i < sampler.benches.count; i++)
         log_bench(&sampler.writer, &sampler.benches.list[i].facts);
@@ -236,22 +236,22 @@ static struct sample_session session_for(const struct sampling_options *options,
 }
 
 /* Whoever watches the console can then tell a long run from a hung one. */
-static void announce_silence(struct report *report, const struct options *options)
+static void announce_silence(struct reporter *reporter, const struct options *options)
 {
     enum {
         CALLS_PER_REPEAT = 3, /* set-up, warm-up and the repeat itself, each with its own time-out */
     };
-    const struct line_sink notes = log_notes(&report->log);
+    const struct line_sink notes = log_notes(&reporter->log);
 
     sink_line(&notes, "wait: the samples follow within %lu s",
               (uint64_t)options->repeats * sampler.benches.count * CALLS_PER_REPEAT * options->sampling.timeout);
 }
 
-enum verdict sampler_run(struct report *report, const struct core_evidence *core, const struct options *options,
+enum verdict sampler_run(struct reporter *reporter, const struct core_evidence *core, const struct options *options,
                          struct text *reason)
 {
     const struct sampling_options *sampling = &options->sampling;
-    const struct line_sink summary = report_summary(report);
+    const struct line_sink summary = reporter_summary(reporter);
     struct core_judgement found;
 
     judge_image_core(&found, core);
@@ -277,7 +277,7 @@ enum verdict sampler_run(struct report *report, const struct core_evidence *core
     }
     sampler.rng.state = options->seed;
     sampler.mishap = VERDICT_PASS;
-    announce_silence(report, options);
+    announce_silence(reporter, options);
     run_repeats(options, reason);
-    return sampler.repeat_count != 0 ? write_repeats(report, reason) : sampler.mishap;
+    return sampler.repeat_count != 0 ? write_repeats(reporter, reason) : sampler.mishap;
 }

@@ -2,13 +2,15 @@
 #ifndef KERNEL_SAMPLER_SAMPLER_H
 #define KERNEL_SAMPLER_SAMPLER_H
 
-#include "kernel/report.h"
+#include "kernel/machine/platform.h"
+#include "lib/log/reporter.h"
+#include "lib/options/options.h"
 
 /* All that does not depend on the CPU. False, with the reason, for a mistake of the user's. */
 bool sampler_prepare(const struct platform *platform, const struct options *options, struct text *reason);
 
 /* On a core that has an LBR. */
-enum verdict sampler_run(struct report *report, const struct core_evidence *core, const struct options *options,
+enum verdict sampler_run(struct reporter *reporter, const struct core_evidence *core, const struct options *options,
                          struct text *reason);
 
 #endif

@@ -1,5 +1,10 @@
 #include "lib/check/evidence.h"
 
+void evidence_skip(struct evidence *evidence, const char *reason)
+{
+    text_set(evidence->skipped, sizeof evidence->skipped, "%s", reason);
+}
+
 static void add_reading(struct evidence *evidence, const char *name, enum relation relation, uint64_t seen,
                         uint64_t wanted)
 {

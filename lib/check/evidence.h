@@ -155,6 +155,9 @@ struct evidence {
     uint32_t foreign_events; /* NMIs and interrupts that were not ours */
 };
 
+/* Says why the case cannot run here. */
+void evidence_skip(struct evidence *evidence, const char *reason);
+
 /* These add to the evidence. Adding past its limits is a bug in the case, and traps. */
 void evidence_require(struct evidence *evidence, const char *name, uint64_t seen, uint64_t wanted);
 void evidence_observe(struct evidence *evidence, const char *name, uint64_t seen);

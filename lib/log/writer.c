@@ -3,8 +3,6 @@
 #include "lib/check/tally.h"
 #include "lib/log/line.h"
 
-enum { PLAIN_LINE_SIZE = TEXT_LINE_SIZE + 2 * CASE_NAME_SIZE };
-
 static const char *or_empty(const char *string)
 {
     return string != NULL ? string : "";
@@ -104,10 +102,9 @@ void log_result(struct log_writer *log, uint32_t core_number, const char *name, 
         put_result(log, core, result.name, outcome, reason);
 }
 
-void log_end(struct log_writer *log, enum verdict verdict, const char *reason)
+void log_end_results(struct log_writer *log, enum verdict verdict, const char *reason)
 {
     struct log_ending end = {.verdict = verdict, .digest = log->stream.digest};
-    char head[32];
 
     text_set(end.reason, sizeof end.reason, "%s", or_empty(reason));
     log_record_encode(&log->stream, LOG_END, 0, &end);
@@ -115,8 +112,23 @@ void log_end(struct log_writer *log, enum verdict verdict, const char *reason)
         put_plain(log, "1..1", "");
     if (log->planned == 0 || log->results < log->planned)
         put_result(log, "", "lbrlab", outcome_of_verdict(verdict), reason);
-    text_set(head, sizeof head, LOG_VERDICT_PREFIX "%s ", verdict_name(verdict));
-    put_plain(log, head, reason);
+}
+
+void log_verdict_line(char line[PLAIN_LINE_SIZE], enum verdict verdict, const char *reason)
+{
+    struct text text = text_over(line, PLAIN_LINE_SIZE);
+
+    text_add(&text, LOG_VERDICT_PREFIX "%s ", verdict_name(verdict));
+    add_free_text(&text, or_empty(reason));
+}
+
+void log_end(struct log_writer *log, enum verdict verdict, const char *reason)
+{
+    char line[PLAIN_LINE_SIZE];
+
+    log_end_results(log, verdict, reason);
+    log_verdict_line(line, verdict, reason);
+    log->stream.sink.put(log->stream.sink.context, line);
 }
 
 void log_note(struct log_writer *log, const char *line)

@@ -4,10 +4,13 @@
 
 #include "lib/log/encode.h"
 
+/* Holds any line that is not data. */
+enum { PLAIN_LINE_SIZE = TEXT_LINE_SIZE + 2 * CASE_NAME_SIZE };
+
 struct log_header {
     const char *version;
     const char *build_id;
-    const char *command; /* "check", "info" or "list" */
+    const char *command; /* such as "check" */
     const char *options; /* those in force, as they would be typed */
     uint64_t run_id;     /* differs from boot to boot, as the TSC does, so that a reader never mixes two runs */
 };
@@ -35,9 +38,11 @@ void log_attempt(struct log_writer *log, uint32_t core_number, const struct evid
  */
 void log_result(struct log_writer *log, uint32_t core_number, const char *name, enum outcome outcome,
                 const char *reason, bool run_has_failed);
-/* Ends with the line "# lbrlab: VERDICT reason". Before it, the run as a whole is a result if a place is left for one.
- */
+/* Makes the run as a whole a result if a place is left for one, and ends with the line "# lbrlab: VERDICT reason". */
 void log_end(struct log_writer *log, enum verdict verdict, const char *reason);
+/* The two halves of log_end, for a caller that has more to do before the last line may go out. */
+void log_end_results(struct log_writer *log, enum verdict verdict, const char *reason);
+void log_verdict_line(char line[PLAIN_LINE_SIZE], enum verdict verdict, const char *reason);
 
 /* A comment for people. Whatever `line` holds, it cannot pass for data, a result or a verdict. */
 void log_note(struct log_writer *log, const char *line);

@@ -11,14 +11,14 @@
 #include "tools/witness/run.h"
 
 enum {
-    MOST_TAKES = 8,
+    MOST_RUNS = 8,
     RAW_BUFFER_SIZE = 4096,
 };
 
-/* One sample of one run. */
-struct take {
+/* One run of a case, and the sample that Linux took at its end. */
+struct perf_run {
     int error;
-    bool sampled; /* in the wait */
+    bool sampled; /* within run_wait, and so after the case had ended */
     bool has_raw;
     uint64_t ip;
     uint32_t switches;
@@ -33,40 +33,41 @@ static uint32_t context_switches(void)
     return (uint32_t)(usage.ru_nvcsw + usage.ru_nivcsw);
 }
 
-static void take_sample(struct take *take, const struct core *core, const struct subject *subject, uint32_t depth)
+static void run_under_perf(struct perf_run *run, const struct linux_core *core, const struct linux_case *subject,
+                           uint32_t depth)
 {
     static _Alignas(RAW_BUFFER_SIZE) uint8_t raw_buffer[RAW_BUFFER_SIZE];
-    struct event event;
+    struct branch_event event;
 
-    *take = (struct take){.has_raw = identity_origin(&core->evidence.identity) == ORIGIN_VIRTUAL_LBR};
-    take->pair.filter = subject->filter;
-    take->error = event_open(&event, core->pmu, subject->filter, code_period(subject, depth));
-    if (take->error != 0)
+    *run = (struct perf_run){.has_raw = identity_origin(&core->evidence.identity) == ORIGIN_VIRTUAL_LBR};
+    run->pair.filter = subject->filter;
+    run->error = event_open(&event, core->pmu, subject->filter, code_period(subject, depth));
+    if (run->error != 0)
         return;
     memset(raw_buffer, 0, sizeof raw_buffer);
 
     const uint32_t switches_before = context_switches();
 
-    code_run(subject, depth, event.descriptor, &event.ring->data_head, take->has_raw ? raw_buffer : NULL);
-    take->switches = context_switches() - switches_before;
-    take->sampled = event_first_sample(&event, &take->pair, &take->ip) && take->ip >= (uintptr_t)run_wait &&
-                    take->ip < (uintptr_t)run_wait_end;
+    code_run(subject, depth, event.descriptor, &event.ring->data_head, run->has_raw ? raw_buffer : NULL);
+    run->switches = context_switches() - switches_before;
+    run->sampled = event_first_sample(&event, &run->pair, &run->ip) && run->ip >= (uintptr_t)run_wait &&
+                   run->ip < (uintptr_t)run_wait_end;
     event_close(&event);
-    take->pair.raw_count = current_run.raw_count <= LBR_MAX_DEPTH ? current_run.raw_count : 0;
-    memcpy(take->pair.raw, raw_buffer, sizeof take->pair.raw);
+    run->pair.raw_count = current_run.raw_count <= LBR_MAX_DEPTH ? current_run.raw_count : 0;
+    memcpy(run->pair.raw, raw_buffer, sizeof run->pair.raw);
 }
 
-void attempt_probe(struct core *core)
+void attempt_probe(struct linux_core *core)
 {
-    const struct subject subject = catalog_probe();
-    struct take take = {0};
+    const struct linux_case subject = linux_cases_probe();
+    struct perf_run run = {0};
 
     code_prepare(&subject, 0);
-    for (uint32_t i = 0; i < MOST_TAKES && take.error == 0 && take.pair.linux_count == 0; i++)
-        take_sample(&take, core, &subject, 0);
-    core->evidence.under_linux.error = (uint64_t)take.error;
-    if (take.error == 0)
-        core->evidence.probe = take.pair.linux_count != 0 ? PROBE_RECORDS : PROBE_SILENT;
+    for (uint32_t i = 0; i < MOST_RUNS && run.error == 0 && run.pair.linux_count == 0; i++)
+        run_under_perf(&run, core, &subject, 0);
+    core->evidence.under_linux.error = (uint64_t)run.error;
+    if (run.error == 0)
+        core->evidence.probe = run.pair.linux_count != 0 ? PROBE_RECORDS : PROBE_SILENT;
 }
 
 static bool is_foreign_return(const struct evidence *evidence, uint64_t from, uint64_t to)
@@ -81,46 +82,44 @@ static bool is_foreign_return(const struct evidence *evidence, uint64_t from, ui
 }
 
 /* An interrupt shows as a return from the kernel that ground truth lacks, unless Linux has dropped that record. */
-static uint32_t count_interrupts(const struct evidence *evidence, const struct take *take)
+static uint32_t count_interrupts(const struct evidence *evidence, const struct perf_run *run)
 {
-    const struct stack_pair *pair = &take->pair;
+    const struct stack_pair *pair = &run->pair;
     uint32_t count = 0;
 
     for (uint32_t age = 0; age < pair->raw_count; age++)
         count += is_foreign_return(evidence, pair->raw[age].from, pair->raw[age].to);
-    for (uint32_t age = 0; !take->has_raw && age < pair->linux_count; age++)
+    for (uint32_t age = 0; !run->has_raw && age < pair->linux_count; age++)
         count += is_foreign_return(evidence, pair->from_linux[age].from, pair->from_linux[age].to);
     return count;
 }
 
 /* A sample that is seen to be spoilt is taken again, whatever its records would have been judged to be. */
-static void take_undisturbed(struct take *take, struct attempt *attempt)
+static void run_undisturbed(struct perf_run *run, struct evidence *evidence, const struct linux_setting *setting)
 {
-    struct evidence *evidence = &attempt->evidence;
-
-    for (uint32_t i = 0; i < MOST_TAKES; i++) {
-        take_sample(take, attempt->core, attempt->subject, attempt->core->judgement.caps.depth);
-        if (take->error != 0)
+    for (uint32_t i = 0; i < MOST_RUNS; i++) {
+        run_under_perf(run, setting->core, setting->subject, setting->core->judgement.caps.depth);
+        if (run->error != 0)
             return;
         evidence->transfer_count = 0;
-        code_add_truth(evidence, attempt->subject);
-        evidence->foreign_events = take->switches + count_interrupts(evidence, take);
-        if (evidence->crash.happened || (take->sampled && evidence->foreign_events == 0))
+        code_add_truth(evidence, setting->subject);
+        evidence->foreign_events = run->switches + count_interrupts(evidence, run);
+        if (evidence->crash.happened || (run->sampled && evidence->foreign_events == 0))
             return;
     }
 }
 
-static void add_snapshot(struct evidence *evidence, const struct lbr_caps *caps, const struct take *take)
+static void add_snapshot(struct evidence *evidence, const struct lbr_caps *caps, const struct perf_run *run)
 {
-    struct transfer *pmi = evidence_add_transfer(evidence, TRANSFER_PMI, take->ip, LINUX_KERNEL_ADDRESS);
+    struct transfer *pmi = evidence_add_transfer(evidence, TRANSFER_PMI, run->ip, LINUX_KERNEL_ADDRESS);
 
     text_set(pmi->from_label, LABEL_SIZE, "sampled-ip");
     text_set(pmi->to_label, LABEL_SIZE, "kernel");
     evidence->snapshot.depth = caps->depth;
-    if (take->pair.linux_count > caps->depth)
-        evidence_require(evidence, "the number of records", take->pair.linux_count, caps->depth);
-    for (uint32_t age = 0; age < take->pair.linux_count && age < caps->depth; age++) {
-        const struct perf_branch_entry *record = &take->pair.from_linux[age];
+    if (run->pair.linux_count > caps->depth)
+        evidence_require(evidence, "the number of records", run->pair.linux_count, caps->depth);
+    for (uint32_t age = 0; age < run->pair.linux_count && age < caps->depth; age++) {
+        const struct perf_branch_entry *record = &run->pair.from_linux[age];
         const uint32_t index = snapshot_index(caps, &evidence->snapshot, age);
 
         evidence->snapshot.entries[index] = (struct lbr_entry){
@@ -175,27 +174,28 @@ static void use_own_records_as_raw(struct stack_pair *pair)
     pair->linux_count = pair->raw_count;
 }
 
-static void compare_types(struct attempt *attempt, struct take *take)
+static void compare_types(struct evidence *evidence, const struct linux_setting *setting, struct perf_run *run)
 {
-    if (take->has_raw)
-        attempt->agreement = compare_stacks(&take->pair, &attempt->notes);
+    struct agreement agreement = run->has_raw ? compare_stacks(&run->pair, &setting->notes) : (struct agreement){0};
+
     /* Both believe a wrong type from the hardware. By the bytes alone, the policy is held to ground truth. */
-    if (attempt->agreement.differing == 0) {
-        use_own_records_as_raw(&take->pair);
+    if (agreement.differing == 0) {
+        use_own_records_as_raw(&run->pair);
 
-        const struct agreement by_bytes = compare_stacks(&take->pair, &attempt->notes);
+        const struct agreement by_bytes = compare_stacks(&run->pair, &setting->notes);
 
-        if (!take->has_raw || by_bytes.differing != 0)
-            attempt->agreement = by_bytes;
+        if (!run->has_raw || by_bytes.differing != 0)
+            agreement = by_bytes;
     }
-    if (attempt->strict)
-        evidence_require(&attempt->evidence, "the number of records on which Linux and the perf policy differ",
-                         attempt->agreement.differing, 0);
-    else if (attempt->agreement.differing != 0)
-        evidence_observe(&attempt->evidence, "linux-differs-from-policy", attempt->agreement.differing);
+    if (setting->strict)
+        evidence_require(evidence, "the number of records on which Linux and the perf policy differ",
+                         agreement.differing, 0);
+    else if (agreement.differing != 0)
+        evidence_observe(evidence, "linux-differs-from-policy", agreement.differing);
+    agreement_add(setting->total, &agreement);
 }
 
-static const char *obstacle_to(const struct subject *subject, const struct lbr_caps *caps)
+static const char *obstacle_to(const struct linux_case *subject, const struct lbr_caps *caps)
 {
     if ((subject->filter & FILTER_CALL_STACK) && !caps->call_stack)
         return "no call-stack mode";
@@ -206,74 +206,71 @@ static const char *obstacle_to(const struct subject *subject, const struct lbr_c
     return NULL;
 }
 
-static void run_code(struct attempt *attempt)
+static void run_code(struct evidence *evidence, const struct linux_setting *setting)
 {
-    const struct subject *subject = attempt->subject;
-    const struct lbr_caps *caps = &attempt->core->judgement.caps;
-    struct evidence *evidence = &attempt->evidence;
+    const struct linux_case *subject = setting->subject;
+    const struct lbr_caps *caps = &setting->core->judgement.caps;
     const char *obstacle = obstacle_to(subject, caps);
-    struct take take;
+    struct perf_run run;
 
     if (obstacle == NULL && !code_prepare(subject, caps->depth))
         obstacle = "this process may not run code that it has generated";
     if (obstacle == NULL) {
-        take_undisturbed(&take, attempt);
-        if ((subject->filter & FILTER_KERNEL) && (take.error == EACCES || take.error == EPERM))
+        run_undisturbed(&run, evidence, setting);
+        if ((subject->filter & FILTER_KERNEL) && (run.error == EACCES || run.error == EPERM))
             obstacle = "the kernel's branches need root, or kernel.perf_event_paranoid of 1 or less";
     }
     if (obstacle != NULL) {
-        text_set(evidence->skipped, sizeof evidence->skipped, "%s", obstacle);
+        evidence_skip(evidence, obstacle);
         return;
     }
     evidence->perf_filter = subject->filter;
     evidence->mode = linux_mode(subject->filter, caps);
-    if (subject->kind == SUBJECT_RANDOM)
+    if (subject->kind == CASE_RANDOM)
         text_set(evidence->replay, sizeof evidence->replay, "only=random seed=%lu random=1", subject->seed);
-    if (take.error != 0) {
-        evidence_require(evidence, "errno after perf_event_open", (uint64_t)take.error, 0);
-    } else if (!take.sampled) {
+    if (run.error != 0) {
+        evidence_require(evidence, "errno after perf_event_open", (uint64_t)run.error, 0);
+    } else if (!run.sampled) {
         text_set(evidence->stalled, sizeof evidence->stalled, "a sample after the case's end");
     } else {
-        if (subject->kind == SUBJECT_KERNEL)
-            add_kernel_readings(evidence, &take.pair);
+        if (subject->kind == CASE_KERNEL)
+            add_kernel_readings(evidence, &run.pair);
         else
-            add_snapshot(evidence, caps, &take);
-        compare_types(attempt, &take);
+            add_snapshot(evidence, caps, &run);
+        compare_types(evidence, setting, &run);
     }
 }
 
 /* On a machine that has been running for a while, the log holds much that is no business of ours. */
-static void examine_messages(struct attempt *attempt)
+static void examine_messages(struct evidence *evidence, const struct linux_setting *setting)
 {
-    struct evidence *evidence = &attempt->evidence;
-
-    if (identity_origin(&attempt->core->evidence.identity) != ORIGIN_VIRTUAL_LBR) {
-        text_set(evidence->skipped, sizeof evidence->skipped, "Linux's log is judged only on the virtual LBR");
+    if (identity_origin(&setting->core->evidence.identity) != ORIGIN_VIRTUAL_LBR) {
+        evidence_skip(evidence, "Linux's log is judged only on the virtual LBR");
         return;
     }
-    if (system_find_messages("Performance Events:", &attempt->notes) < 0) {
-        text_set(evidence->skipped, sizeof evidence->skipped, "no permission to read Linux's log");
+    if (system_find_messages("Performance Events:", &setting->notes) < 0) {
+        evidence_skip(evidence, "no permission to read Linux's log");
         return;
     }
     evidence_require(evidence, "the number of unchecked MSR accesses in Linux's log",
-                     (uint64_t)system_find_messages("unchecked MSR access", &attempt->notes), 0);
+                     (uint64_t)system_find_messages("unchecked MSR access", &setting->notes), 0);
     evidence_require(evidence, "the number of NMIs for which Linux found no reason",
-                     (uint64_t)system_find_messages("NMI received for unknown reason", &attempt->notes), 0);
+                     (uint64_t)system_find_messages("NMI received for unknown reason", &setting->notes), 0);
     evidence_require(evidence, "the number of warnings from Linux's perf code",
-                     (uint64_t)system_find_messages(" at arch/x86/events/", &attempt->notes), 0);
+                     (uint64_t)system_find_messages(" at arch/x86/events/", &setting->notes), 0);
 }
 
-void attempt_run(struct attempt *attempt)
+void attempt_under_linux(void *context, struct evidence *evidence)
 {
-    const struct core *core = attempt->core;
+    const struct linux_setting *setting = context;
+    const struct linux_core *core = setting->core;
 
-    if (attempt->subject->kind == SUBJECT_MESSAGES)
-        examine_messages(attempt);
-    else if (attempt->subject->kind != SUBJECT_DEPTH)
-        run_code(attempt);
+    if (setting->subject->kind == CASE_MESSAGES)
+        examine_messages(evidence, setting);
+    else if (setting->subject->kind != CASE_DEPTH)
+        run_code(evidence, setting);
     else if (core->linux_depth == 0)
-        text_set(attempt->evidence.skipped, sizeof attempt->evidence.skipped, "sysfs does not give the depth");
+        evidence_skip(evidence, "sysfs does not give the depth");
     else
-        evidence_require(&attempt->evidence, "the depth that Linux found", core->linux_depth,
-                         core->judgement.caps.depth);
+        evidence_require(evidence, "the depth that Linux found", core->linux_depth, core->judgement.caps.depth);
 }

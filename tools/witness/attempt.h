@@ -2,23 +2,22 @@
 #ifndef TOOLS_WITNESS_ATTEMPT_H
 #define TOOLS_WITNESS_ATTEMPT_H
 
-#include "tools/witness/catalog.h"
+#include "tools/witness/cases.h"
 #include "tools/witness/compare.h"
 #include "tools/witness/system.h"
 
-struct attempt {
-    const struct core *core;
-    const struct subject *subject;
-    bool strict;            /* a difference from the `perf` policy fails the case */
-    struct line_sink notes; /* gets each such difference */
-
-    struct evidence evidence; /* starts with its name and number */
-    struct agreement agreement;
+struct linux_setting {
+    const struct linux_core *core;
+    const struct linux_case *subject;
+    bool strict;             /* a difference from the `perf` policy fails the case */
+    struct line_sink notes;  /* gets each such difference */
+    struct agreement *total; /* each attempt's is added to it */
 };
 
-void attempt_run(struct attempt *attempt);
+/* The `run` of a struct case_run, whose context is a linux_setting. */
+void attempt_under_linux(void *context, struct evidence *evidence);
 
 /* Sets the probe's result, or the error, in the core's evidence. */
-void attempt_probe(struct core *core);
+void attempt_probe(struct linux_core *core);
 
 #endif

@@ -2,27 +2,21 @@
 
 WITNESS_BUILD := $(BUILD)/witness
 WITNESS_SOURCES := $(filter-out %.constants.c,$(wildcard tools/witness/*.c)) \
-                   $(call sources_in,lib/check lib/classify lib/lbr) lib/text.c lib/verdict.c lib/options/numbers.c \
-                   $(addprefix lib/log/,writer.c encode.c line.c schema.c) \
-                   arch/identify.c arch/cpu.c kernel/cases/truth.c kernel/random/program.c
-WITNESS_OBJECTS := $(call host_objects,$(WITNESS_SOURCES)) $(addprefix $(WITNESS_BUILD)/,encode.o suite.o run.o)
-WITNESS_NASM_FLAGS := -Itools/witness -I$(WITNESS_BUILD) $(IMAGE_NASM_FLAGS)
+                   $(call sources_in,lib/check lib/classify lib/lbr lib/log lib/options kernel/random) \
+                   lib/text.c lib/verdict.c arch/identify.c arch/cpu.c kernel/cases/truth.c
+WITNESS_ASM_OBJECTS := $(addprefix $(WITNESS_BUILD)/,suite.o run.o)
 WITNESS_INCLUDES := $(WITNESS_BUILD)/tools/witness/run.constants.inc $(IMAGE_CONSTANTS) $(NASM_INPUTS)
 WITNESS_LINK_FLAGS := -static -Wl,--build-id '-Wl,--defsym=witness_build_note=ADDR(.note.gnu.build-id)'
 
 $(WITNESS_BUILD)/tools/witness/run.constants.inc: tools/witness/run.constants.c $(TOOLCHAIN_SETTING)
 	$(call export_constants,$(CC) $(HOST_FLAGS) -O2)
 
-$(WITNESS_BUILD)/run.o: tools/witness/run.asm $(WITNESS_INCLUDES)
-	$(call assemble,$(WITNESS_NASM_FLAGS))
+$(WITNESS_ASM_OBJECTS): $(WITNESS_BUILD)/%.o: tools/witness/%.asm $(WITNESS_INCLUDES)
+	$(call assemble,-I$(WITNESS_BUILD) $(IMAGE_NASM_FLAGS))
 
-$(WITNESS_BUILD)/suite.o: kernel/cases/suite.asm $(wildcard kernel/cases/*.asm) $(WITNESS_INCLUDES)
-	$(call assemble,$(WITNESS_NASM_FLAGS))
+$(WITNESS_BUILD)/suite.o: $(CASE_FILES) $(CASE_LISTS)
 
-$(WITNESS_BUILD)/encode.o: kernel/random/encode.c $(TOOLCHAIN_SETTING)
-	$(call compile,$(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -include tools/witness/selectors.h)
-
-$(call program,lbrlab-witness,$(WITNESS_OBJECTS),$$(WITNESS_LINK_FLAGS))
+$(call program,lbrlab-witness,$(call host_objects,$(WITNESS_SOURCES)) $(WITNESS_ASM_OBJECTS),$$(WITNESS_LINK_FLAGS))
 
 $(WITNESS_BUILD)/initrd.cpio: $(BUILD)/lbrlab-witness
 	$(call produce,mkdir $(NEW).root && $(OBJCOPY) --strip-debug $< $(NEW).root/init && \

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <ucontext.h>
 
-#include "arch/memory.h"
 #include "arch/window.h"
 #include "kernel/random/program.h"
 #include "kernel/cases/truth.h"
@@ -28,18 +27,8 @@ static _Alignas(16) uint8_t case_stack[STACK_BYTES], signal_stack[STACK_BYTES];
 static _Alignas(PROGRAM_SIZE) uint8_t program_page[PROGRAM_SIZE];
 static struct program program;
 
-/* What kernel/cases/truth.c asks of the image: here a label runs where it was linked, and the stubs are Linux's. */
-uint64_t memory_alias(const void *in_image, bool ring3)
-{
-    (void)ring3;
-    return (uintptr_t)in_image;
-}
-
-uint64_t window_stub(uint8_t vector)
-{
-    (void)vector;
-    return LINUX_KERNEL_ADDRESS;
-}
+/* A label runs where it was linked, and every event goes to the kernel. */
+static const struct case_addresses addresses = {.first_stub = LINUX_KERNEL_ADDRESS};
 
 static bool is_event(enum transfer_kind kind)
 {
@@ -63,48 +52,58 @@ static void remove_events(void)
     }
     memcpy(&program_page[last % PROGRAM_SIZE], jump_through_next_word, sizeof jump_through_next_word);
     memcpy(&program_page[last % PROGRAM_SIZE + sizeof jump_through_next_word], &wait, sizeof wait);
-    program.transfers[kept++] = (struct program_transfer){TRANSFER_IND_JUMP, last, wait};
+    program.transfers[kept++] = (struct program_transfer){.kind = TRANSFER_IND_JUMP, .from = last, .to = wait};
     program.transfer_count = kept;
 }
 
 static bool generate(uint64_t seed, uint32_t depth)
 {
-    const uint64_t address = (uintptr_t)program_page;
+    const struct program_setting setting = {
+        .page = program_page,
+        .ring0_address = (uintptr_t)program_page,
+        .ring3_address = (uintptr_t)program_page,
+        .selectors = {.code0 = LINUX_CODE,
+                      .other_code0 = LINUX_CODE,
+                      .data0 = LINUX_DATA,
+                      .code3 = LINUX_CODE,
+                      .data3 = LINUX_DATA},
+        .least_transfers = depth,
+    };
 
     if (mprotect(program_page, PROGRAM_SIZE, PROT_READ | PROT_WRITE) != 0)
         return false;
-    program_generate(&program, &(struct program_setting){program_page, address, address, 0, depth}, seed);
+    program_generate(&program, &setting, seed);
     remove_events();
     return mprotect(program_page, PROGRAM_SIZE, PROT_READ | PROT_EXEC) == 0;
 }
 
-bool code_prepare(const struct subject *subject, uint32_t depth)
+bool code_prepare(const struct linux_case *subject, uint32_t depth)
 {
     static const uint64_t never = 0;
 
-    if (subject->kind == SUBJECT_RANDOM && !generate(subject->seed, depth))
+    if (subject->kind == CASE_RANDOM && !generate(subject->seed, depth))
         return false;
     code_run(subject, depth, -1, &never, NULL);
     return true;
 }
 
-uint32_t code_period(const struct subject *subject, uint32_t depth)
+uint32_t code_period(const struct linux_case *subject, uint32_t depth)
 {
     /* A generated branch takes up to eight instructions, and a chain has up to twice the depth. */
-    const uint32_t most = subject->kind == SUBJECT_RANDOM ? 8 * (depth + 4) + 32 : 2 * depth + 48;
+    const uint32_t most = subject->kind == CASE_RANDOM ? 8 * (depth + 4) + 32 : 2 * depth + 48;
 
     return most < LEAST_PERIOD ? LEAST_PERIOD : (most / PERIOD_UNIT + 1) * PERIOD_UNIT;
 }
 
-static const struct case_code *code_of(const struct subject *subject)
+static const struct case_code *code_of(const struct linux_case *subject)
 {
-    return subject->kind == SUBJECT_RANDOM ? &suite_launchers[0] : subject->assembled->code;
+    return subject->kind == CASE_RANDOM ? &suite_launchers[0] : subject->assembled->code;
 }
 
 /* The jump to the wait is a record too, except in a call stack. */
-static uint64_t count_for(const struct subject *subject, uint32_t depth)
+static uint64_t count_for(const struct linux_case *subject, uint32_t depth)
 {
-    if (subject->kind == SUBJECT_RANDOM)
+    if (subject->kind == CASE_RANDOM)
         return 0;
     return (uint64_t)((int64_t)subject->assembled->count_per_depth * depth + subject->assembled->count_plus -
                       !(subject->filter & FILTER_CALL_STACK));
@@ -126,7 +125,7 @@ static void catch_faults(bool catching)
     sigprocmask(SIG_UNBLOCK, &faults, NULL);
 }
 
-void code_run(const struct subject *subject, uint32_t depth, int event, const void *progress, void *raw_entries)
+void code_run(const struct linux_case *subject, uint32_t depth, int event, const void *progress, void *raw_entries)
 {
     current_window.ring3_stack = (uintptr_t)&case_stack[STACK_BYTES / 2];
     current_run = (struct run){
@@ -143,7 +142,7 @@ void code_run(const struct subject *subject, uint32_t depth, int event, const vo
     catch_faults(false);
 }
 
-bool code_enters_kernel(const struct subject *subject)
+bool code_enters_kernel(const struct linux_case *subject)
 {
     const struct case_code *code = code_of(subject);
 
@@ -205,12 +204,12 @@ static bool is_planned(const struct transfer *event, const greg_t *saved)
     return event != NULL && (uint64_t)saved[REG_RIP] - event->from <= (event->kind == TRANSFER_INT);
 }
 
-void code_add_truth(struct evidence *evidence, const struct subject *subject)
+void code_add_truth(struct evidence *evidence, const struct linux_case *subject)
 {
-    const bool random = subject->kind == SUBJECT_RANDOM;
+    const bool random = subject->kind == CASE_RANDOM;
     const greg_t *saved = current_run.signalled != NULL ? current_run.signalled->uc_mcontext.gregs : NULL;
 
-    truth_add_transfers(evidence, code_of(subject), &(struct case_ending){.r15 = current_run.r15});
+    truth_add_transfers(evidence, &addresses, code_of(subject), &(struct case_ending){.r15 = current_run.r15});
     evidence->transfers[0].from = LINUX_KERNEL_ADDRESS;
     text_set(evidence->transfers[0].from_label, LABEL_SIZE, "kernel");
     if (random) {

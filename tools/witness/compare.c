@@ -54,7 +54,7 @@ static uint32_t policy_type(uint32_t filter, const struct raw_entry *raw, const 
     return raw->in_transaction ? LBRLAB_UNKNOWN : LINUX_TYPE_NO_TX;
 }
 
-const char *linux_type_name(uint32_t type)
+static const char *linux_type_name(uint32_t type)
 {
     return type == LINUX_TYPE_NO_TX ? "no_tx" : lbrlab_class_name((enum lbrlab_class)type);
 }
@@ -96,4 +96,29 @@ struct agreement compare_stacks(const struct stack_pair *pair, const struct line
                   (uint64_t)pair->from_linux[next].from, (uint64_t)pair->from_linux[next].to);
     }
     return agreement;
+}
+
+void agreement_add(struct agreement *total, const struct agreement *part)
+{
+    total->kept += part->kept;
+    total->dropped += part->dropped;
+    total->differing += part->differing;
+    total->kept_types |= part->kept_types;
+}
+
+void explain_agreement(const struct line_sink *sink, const struct agreement *agreement)
+{
+    const uint32_t agreed = agreement->kept + agreement->dropped;
+    char types[TEXT_LINE_SIZE / 2];
+    struct text text = text_over(types, sizeof types);
+
+    if (agreed + agreement->differing == 0)
+        return;
+    for (uint32_t type = 0; type < LINUX_TYPE_COUNT; type++) {
+        if (agreement->kept_types >> type & 1)
+            text_add(&text, " %s", linux_type_name(type));
+    }
+    sink_line(sink, "types: Linux and the perf policy agree on %u of %u records; both drop %u", agreed,
+              agreed + agreement->differing, agreement->dropped);
+    sink_line(sink, "types seen:%s", types);
 }

@@ -38,7 +38,9 @@ struct agreement {
 /* Each difference is also described to `sink`. */
 struct agreement compare_stacks(const struct stack_pair *pair, const struct line_sink *sink);
 
-const char *linux_type_name(uint32_t type);
+void agreement_add(struct agreement *total, const struct agreement *part);
+/* Says nothing if no record was compared. */
+void explain_agreement(const struct line_sink *sink, const struct agreement *agreement);
 
 static inline bool is_kernel_address(uint64_t address)
 {

@@ -42,7 +42,7 @@ int event_start_counting(uint32_t pmu)
     return open_for_this_thread(&attributes);
 }
 
-int event_open(struct event *event, uint32_t pmu, uint32_t filter, uint32_t period)
+int event_open(struct branch_event *event, uint32_t pmu, uint32_t filter, uint32_t period)
 {
     struct perf_event_attr attributes = user_instructions(pmu);
 
@@ -65,14 +65,14 @@ int event_open(struct event *event, uint32_t pmu, uint32_t filter, uint32_t peri
     return 0;
 }
 
-void event_close(const struct event *event)
+void event_close(const struct branch_event *event)
 {
     munmap(event->ring, MAPPED_BYTES);
     close(event->descriptor);
 }
 
 /* The tail is never moved, so the ring does not wrap. */
-bool event_first_sample(const struct event *event, struct stack_pair *pair, uint64_t *ip)
+bool event_first_sample(const struct branch_event *event, struct stack_pair *pair, uint64_t *ip)
 {
     const uint64_t head = __atomic_load_n(&event->ring->data_head, __ATOMIC_ACQUIRE);
     const uint8_t *data = (const uint8_t *)event->ring + PAGE_BYTES;

@@ -3,9 +3,7 @@
 #include <string.h>
 #include <x86intrin.h>
 
-#include "lib/check/explain.h"
-#include "lib/check/tally.h"
-#include "lib/log/writer.h"
+#include "lib/log/reporter.h"
 #include "tools/witness/attempt.h"
 #include "tools/witness/options.h"
 
@@ -20,8 +18,7 @@ enum { BUILD_ID_BYTES = 8 };
 
 struct session {
     struct witness_options options;
-    struct log_writer log;
-    struct tally tally;
+    struct reporter reporter;
     struct agreement agreement;
 };
 
@@ -40,13 +37,16 @@ static void begin_log(struct session *session, char *const *arguments)
     for (; *arguments != NULL; arguments++)
         text_add(&options_text, "%s%s", options_text.length != 0 ? " " : "", *arguments);
     text_add_hex(&id_text, build_note.id, build_note.id_size);
-    log_begin(&session->log, (struct line_sink){print_line, stdout},
-              &(struct log_header){LBRLAB_VERSION, build_id, "check", options, __rdtsc()});
+
+    const struct log_header header = {
+        .version = LBRLAB_VERSION, .build_id = build_id, .command = "check", .options = options, .run_id = __rdtsc()};
+
+    log_begin(&session->reporter.log, (struct line_sink){.put = print_line, .context = stdout}, &header);
 }
 
-static void examine_core(struct session *session, struct core *core)
+static void examine_core(struct session *session, struct linux_core *core)
 {
-    const struct line_sink notes = log_notes(&session->log);
+    const struct line_sink notes = log_notes(&session->reporter.log);
 
     fflush(stdout);
     if (!system_move_to(core))
@@ -55,93 +55,45 @@ static void examine_core(struct session *session, struct core *core)
     if (identity_is_intel(&core->evidence.identity))
         attempt_probe(core);
     judge_core(&core->judgement, &core->evidence);
-    log_core(&session->log, &core->evidence);
-    explain_core(&notes, &core->evidence, &core->judgement);
-    tally_core(&session->tally, &core->judgement);
+    reporter_core(&session->reporter, &core->evidence, &core->judgement);
 }
 
-static void note_observation(void *context, const char *name, const char *value)
+static void check_case(struct session *session, const struct linux_core *core, const struct linux_case *subject)
 {
-    const struct line_sink notes = log_notes(context);
+    struct linux_setting setting = {
+        .core = core,
+        .subject = subject,
+        .strict = session->options.strict,
+        .notes = log_notes(&session->reporter.log),
+        .total = &session->agreement,
+    };
+    struct case_run run = {
+        .name = subject->name,
+        .core = &core->evidence,
+        .caps = &core->judgement.caps,
+        .run = attempt_under_linux,
+        .context = &setting,
+    };
 
-    sink_line(&notes, "observed %s: %s", name, value);
+    for (struct attempt attempt; attempt_next(&attempt, &run);)
+        reporter_attempt(&session->reporter, core->evidence.number, run.caps, &attempt);
 }
 
-static void add_agreement(struct agreement *total, const struct agreement *part)
+static void run_on_core(struct session *session, const struct linux_core *core)
 {
-    total->kept += part->kept;
-    total->dropped += part->dropped;
-    total->differing += part->differing;
-    total->kept_types |= part->kept_types;
-}
-
-/* True if it was the last attempt. */
-static bool try_subject(struct session *session, const struct core *core, const struct subject *subject,
-                        uint32_t number)
-{
-    const struct line_sink notes = log_notes(&session->log);
-    const struct lbr_caps *caps = &core->judgement.caps;
-    struct attempt attempt = {core, subject, session->options.strict, notes, .evidence = {.attempt = number}};
-    const struct evidence *evidence = &attempt.evidence;
-    struct judgement judgement;
-    char reason[TEXT_LINE_SIZE / 2];
-    struct text text = text_over(reason, sizeof reason);
-
-    text_set(attempt.evidence.name, CASE_NAME_SIZE, "%s", subject->name);
-    attempt_run(&attempt);
-    judge_attempt(&judgement, &core->evidence, caps, evidence);
-
-    const bool last = number == MAX_ATTEMPTS || !outcome_wants_retry(judgement.outcome);
-    const enum outcome outcome = tally_attempt(&session->tally, evidence, &judgement, last);
-
-    add_agreement(&session->agreement, &attempt.agreement);
-    log_attempt(&session->log, core->evidence.number, evidence);
-    list_observations(&(struct observer){note_observation, &session->log}, caps, evidence, &judgement);
-    explain_briefly(&text, evidence, &judgement);
-    if (!last) {
-        sink_line(&notes, "%s, attempt %u: %s; trying again", evidence->name, number, reason);
-        return false;
-    }
-    if (outcome != OUTCOME_PASS && outcome != OUTCOME_SKIP)
-        explain_failure(&notes, caps, evidence, &judgement);
-    log_result(&session->log, core->evidence.number, evidence->name, outcome, reason,
-               tally_has_failed(&session->tally));
-    return true;
-}
-
-static void run_on_core(struct session *session, const struct core *core)
-{
-    struct subject subject;
+    struct linux_case subject;
 
     system_move_to(core);
-    for (uint32_t position = 0; catalog_next(&subject, &position, &session->options.selection);) {
+    for (uint32_t position = 0; linux_cases_next(&subject, &position, &session->options.selection);) {
         fflush(stdout);
-        for (uint32_t number = 1; !try_subject(session, core, &subject, number);)
-            number++;
+        check_case(session, core, &subject);
     }
-}
-
-static void explain_agreement(const struct line_sink *sink, const struct agreement *agreement)
-{
-    const uint32_t agreed = agreement->kept + agreement->dropped;
-    char types[TEXT_LINE_SIZE / 2];
-    struct text text = text_over(types, sizeof types);
-
-    if (agreed + agreement->differing == 0)
-        return;
-    for (uint32_t type = 0; type < LINUX_TYPE_COUNT; type++) {
-        if (agreement->kept_types >> type & 1)
-            text_add(&text, " %s", linux_type_name(type));
-    }
-    sink_line(sink, "types: Linux and the perf policy agree on %u of %u records; both drop %u", agreed,
-              agreed + agreement->differing, agreement->dropped);
-    sink_line(sink, "types seen:%s", types);
 }
 
 static enum verdict run_session(struct session *session, char *const *arguments, struct text *reason)
 {
-    const struct line_sink notes = log_notes(&session->log);
-    struct core cores[MAX_CORE_TYPES];
+    const struct line_sink notes = log_notes(&session->reporter.log);
+    struct linux_core cores[MAX_CORE_TYPES];
 
     if (!witness_options_parse(&session->options, arguments, reason))
         return VERDICT_USAGE;
@@ -150,15 +102,14 @@ static enum verdict run_session(struct session *session, char *const *arguments,
 
     for (uint32_t i = 0; i < count; i++)
         examine_core(session, &cores[i]);
-    if (session->tally.usable_cores != 0)
-        log_plan(&session->log, session->tally.usable_cores * catalog_count(&session->options.selection));
+    reporter_plan(&session->reporter, linux_cases_count(&session->options.selection));
     for (uint32_t i = 0; i < count; i++) {
         if (cores[i].judgement.verdict == VERDICT_PASS)
             run_on_core(session, &cores[i]);
     }
-    explain_tally(&notes, &session->tally);
+    explain_tally(&notes, &session->reporter.tally);
     explain_agreement(&notes, &session->agreement);
-    return tally_verdict(&session->tally, reason);
+    return tally_verdict(&session->reporter.tally, reason);
 }
 
 /* The kernel gives init the words of its own command line that it has no use for, such as nokaslr. */
@@ -194,7 +145,7 @@ int main(int count, char **arguments)
 
     const enum verdict verdict = run_session(&session, arguments, &text);
 
-    log_end(&session.log, verdict, reason);
+    log_end(&session.reporter.log, verdict, reason);
     fflush(stdout);
     if (is_init)
         system_power_off();

@@ -58,7 +58,7 @@ static bool every_prefix_selects(const struct selection *selection, struct text 
         char prefix[CASE_NAME_SIZE + 1];
 
         text_set(prefix, sizeof prefix, "%.*s", (int)length, rest);
-        if (length == 0 || catalog_count(&(struct selection){prefix, selection->seed, selection->random}) == 0) {
+        if (length == 0 || linux_cases_count(&(struct selection){prefix, selection->seed, selection->random}) == 0) {
             text_add(error, "only: no case that runs under Linux starts with '%s'", prefix);
             return false;
         }

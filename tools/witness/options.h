@@ -2,7 +2,7 @@
 #ifndef TOOLS_WITNESS_OPTIONS_H
 #define TOOLS_WITNESS_OPTIONS_H
 
-#include "tools/witness/catalog.h"
+#include "tools/witness/cases.h"
 
 struct witness_options {
     struct selection selection;

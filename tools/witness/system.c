@@ -67,7 +67,7 @@ static bool first_allowed(uint32_t *number, char *list, const cpu_set_t *allowed
     return false;
 }
 
-uint32_t system_find_cores(struct core cores[MAX_CORE_TYPES])
+uint32_t system_find_cores(struct linux_core cores[MAX_CORE_TYPES])
 {
     static const char *const hybrid_pmus[MAX_CORE_TYPES] = {"cpu_core", "cpu_atom", "cpu_lowpower"};
     char list[SETTING_SIZE];
@@ -77,9 +77,9 @@ uint32_t system_find_cores(struct core cores[MAX_CORE_TYPES])
     CPU_ZERO(&allowed);
     sched_getaffinity(0, sizeof allowed, &allowed);
     for (size_t i = 0; i < MAX_CORE_TYPES; i++) {
-        struct core *core = &cores[count];
+        struct linux_core *core = &cores[count];
 
-        *core = (struct core){
+        *core = (struct linux_core){
             .pmu = read_pmu_number(hybrid_pmus[i], "type"),
             .linux_depth = read_pmu_number(hybrid_pmus[i], "caps/branches"),
         };
@@ -90,12 +90,12 @@ uint32_t system_find_cores(struct core cores[MAX_CORE_TYPES])
 
     const int here = sched_getcpu();
 
-    cores[0] = (struct core){.linux_depth = read_pmu_number("cpu", "caps/branches")};
+    cores[0] = (struct linux_core){.linux_depth = read_pmu_number("cpu", "caps/branches")};
     cores[0].evidence.number = here > 0 ? (uint32_t)here : 0;
     return 1;
 }
 
-bool system_move_to(const struct core *core)
+bool system_move_to(const struct linux_core *core)
 {
     cpu_set_t one;
 
@@ -115,7 +115,7 @@ static struct cpuid_leaf recall_leaf(void *context, uint32_t leaf)
     return (struct cpuid_leaf){0};
 }
 
-void system_identify(struct core *core)
+void system_identify(struct linux_core *core)
 {
     static const struct cpu_ops recalling = {.cpuid = recall_leaf};
     struct cpuid_leaf answers[COUNT_OF(leaves)];

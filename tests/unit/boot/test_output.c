@@ -40,13 +40,12 @@ static void start_log(void)
 static const char *end_log(void)
 {
     output_line("# two");
-    output_line(VERDICT);
 
-    const char *name = output_save();
+    const char *name = output_save(VERDICT);
 
     assert_null(strstr(fake.wire, VERDICT));
     assert_int_equal(machine.flushed_size, machine.file_size);
-    output_finish();
+    output_finish(VERDICT);
     return name;
 }
 

@@ -10,7 +10,15 @@ static struct program program;
 
 static void generate(uint64_t seed, uint32_t least_transfers)
 {
-    program_generate(&program, &(struct program_setting){page, UPPER, LOWER, STUBS, least_transfers}, seed);
+    const struct program_setting setting = {
+        .page = page,
+        .ring0_address = UPPER,
+        .ring3_address = LOWER,
+        .finish_stub = STUBS,
+        .least_transfers = least_transfers,
+    };
+
+    program_generate(&program, &setting, seed);
 }
 
 static enum transfer_kind kind_of(const ZydisDecodedInstruction *instruction)

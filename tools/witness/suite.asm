@@ -1,7 +1,11 @@
-; kernel/cases/suite.asm finds this file in place of the image's. It gives the macros that touch the hardware a meaning in a
-; Linux process, and then includes the same cases. catalog.c chooses those that can run there.
+; Assembles the image's cases for a Linux process. Only those marked RUNS_UNDER_LINUX, or named in cases.c, are run.
+%include "arch/common.inc"
+%include "kernel/cases/suite.constants.inc"
+%include "kernel/cases/case.inc"
+%include "kernel/cases/pieces.inc"
 %include "tools/witness/run.constants.inc"
 
+; Code that was written for ring 0 runs in ring 3 here, in the same segments and at the same addresses as the rest.
 %define SELECTOR_CODE0 LINUX_CODE
 %define SELECTOR_OTHER_CODE0 LINUX_CODE
 %define SELECTOR_CODE3 LINUX_CODE
@@ -9,10 +13,9 @@
 %define SELECTOR_DATA3 LINUX_DATA
 %define RING0_ALIAS RING3_ALIAS
 
-extern current_run, run_wait
+extern current_window, current_run, run_wait
 
 ; Enables the event. RAX is left with the number of no system call, for the cases that make one.
-%unmacro start 0
 %macro start 0
         push    rdi
         push    rsi
@@ -31,21 +34,17 @@ extern current_run, run_wait
 %endmacro
 
 ; A case may have several of these, so RCX says which jump was the last transfer.
-%unmacro finish 0
 %macro finish 0
         lea     rcx, [%%jump]
 %%jump: jmp     near run_wait
 %endmacro
 
 ; Linux serves the system call, and the case ends when it returns.
-%unmacro syscall_entry 0
 %macro syscall_entry 0
         finish
 %endmacro
 
-%include "kernel/cases/branch.asm"
-%include "kernel/cases/int.asm"
-%include "kernel/cases/ring.asm"
-%include "kernel/cases/stack.asm"
-%include "kernel/cases/filter.asm"
-%include "kernel/cases/callstack.asm"
+section .text
+
+%include "kernel/cases/CASE_FILES.inc"
+%include "kernel/cases/tables.inc"

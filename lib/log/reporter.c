@@ -1,0 +1,79 @@
+#include "lib/log/reporter.h"
+
+#include "lib/check/explain.h"
+
+/* More would push the verdict's context off a screen of 25 lines. */
+enum { MOST_FAILURES_SHOWN = 4 };
+
+static void write_summary_line(void *context, const char *line)
+{
+    struct reporter *reporter = context;
+
+    log_note(&reporter->log, line);
+    if (reporter->show_line != NULL)
+        reporter->show_line(line);
+}
+
+struct line_sink reporter_summary(struct reporter *reporter)
+{
+    return (struct line_sink){.put = write_summary_line, .context = reporter};
+}
+
+void reporter_core(struct reporter *reporter, const struct core_evidence *core, const struct core_judgement *judgement)
+{
+    const struct line_sink summary = reporter_summary(reporter);
+
+    log_core(&reporter->log, core);
+    explain_core(&summary, core, judgement);
+    tally_core(&reporter->tally, judgement);
+}
+
+void reporter_plan(struct reporter *reporter, uint32_t cases)
+{
+    const uint32_t results = reporter->tally.usable_cores * cases;
+
+    if (results != 0)
+        log_plan(&reporter->log, results);
+}
+
+static void note_observation(void *log, const char *name, const char *value)
+{
+    const struct line_sink notes = log_notes(log);
+
+    sink_line(&notes, "observed %s: %s", name, value);
+}
+
+static void show_failure(struct reporter *reporter, const char *name, const char *reason)
+{
+    char line[TEXT_LINE_SIZE];
+
+    if (reporter->show_line == NULL || reporter->failures_shown++ >= MOST_FAILURES_SHOWN)
+        return;
+    text_set(line, sizeof line, "not ok %s: %s", name, reason);
+    reporter->show_line(line);
+}
+
+void reporter_attempt(struct reporter *reporter, uint32_t core_number, const struct lbr_caps *caps,
+                      const struct attempt *attempt)
+{
+    const struct evidence *evidence = &attempt->evidence;
+    const struct judgement *judgement = &attempt->judgement;
+    const struct line_sink notes = log_notes(&reporter->log);
+    const struct observer observer = {.observe = note_observation, .context = &reporter->log};
+    const enum outcome outcome = tally_attempt(&reporter->tally, evidence, judgement, attempt->last);
+    char reason[TEXT_LINE_SIZE / 2];
+    struct text text = text_over(reason, sizeof reason);
+
+    log_attempt(&reporter->log, core_number, evidence);
+    list_observations(&observer, caps, evidence, judgement);
+    explain_briefly(&text, evidence, judgement);
+    if (!attempt->last) {
+        sink_line(&notes, "%s, attempt %u: %s; trying again", evidence->name, evidence->attempt, reason);
+        return;
+    }
+    if (outcome_is_failure(outcome)) {
+        explain_failure(&notes, caps, evidence, judgement);
+        show_failure(reporter, evidence->name, reason);
+    }
+    log_result(&reporter->log, core_number, evidence->name, outcome, reason, tally_has_failed(&reporter->tally));
+}
