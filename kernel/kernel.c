@@ -100,13 +100,13 @@ static enum verdict check_cores(const struct platform *platform, const struct op
 /* The user's mistakes come first, so that they show on a machine without an LBR too. */
 static enum verdict sample_one_core(const struct platform *platform, const struct options *options, struct text *reason)
 {
-    if (options->cores == CORES_ALL) {
+    if (options->core.choice == CORES_ALL) {
         text_add(reason, "sample runs on one core: give core=N, or leave it out for the boot core");
         return VERDICT_USAGE;
     }
     cores[0].number = platform->boot_core;
     if (!sampler_prepare(platform, options, reason) ||
-        (options->cores == CORES_ONE && survey_choose(cores, platform, options, reason) == 0))
+        (options->core.choice == CORES_ONE && survey_choose(cores, platform, options, reason) == 0))
         return VERDICT_USAGE;
     survey_cores(platform, options, 1);
     if (reporter.tally.usable_cores == 0)

@@ -62,19 +62,19 @@ static uint32_t choose_all(struct core_evidence *cores, const struct platform *p
 uint32_t survey_choose(struct core_evidence cores[MAX_CORES], const struct platform *platform,
                        const struct options *options, struct text *reason)
 {
-    if (options->cores == CORES_TYPES)
+    if (options->core.choice == CORES_TYPES)
         return choose_types(cores, platform);
-    if (options->cores == CORES_ALL)
+    if (options->core.choice == CORES_ALL)
         return choose_all(cores, platform, reason);
-    if (options->core >= platform->core_count) {
-        text_add(reason, "core=%u: the firmware's cores are 0 to %u", options->core, platform->core_count - 1);
+    if (options->core.number >= platform->core_count) {
+        text_add(reason, "core=%u: the firmware's cores are 0 to %u", options->core.number, platform->core_count - 1);
         return 0;
     }
-    if (!platform->core_enabled(options->core)) {
-        text_add(reason, "core=%u: the firmware has disabled that core", options->core);
+    if (!platform->core_enabled(options->core.number)) {
+        text_add(reason, "core=%u: the firmware has disabled that core", options->core.number);
         return 0;
     }
-    cores[0].number = options->core;
+    cores[0].number = options->core.number;
     return 1;
 }
 

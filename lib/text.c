@@ -147,6 +147,13 @@ void text_add_hex(struct text *text, const uint8_t *bytes, size_t size)
         text_add(text, "%02x", bytes[i]);
 }
 
+void text_trim(struct text *text)
+{
+    while (text->length > 0 && text->data[text->length - 1] == ' ')
+        text->length--;
+    text->data[text->length] = '\0';
+}
+
 void text_set(char *buffer, size_t capacity, const char *format, ...)
 {
     struct text text = text_over(buffer, capacity);

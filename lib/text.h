@@ -37,6 +37,9 @@ void text_add_list(struct text *text, const char *format, va_list arguments) PRI
 /* Appends two lower-case hexadecimal digits for each byte. */
 void text_add_hex(struct text *text, const uint8_t *bytes, size_t size);
 
+/* Drops the spaces at the end. */
+void text_trim(struct text *text);
+
 /* Like snprintf. */
 void text_set(char *buffer, size_t capacity, const char *format, ...) PRINTF_LIKE(3, 4);
 

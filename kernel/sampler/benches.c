@@ -115,10 +115,10 @@ bool benches_open(struct benches *benches, const struct platform *platform, cons
 
     *benches = (struct benches){.image = platform->image};
     benches->image.regions = benches->regions;
-    if (options->bench_count == 0 && !add_bench(benches, platform, builtin_benches[0].name, ring3, reason))
+    if (options->benches.count == 0 && !add_bench(benches, platform, builtin_benches[0].name, ring3, reason))
         return false;
-    for (uint32_t i = 0; i < options->bench_count; i++) {
-        if (!add_bench(benches, platform, options->benches[i], ring3, reason))
+    for (uint32_t i = 0; i < options->benches.count; i++) {
+        if (!add_bench(benches, platform, options->benches.names[i], ring3, reason))
             return false;
     }
     if (!add_stack(benches, platform, ring3, reason) || !add_buffer(benches, platform, options->buffer_mib, reason))

@@ -220,13 +220,13 @@ void catalog_visit(const struct event_catalog *catalog, const struct cpu_identit
         walk(catalog, identity, visit_if_present, &(struct tour){catalog, identity, visit, context});
 }
 
-struct name_list {
+struct event_lines {
     const struct line_sink *sink;
     uint64_t allowed_bits;
     struct text line;
 };
 
-static void end_line(struct name_list *list)
+static void end_line(struct event_lines *list)
 {
     if (list->line.length != 0)
         list->sink->put(list->sink->context, list->line.data);
@@ -235,7 +235,7 @@ static void end_line(struct name_list *list)
 
 static void add_name(void *context, const struct event *event)
 {
-    struct name_list *list = context;
+    struct event_lines *list = context;
 
     if (event->obstacle != OBSTACLE_NONE || (event->select & ~list->allowed_bits) != 0)
         return;
@@ -248,7 +248,7 @@ void catalog_list(const struct line_sink *sink, const struct event_catalog *cata
                   const struct cpu_identity *identity)
 {
     char line[TEXT_LINE_SIZE];
-    struct name_list list = {sink, select_allowed_bits(identity), text_over(line, sizeof line)};
+    struct event_lines list = {sink, select_allowed_bits(identity), text_over(line, sizeof line)};
 
     catalog_visit(catalog, identity, add_name, &list);
     end_line(&list);

@@ -18,9 +18,7 @@ static void add_free_text(struct text *line, const char *string)
             character = '_';
         line->data[line->length++] = character;
     }
-    while (line->length > 0 && line->data[line->length - 1] == ' ')
-        line->length--;
-    line->data[line->length] = '\0';
+    text_trim(line);
 }
 
 /* Sends a line that is not data: `head` as it is, then free text. */

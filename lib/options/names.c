@@ -32,31 +32,41 @@ static size_t edit_distance(const char *word, const char *name)
     return cost[rows][columns];
 }
 
-bool names_find(name_list *names, const char *word, size_t *index)
+const char *name_in_array(const void *array, size_t index)
 {
-    for (*index = 0; names(*index) != NULL; (*index)++) {
-        if (text_equal(names(*index), word))
+    return ((const char *const *)array)[index];
+}
+
+const char *names_at(struct name_list names, size_t index)
+{
+    return names.at != NULL ? names.at(names.source, index) : NULL;
+}
+
+bool names_find(struct name_list names, const char *word, size_t *index)
+{
+    for (*index = 0; names_at(names, *index) != NULL; (*index)++) {
+        if (text_equal(names_at(names, *index), word))
             return true;
     }
     return false;
 }
 
-bool names_resemble(name_list *names, const char *word)
+bool names_resemble(struct name_list names, const char *word)
 {
-    for (size_t i = 0; names(i) != NULL; i++) {
-        if (edit_distance(word, names(i)) <= 1)
+    for (size_t i = 0; names_at(names, i) != NULL; i++) {
+        if (edit_distance(word, names_at(names, i)) <= 1)
             return true;
     }
     return false;
 }
 
-const char *names_nearest(name_list *names, const char *word)
+const char *names_nearest(struct name_list names, const char *word)
 {
     const char *nearest = NULL;
     size_t nearest_distance = SIZE_MAX;
 
-    for (size_t i = 0; names(i) != NULL; i++) {
-        const char *name = names(i);
+    for (size_t i = 0; names_at(names, i) != NULL; i++) {
+        const char *name = names_at(names, i);
         const size_t distance = edit_distance(word, name);
         const bool same_start = text_starts_with(word, name) || (text_length(word) > 1 && text_starts_with(name, word));
 
@@ -68,8 +78,8 @@ const char *names_nearest(name_list *names, const char *word)
     return nearest;
 }
 
-void names_add_all(struct text *text, name_list *names)
+void names_add_all(struct text *text, struct name_list names)
 {
-    for (size_t i = 0; names(i) != NULL; i++)
-        text_add(text, "%s%s", i == 0 ? "" : names(i + 1) == NULL ? " or " : ", ", names(i));
+    for (size_t i = 0; names_at(names, i) != NULL; i++)
+        text_add(text, "%s%s", i == 0 ? "" : names_at(names, i + 1) == NULL ? " or " : ", ", names_at(names, i));
 }

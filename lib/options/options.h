@@ -6,8 +6,8 @@
 #include <stdint.h>
 
 #include "lib/lbr/layout.h"
+#include "lib/options/key.h"
 #include "lib/sample/sample.h"
-#include "lib/text.h"
 
 enum command {
     COMMAND_CHECK,
@@ -20,6 +20,11 @@ enum core_choice {
     CORES_TYPES, /* the first core of each type */
     CORES_ALL,
     CORES_ONE,
+};
+
+struct core_option {
+    enum core_choice choice;
+    uint32_t number; /* with CORES_ONE */
 };
 
 enum serial_choice {
@@ -48,11 +53,15 @@ struct serial_options {
     uint32_t baud;     /* 0: keep the firmware's */
 };
 
-enum { LEAST_PERIOD = 32 }; /* some CPUs misbehave below it */
+enum { LEAST_PERIOD = 32 }; /* as in Linux for Nehalem and Haswell (nhm_limit_period, hsw_limit_period) */
+
+struct bench_names {
+    uint32_t count; /* 0: the first built-in one */
+    char names[MAX_BENCHES][BENCH_NAME_SIZE];
+};
 
 struct sampling_options {
-    uint32_t bench_count; /* 0: the first built-in one */
-    char benches[MAX_BENCHES][BENCH_NAME_SIZE];
+    struct bench_names benches;
     char event[EVENT_NAME_SIZE];
     uint32_t period;
     uint32_t jitter_percent;
@@ -73,10 +82,9 @@ struct options {
     uint32_t repeats;
     uint32_t hold_seconds;
     const struct lbr_layout *layout; /* NULL: go by the model */
-    uint64_t seed;                   /* default 1 */
-    uint32_t random;                 /* how many random programs; default 8, at most 100000 */
-    enum core_choice cores;
-    uint32_t core; /* with CORES_ONE */
+    uint64_t seed;
+    uint32_t random; /* how many random programs */
+    struct core_option core;
     struct sampling_options sampling;
 
     struct serial_options serial;
@@ -85,6 +93,9 @@ struct options {
     bool save;
     enum after_run after;
 };
+
+extern const struct name_list command_names;
+extern const struct key option_keys[];
 
 struct options options_default(void);
 

@@ -1,4 +1,4 @@
-/* The commands and keys, and the values that each key takes. */
+/* Applies one word of the image's options, or says what is wrong with it. */
 #ifndef LIB_OPTIONS_SETTINGS_H
 #define LIB_OPTIONS_SETTINGS_H
 
@@ -13,7 +13,7 @@ struct setting {
 /* On a mistake, leaves `options` alone, appends what is wrong to `complaint` and returns false. */
 bool setting_apply(struct options *options, struct setting setting, struct text *complaint);
 
-/* True if the name is one of ours, or a slip for one. */
+/* True if the name is one of ours, or one typing mistake away from one. */
 bool setting_looks_ours(struct setting setting);
 
 #endif

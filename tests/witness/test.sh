@@ -27,10 +27,16 @@ judged_again() {
 
 run "$BUILD/lbrlab-witness" --help
 expect "--help" 0 '^Usage: lbrlab-witness'
-for argument in bogus types=lax random=-1 seed=1x only=branch,pmi; do
+while read -r argument message; do
     run "$BUILD/lbrlab-witness" "$argument"
-    expect "$argument is refused" 2 '^# lbrlab: USAGE .*(expected|no case)' '!^ok'
-done
+    expect "$argument is refused" 2 "^# lbrlab: USAGE .*$message" '!^ok'
+done <<'TABLE'
+bogus           expected KEY=VALUE, where KEY is only, random, seed or types
+types=lax       types= takes report or strict
+random=-1       a number from 0 to 100000
+seed=1x         a number of at most 64 bits
+only=branch,pmi no case that runs under Linux starts with 'pmi'
+TABLE
 run env OWN_KERNEL=missing tools/run/linux-witness.sh "$BUILD"
 expect "a missing KERNEL is named" 2 "cannot read the kernel 'missing'"
 

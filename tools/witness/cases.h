@@ -21,16 +21,19 @@ struct linux_case {
 };
 
 struct selection {
-    const char *only; /* prefixes of names, with commas between; empty for all */
+    char only[4096]; /* prefixes of names, with commas between; empty for all. Every name would fit. */
     uint64_t seed;
     uint32_t random;
 };
 
-/* Gives the next selected subject. `position` starts at 0. */
+/* Gives the next selected case. `position` starts at 0. */
 bool linux_cases_next(struct linux_case *subject, uint32_t *position, const struct selection *selection);
 uint32_t linux_cases_count(const struct selection *selection);
 
-/* A subject of one branch, to see whether anything is recorded. */
+/* False, with the reason, if a prefix in only= matches no case. */
+bool linux_cases_check(const struct selection *selection, struct text *reason);
+
+/* A case of one branch, to see whether anything is recorded. */
 struct linux_case linux_cases_probe(void);
 
 #endif

@@ -95,7 +95,8 @@ static enum verdict run_session(struct session *session, char *const *arguments,
     const struct line_sink notes = log_notes(&session->reporter.log);
     struct linux_core cores[MAX_CORE_TYPES];
 
-    if (!witness_options_parse(&session->options, arguments, reason))
+    if (!witness_options_parse(&session->options, arguments, reason) ||
+        !linux_cases_check(&session->options.selection, reason))
         return VERDICT_USAGE;
 
     const uint32_t count = system_find_cores(cores);

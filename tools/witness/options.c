@@ -2,11 +2,14 @@
 
 #include <string.h>
 
-#include "lib/options/numbers.h"
+#define IN(member) KEY_FIELD(witness_options, member)
 
-enum {
-    DEFAULT_RANDOM = 12,
-    MOST_RANDOM = 100000,
+const struct key witness_keys[] = {
+    {.name = "only", IN(selection.only), .type = &key_prefixes},
+    {.name = "random", IN(selection.random), .type = &key_number, .most = 100000, .initial = "12"},
+    {.name = "seed", IN(selection.seed), .type = &key_number, .most = UINT64_MAX, .initial = "1"},
+    {.name = "types", IN(strict), .type = &key_choice, .initial = "report", .names = NAMES("report", "strict")},
+    {.name = NULL},
 };
 
 const char witness_usage[] =
@@ -20,64 +23,26 @@ const char witness_usage[] =
     "\n"
     "Exit status: 0 PASS, 1 FAIL, 2 USAGE, 3 BROKEN, 4 SKIP.\n";
 
-static const char *value_after(const char *argument, const char *key)
+static bool apply(struct witness_options *options, const char *argument, struct text *error)
 {
-    return text_starts_with(argument, key) ? argument + strlen(key) : NULL;
-}
+    for (const struct key *key = witness_keys; key->name != NULL; key++) {
+        const size_t length = strlen(key->name);
 
-static bool parse_one(struct witness_options *options, const char *argument, struct text *expected)
-{
-    const char *only = value_after(argument, "only=");
-    const char *random = value_after(argument, "random=");
-    const char *seed = value_after(argument, "seed=");
-    const char *types = value_after(argument, "types=");
-
-    if (only != NULL) {
-        options->selection.only = only;
-        return true;
+        if (strncmp(argument, key->name, length) == 0 && argument[length] == '=')
+            return key_apply(key, options, argument + length + 1, error);
     }
-    if (random != NULL)
-        return read_count(random, 0, MOST_RANDOM, &options->selection.random, expected);
-    if (seed != NULL) {
-        text_add(expected, "a number");
-        return take_number(&seed, &options->selection.seed) && *seed == '\0';
-    }
-    if (types != NULL) {
-        text_add(expected, "report or strict");
-        options->strict = text_equal(types, "strict");
-        return options->strict || text_equal(types, "report");
-    }
-    text_add(expected, "only=, random=, seed= or types=");
+    text_add(error, "'%.60s': expected KEY=VALUE, where KEY is ", argument);
+    names_add_all(error, keys_names(witness_keys));
     return false;
-}
-
-static bool every_prefix_selects(const struct selection *selection, struct text *error)
-{
-    for (const char *rest = selection->only; *rest != '\0';) {
-        const size_t length = strcspn(rest, ",");
-        char prefix[CASE_NAME_SIZE + 1];
-
-        text_set(prefix, sizeof prefix, "%.*s", (int)length, rest);
-        if (length == 0 || linux_cases_count(&(struct selection){prefix, selection->seed, selection->random}) == 0) {
-            text_add(error, "only: no case that runs under Linux starts with '%s'", prefix);
-            return false;
-        }
-        rest += length + (rest[length] == ',');
-    }
-    return true;
 }
 
 bool witness_options_parse(struct witness_options *options, char *const *arguments, struct text *error)
 {
-    *options = (struct witness_options){.selection = {.only = "", .seed = 1, .random = DEFAULT_RANDOM}};
+    *options = (struct witness_options){0};
+    keys_set_defaults(witness_keys, options);
     for (; *arguments != NULL; arguments++) {
-        char buffer[PHRASE_SIZE];
-        struct text expected = text_over(buffer, sizeof buffer);
-
-        if (!parse_one(options, *arguments, &expected)) {
-            text_add(error, "'%.60s': expected %s", *arguments, buffer);
+        if (!apply(options, *arguments, error))
             return false;
-        }
     }
-    return every_prefix_selects(&options->selection, error);
+    return true;
 }

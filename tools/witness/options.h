@@ -2,6 +2,7 @@
 #ifndef TOOLS_WITNESS_OPTIONS_H
 #define TOOLS_WITNESS_OPTIONS_H
 
+#include "lib/options/key.h"
 #include "tools/witness/cases.h"
 
 struct witness_options {
@@ -9,9 +10,10 @@ struct witness_options {
     bool strict;
 };
 
+extern const struct key witness_keys[];
 extern const char witness_usage[];
 
-/* On failure, `error` says why. The options point into `arguments`. */
+/* On failure, `error` says why. */
 bool witness_options_parse(struct witness_options *options, char *const *arguments, struct text *error);
 
 #endif

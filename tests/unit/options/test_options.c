@@ -81,8 +81,8 @@ static void every_key_sets_its_field(void **state)
     assert_ptr_equal(options.layout, layout_by_name("knl"));
     assert_int_equal(options.seed, 16);
     assert_int_equal(options.random, 100000);
-    assert_int_equal(options.cores, CORES_ONE);
-    assert_int_equal(options.core, 3);
+    assert_int_equal(options.core.choice, CORES_ONE);
+    assert_int_equal(options.core.number, 3);
     assert_int_equal(options.serial.choice, SERIAL_MMIO);
     assert_int_equal(options.serial.address, 0xFE032000);
     assert_int_equal(options.serial.stride, 4);
@@ -197,8 +197,8 @@ static void mistakes_are_named_with_the_nearest_right_word(void **state)
         {"filter=any_cal,u", "did you mean 'any_call'?"},
         {"bench=a,b,c,d,e", "up to 4 ELF files"},
         {"ring=1", "ring= takes 0 or 3"},
-        {"--help", "(only, require, repeat, hold, layout, seed, random, core, serial, baud, pace, copies, save, "
-                   "after, bench, event, period, jitter, samples, warmup, filter, ring, timeout or buffer)"},
+        {"--help", "(seed, random, core, layout, only, require, repeat, hold, serial, baud, pace, copies, save, "
+                   "after, event, period, jitter, bench, filter, samples, warmup, ring, timeout or buffer)"},
         {"seed 5", "'seed' needs a value"},
         {"seed= random=3", "wrong value in 'seed='"},
         {"after=powerof", "did you mean 'after=poweroff'?"},

@@ -1,0 +1,104 @@
+/* The image's options. A new one is a field of struct options, a row here, and a line in its page and the man page. */
+#include "lib/options/options.h"
+
+#include "lib/options/values.h"
+
+#define IN(member) KEY_FIELD(options, member)
+
+const struct name_list command_names =
+    NAMES([COMMAND_CHECK] = "check", [COMMAND_INFO] = "info", [COMMAND_LIST] = "list", [COMMAND_SAMPLE] = "sample");
+
+/* Logs give the values in this order, those for sampling first. */
+/* clang-format off */
+const struct key option_keys[] = {
+    {.name = "seed", IN(seed), .type = &key_number, .most = UINT64_MAX, .initial = "1", .always_logged = true},
+    {.name = "random", IN(random), .type = &key_number, .most = 100000, .initial = "8",
+     .scope = FOR_CASES, .always_logged = true},
+    {.name = "core", IN(core), .type = &key_core, .most = 65535, .initial = "types",
+     .names = NAMES([CORES_TYPES] = "types", [CORES_ALL] = "all"), .always_logged = true},
+    {.name = "layout", IN(layout), .type = &key_layout, .initial = "auto", .names = {.at = layout_name_at}},
+    {.name = "only", IN(only), .type = &key_prefixes},
+    /* Each adds to those before it, since dropping one could turn a FAIL into a PASS. */
+    {.name = "require", IN(require), .type = &key_more_prefixes},
+    {.name = "repeat", IN(repeats), .type = &key_number, .least = 1, .most = 1000, .initial = "1"},
+    {.name = "hold", IN(hold_seconds), .type = &key_number, .most = 86400, .unit = "in seconds", .initial = "0"},
+
+    {.name = "serial", IN(serial), .type = &key_serial, .initial = "auto",
+     .names = NAMES([SERIAL_AUTO] = "auto", [SERIAL_OFF] = "off", [SERIAL_CONSOLE] = "console",
+                    "com1", "com2", "com3", "com4")},
+    {.name = "baud", IN(serial.baud), .type = &key_number, .least = 300, .most = 4000000},
+    {.name = "pace", IN(pace_ms), .type = &key_number, .most = 1000, .initial = "0",
+     .unit = "the milliseconds to rest after each line"},
+    {.name = "copies", IN(copies), .type = &key_number, .least = 1, .most = 20, .initial = "1"},
+    {.name = "save", IN(save), .type = &key_choice, .initial = "on", .names = NAMES([false] = "off", [true] = "on")},
+    {.name = "after", IN(after), .type = &key_choice, .initial = "pause",
+     .names = NAMES([AFTER_PAUSE] = "pause", [AFTER_EXIT] = "exit", [AFTER_WAIT] = "wait", [AFTER_REBOOT] = "reboot",
+                    [AFTER_POWEROFF] = "poweroff")},
+
+    {.name = "event", IN(sampling.event), .type = &key_event, .initial = "branches",
+     .scope = FOR_SAMPLING, .always_logged = true},
+    /* With the most jitter, the longest period is still below 2^31. */
+    {.name = "period", IN(sampling.period), .type = &key_number, .least = LEAST_PERIOD, .most = 1000000000,
+     .initial = "1009", .scope = FOR_SAMPLING, .always_logged = true},
+    {.name = "jitter", IN(sampling.jitter_percent), .type = &key_number, .most = 50, .initial = "6",
+     .unit = "the percentage by which a period may differ", .scope = FOR_SAMPLING, .always_logged = true},
+    {.name = "bench", IN(sampling.benches), .type = &key_benches, .scope = FOR_SAMPLING},
+    {.name = "filter", IN(sampling.filter), .type = &key_filter, .scope = FOR_SAMPLING},
+    {.name = "samples", IN(sampling.samples), .type = &key_number, .most = 100000000, .initial = "0",
+     .scope = FOR_SAMPLING},
+    {.name = "warmup", IN(sampling.warmups), .type = &key_number, .most = 1000000, .initial = "0",
+     .scope = FOR_SAMPLING, .always_logged = true},
+    {.name = "ring", IN(sampling.ring), .type = &key_ring, .initial = "3",
+     .scope = FOR_SAMPLING, .always_logged = true},
+    /* The firmware is told to reset another core after 300 s, and a 40-bit counter lasts little longer. */
+    {.name = "timeout", IN(sampling.timeout), .type = &key_number, .least = 1, .most = 250, .unit = "in seconds",
+     .initial = "60", .scope = FOR_SAMPLING, .always_logged = true},
+    {.name = "buffer", IN(sampling.buffer_mib), .type = &key_number, .least = 1, .most = 2048, .unit = "in MiB",
+     .initial = "16", .scope = FOR_SAMPLING, .always_logged = true},
+    {.name = NULL},
+};
+/* clang-format on */
+
+struct options options_default(void)
+{
+    struct options options = {.command = COMMAND_CHECK};
+
+    keys_set_defaults(option_keys, &options);
+    return options;
+}
+
+const char *command_name(enum command command)
+{
+    return names_at(command_names, command);
+}
+
+/* Appends KEY=VALUE and a space, unless the value goes without saying. */
+static void describe_key(struct text *text, const struct key *key, const struct options *options,
+                         const struct options *defaults)
+{
+    char value[TEXT_LINE_SIZE];
+    char usual[TEXT_LINE_SIZE];
+    struct text value_text = text_over(value, sizeof value);
+    struct text usual_text = text_over(usual, sizeof usual);
+
+    key_write(key, options, &value_text);
+    key_write(key, defaults, &usual_text);
+    if (key->always_logged || !text_equal(value, usual))
+        text_add(text, "%s=%s ", key->name, value);
+}
+
+void options_describe(struct text *text, const struct options *options)
+{
+    const struct options defaults = options_default();
+    const bool samples = options->command == COMMAND_SAMPLE;
+
+    for (const struct key *key = option_keys; key->name != NULL; key++) {
+        if (key->scope == FOR_SAMPLING && samples)
+            describe_key(text, key, options, &defaults);
+    }
+    for (const struct key *key = option_keys; key->name != NULL; key++) {
+        if (key->scope == FOR_ANY_COMMAND || (key->scope == FOR_CASES && !samples))
+            describe_key(text, key, options, &defaults);
+    }
+    text_trim(text);
+}
