@@ -10,6 +10,7 @@ enum {
     RIGHT_DOUBLE_QUOTE = 0x201D,
     NARROW_NO_BREAK_SPACE = 0x202F,
     BYTE_ORDER_MARK = 0xFEFF,
+    REPLACEMENT = 0xFFFD,
 };
 
 static bool at_end(const struct option_source *source)
@@ -17,26 +18,22 @@ static bool at_end(const struct option_source *source)
     return source->position >= source->size;
 }
 
-/* A byte that starts no valid sequence stands for itself, as in Latin-1, so it cannot swallow a line end. */
+/* What is not valid UTF-8 gives REPLACEMENT, and never takes an ASCII byte, such as a line end, with it. */
 static uint32_t take_utf8(struct option_source *source)
 {
     const uint32_t lead = source->bytes[source->position++];
-    const size_t following = lead >= 0xC2 && lead < 0xE0 ? 1 : lead >= 0xE0 && lead < 0xF0 ? 2 : 0;
-    uint32_t character = lead & (0x3FU >> following);
 
-    if (following == 0 || following > source->size - source->position)
+    if (lead < 0x80)
         return lead;
-    for (size_t i = 0; i < following; i++) {
-        const uint32_t next = source->bytes[source->position + i];
 
-        if ((next & 0xC0) != 0x80)
-            return lead;
-        character = character << 6 | (next & 0x3F);
-    }
-    if (character < 0x80)
-        return lead;
-    source->position += following;
-    return character;
+    /* A lead byte starts with a 1 for each byte of its sequence. */
+    const int length = __builtin_clz(~(lead << 24));
+    uint32_t character = lead & 0x7FU >> length;
+    int taken = 1;
+
+    for (; taken < length && !at_end(source) && source->bytes[source->position] >> 6 == 2; taken++)
+        character = character << 6 | (source->bytes[source->position++] & 0x3FU);
+    return taken == length && character >= 0x80 ? character : REPLACEMENT;
 }
 
 static uint32_t take(struct option_source *source)
@@ -58,8 +55,11 @@ static void take_if(struct option_source *source, uint32_t wanted)
         *source = ahead;
 }
 
-/* Without a byte-order mark, UTF-16 shows in the zero half of its first character. */
-static enum option_encoding detect_encoding(const uint8_t *bytes, size_t size)
+/*
+ * Text starts with a byte-order mark or with ASCII, so its first two bytes settle the encoding: in UTF-16 they are the
+ * mark, or one of them is zero. Nothing later changes that, and no other encoding is tried.
+ */
+static enum option_encoding encoding_of(const uint8_t *bytes, size_t size)
 {
     if (size < 2)
         return OPTIONS_IN_UTF8;
@@ -72,7 +72,7 @@ static enum option_encoding detect_encoding(const uint8_t *bytes, size_t size)
 
 struct option_source option_source_over(const void *bytes, size_t size, bool ends_at_nul)
 {
-    struct option_source source = {.bytes = bytes, .size = size, .encoding = detect_encoding(bytes, size)};
+    struct option_source source = {.bytes = bytes, .size = size, .encoding = encoding_of(bytes, size)};
 
     for (struct option_source ahead = source; ends_at_nul && !at_end(&ahead);) {
         const size_t start = ahead.position;
@@ -85,7 +85,7 @@ struct option_source option_source_over(const void *bytes, size_t size, bool end
     return source;
 }
 
-/* The ASCII that was meant by what editors and web pages put in its place. */
+/* Folds capitals, blanks and curly quotes into the ASCII that the parser knows. */
 static uint32_t plain_form(uint32_t character)
 {
     switch (character) {

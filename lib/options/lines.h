@@ -1,4 +1,4 @@
-/* Turns text, however an editor or a boot manager stored it, into lines of lower-case ASCII without comments. */
+/* Turns UTF-8 or UTF-16 into lines of lower-case ASCII without comments, for options and for --xfail files. */
 #ifndef LIB_OPTIONS_LINES_H
 #define LIB_OPTIONS_LINES_H
 

@@ -221,6 +221,10 @@ static void mistakes_are_named_with_the_nearest_right_word(void **state)
         {"only=branch/*", "beginnings of case names"},
         {"only=\"int/", "a quote is not closed"},
         {"in\x1b[2Jfo", "'in?[2jfo'"},
+        {"info\xa0list", "'info?list'"},
+        {"\xc1\xa9nfo", "'?nfo'"},
+        {"\xf0\x9f\x99\x82nfo", "'?nfo'"},
+        {"#\xe2\x80\nbad", "line 2: unknown command 'bad'"},
     };
 
     (void)state;
