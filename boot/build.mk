@@ -4,7 +4,7 @@
 IMAGE_FLAGS := -std=c11 -I. -idirafter $(EFI_INCLUDE) -DLBRLAB_VERSION='"$(VERSION)"' $(WARNINGS) -O2 -g \
                -ffreestanding -fpie -fvisibility=hidden -mno-red-zone -mgeneral-regs-only -fno-stack-protector \
                -fno-stack-clash-protection -fcf-protection=none -fno-asynchronous-unwind-tables -U_FORTIFY_SOURCE \
-               -ffile-prefix-map="$$PWD"=.
+               -ffunction-sections -fdata-sections -ffile-prefix-map="$$PWD"=.
 image_objects = $(patsubst %.c,$(BUILD)/image/%.o,$1)
 
 $(BUILD)/image/%.o: %.c $(TOOLCHAIN_SETTING)
@@ -14,7 +14,8 @@ $(BUILD)/image/%.o: %.c $(TOOLCHAIN_SETTING)
 define application_rules
 $$(BUILD)/$1.elf: $2 boot/image.lds $$(SOURCES_SETTING)
 	$$(call produce,$$(LD) -pie --no-dynamic-linker --no-undefined --hash-style=gnu --build-id=none -z text \
-	    -z noexecstack -z norelro -z max-page-size=4096 -T boot/image.lds $3 $$(filter %.o,$$^) -o $$(NEW))
+	    --gc-sections -z noexecstack -z norelro -z max-page-size=4096 \
+	    -T boot/image.lds $3 $$(filter %.o,$$^) -o $$(NEW))
 $$(BUILD)/$1.efi: $$(BUILD)/$1.elf mk/image-pack.sh
 	$$(call produce,mk/image-pack.sh $$< $$(NEW))
 endef

@@ -35,20 +35,30 @@ build_copy
 expect "the image builds in another folder" 0
 check "and is the same there" cmp "$image" "$copy/out/lbrlab.efi"
 
-echo 'const int stray __attribute__((section(".table"))) = 1;' >"$copy/boot/extra.c"
+echo 'const int unused = 1;' >"$copy/boot/extra.c"
+build_copy
+check "what nothing uses is left out" cmp "$image" "$copy/out/lbrlab.efi"
+run nm "$BUILD/lbrlab.elf"
+expect "as is all that only the host uses of lib/" 0 ' log_record_encode$' ' pack_sample$' \
+    '! (log_record_decode|unpack_sample|linux_mode|judge_linux_core)$'
+
+# The flag R keeps a section that nothing uses.
+echo '__asm__(".section .table, \"aR\"; .long 1");' >"$copy/boot/extra.c"
 build_copy
 expect "a stray section fails the build" 2 'stray section \.table'
 
-echo '__asm__(".section .rodata; .quad boot_main");' >"$copy/boot/extra.c"
+echo '__asm__(".section .rodata.kept, \"aR\"; .quad boot_main");' >"$copy/boot/extra.c"
 build_copy
 expect "so does a pointer in read-only data" 2 'read-only'
 
-echo '__asm__(".text; .type pick, @gnu_indirect_function; pick: ret; .data; .quad pick");' >"$copy/boot/extra.c"
+echo '__asm__(".text; .type pick, @gnu_indirect_function; pick: ret; .section .data.kept, \"awR\"; .quad pick");' \
+    >"$copy/boot/extra.c"
 build_copy
 expect "and a relocation that the image cannot apply" 2 'cannot apply R_X86_64_IRELATIVE|stray section \.i?plt'
 
-echo 'const int added = 1;' >"$copy/boot/extra.c"
+echo '__asm__(".section .rodata.kept, \"aR\"; .long 1");' >"$copy/boot/extra.c"
 build_copy
+expect "a section of a known kind builds" 0
 build_id() {
     grep -aoP '[0-9a-f]{16}(?=\x00{8})' "$1" | head -n 1
 }
