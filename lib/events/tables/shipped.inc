@@ -1,4 +1,4 @@
-/* Made by 'make update-events' from the files beside it (checksum 1361555929). Edit those, not this. */
+/* Made by 'make update-events' from the files beside it (checksum 2722910672). Edit those, not this. */
 static const struct event shipped_events[] = {
     {"CPU_CLK_UNHALTED.CORE_P", 0x003c, 0, DESCRIBED("Core cycles, while not halted")},
     {"CPU_CLK_UNHALTED.CORE", 0x003c, 0, DESCRIBED("Core cycles, while not halted")},
