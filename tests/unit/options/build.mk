@@ -1,1 +1,1 @@
-$(call unit_tests,options,$(OPTIONS_SOURCES))
+$(call unit_tests,options,$(OPTIONS_SOURCES) tools/witness/options.c)
