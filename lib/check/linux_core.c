@@ -1,6 +1,8 @@
 /* Decides whether Linux gives a core an LBR to test, and says why not. */
 #include "lib/check/linux.h"
 
+#define VIRTUAL_LBR_ADVICE "use lbrlab-qemu, as lbrlab-witness(1) shows"
+
 enum {
     LINUX_EPERM = 1,
     LINUX_ENOENT = 2,
@@ -17,7 +19,7 @@ static void add_no_lbr_advice(struct text *text, const struct cpu_identity *iden
     }
     text_add(text, "; this is ");
     identity_add_origin(text, identity);
-    text_add(text, ": give the guest the host's PMU and LBR (KVM: -cpu host,migratable=no), or use make linux-witness");
+    text_add(text, ": give the guest the host's PMU and LBR (KVM: -cpu host,migratable=no), or " VIRTUAL_LBR_ADVICE);
 }
 
 static void explain_refusal(struct text *text, const struct core_evidence *core)
@@ -65,7 +67,7 @@ void judge_linux_core(struct core_judgement *judgement, const struct core_eviden
     if (status == CAPS_NOT_INTEL) {
         text_add(&reason, "no LBR: not an Intel CPU (CPUID says ");
         identity_add_vendor(&reason, identity);
-        text_add(&reason, "); run on an Intel machine, or use make linux-witness");
+        text_add(&reason, "); run on an Intel machine, or " VIRTUAL_LBR_ADVICE);
     } else if (core->under_linux.error != 0) {
         explain_refusal(&reason, core);
     } else if (status != CAPS_OK) {

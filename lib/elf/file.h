@@ -5,7 +5,7 @@
 #include "lib/elf/format.h"
 #include "lib/elf/load.h"
 
-#define ELF_ADVICE "build it with 'make bench-elf'"
+#define ELF_ADVICE "lbrlab.efi(7) shows how to build a benchmark"
 
 static inline const struct elf_header *elf_header_of(const struct elf_program *program)
 {

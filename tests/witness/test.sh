@@ -45,7 +45,7 @@ cp "$stdout" "$scratch/here.log"
 if grep -q GenuineIntel /proc/cpuinfo; then
     skip "the verdict on this machine" "it is about the machine: $(tail -n 1 "$stdout")"
 else
-    expect "without an Intel CPU it is a SKIP" 4 '^# lbrlab: SKIP no LBR: not an Intel CPU.*make linux-witness' \
+    expect "without an Intel CPU it is a SKIP" 4 '^# lbrlab: SKIP no LBR: not an Intel CPU.*use lbrlab-qemu' \
         '^ok 1 lbrlab # SKIP' '!^ok 2'
 fi
 judged_again here "$status"
