@@ -16,9 +16,17 @@
 #define LOWER UINT64_C(0x00005a5a40000000)
 #define STUBS (UPPER + 0x100000)
 
-enum { LBR_CPU_COUNT = 19 };
+/* A CPU of the model that has an LBR, and what the answer key says of it. */
+struct known_cpu {
+    const char *name;
+    uint32_t depth;
+    enum lbr_format format;
+    bool has_filter;
+    size_t next_index;
+};
 
-extern const char *const lbr_cpus[LBR_CPU_COUNT];
+/* Start from a zeroed one. Fails the test at a CPU that the answer key lacks. */
+bool next_known_cpu(struct known_cpu *cpu);
 
 struct rig {
     struct model *model;
@@ -36,7 +44,7 @@ void rig_survey(struct rig *rig, const char *chosen_layout);
 void rig_start(struct rig *rig, const char *cpu, const char *fault, const char *quirk);
 void rig_stop(struct rig *rig);
 
-/* One branch, as each of the three witnesses needs it. */
+/* One branch, as ground truth, the model and the classifier each need it. */
 struct tour_step {
     enum transfer_kind kind;
     enum model_kind model_kind;

@@ -42,25 +42,23 @@ static void expect_tour_passes(struct rig *rig, uint32_t mode)
 
 static void every_filter_value_on_every_cpu(void **state)
 {
-    uint32_t modes_run = 0;
-
     (void)state;
-    for (size_t i = 0; i < LBR_CPU_COUNT; i++) {
+    for (struct known_cpu cpu = {0}; next_known_cpu(&cpu);) {
         struct rig rig;
+        uint32_t modes_run = 0;
 
-        rig_start(&rig, lbr_cpus[i], NULL, NULL);
+        rig_start(&rig, cpu.name, NULL, NULL);
         for (uint32_t mode = 0; mode <= MODE_ALL; mode++) {
             if (mode_obstacle(&rig.found.caps, mode) != NULL)
                 continue;
             expect_tour_passes(&rig, mode);
             modes_run++;
         }
+        assert_int_equal(modes_run, cpu.has_filter ? 512 : 1);
         for (uint32_t rings = MODE_RING0; rig.found.caps.call_stack && rings <= MODE_RINGS; rings++)
             expect_tour_passes(&rig, MODE_CALLS_ONLY | rings);
         rig_stop(&rig);
     }
-    /* Only Core 2 and Bonnell have no filter. */
-    assert_int_equal(modes_run, 17 * 512 + 2);
 }
 
 static void every_filter_value_with_the_other_answer(void **state)
@@ -95,20 +93,20 @@ static void a_wrong_filter_fails(void **state)
 
 static void each_cpu_gets_its_depth_and_format(void **state)
 {
-    static const uint8_t depths[LBR_CPU_COUNT] = {4,  8,  8,  8,  32, 32, 32, 16, 16, 16,
-                                                  16, 16, 16, 32, 32, 32, 32, 32, 32};
-    static const uint8_t formats[LBR_CPU_COUNT] = {2, 1, 1, 1, 6, 7, 7, 3, 3, 3, 3, 4, 4, 5, 5, 8, 8, 8, 8};
+    uint32_t cpus = 0;
 
     (void)state;
-    for (size_t i = 0; i < LBR_CPU_COUNT; i++) {
+    for (struct known_cpu cpu = {0}; next_known_cpu(&cpu);) {
         struct rig rig;
 
-        rig_start(&rig, lbr_cpus[i], NULL, NULL);
-        assert_int_equal(rig.found.caps.depth, depths[i]);
-        assert_int_equal(rig.found.caps.format, formats[i]);
+        rig_start(&rig, cpu.name, NULL, NULL);
+        assert_int_equal(rig.found.caps.depth, cpu.depth);
+        assert_int_equal(rig.found.caps.format, cpu.format);
         assert_false(rig.core.fault.happened);
         rig_stop(&rig);
+        cpus++;
     }
+    assert_int_not_equal(cpus, 0);
 }
 
 static void expect_survey(const char *cpu, const char *fault, const char *quirk, enum verdict verdict,
@@ -215,8 +213,8 @@ static enum outcome outcome_of_register_cases(const char *cpu, const char *fault
 static void register_cases_pass_and_can_fail(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < LBR_CPU_COUNT; i++)
-        assert_int_equal(outcome_of_register_cases(lbr_cpus[i], NULL), OUTCOME_PASS);
+    for (struct known_cpu cpu = {0}; next_known_cpu(&cpu);)
+        assert_int_equal(outcome_of_register_cases(cpu.name, NULL), OUTCOME_PASS);
     assert_int_equal(outcome_of_register_cases("haswell", "truncated-writes"), OUTCOME_FAIL);
     assert_int_equal(outcome_of_register_cases("alder-lake", "depth-write-keeps-records"), OUTCOME_FAIL);
 }
@@ -224,12 +222,12 @@ static void register_cases_pass_and_can_fail(void **state)
 static void the_counter_overflows_after_its_period_and_freezes(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < LBR_CPU_COUNT; i++) {
+    for (struct known_cpu cpu = {0}; next_known_cpu(&cpu);) {
         struct rig rig;
         struct pmu pmu;
         uint32_t branches = 0;
 
-        rig_start(&rig, lbr_cpus[i], NULL, "no-skid");
+        rig_start(&rig, cpu.name, NULL, "no-skid");
         assert_null(pmu_take(&pmu, &rig.machine.cpu, &rig.core.identity, 0));
 
         const struct msr_write writes[] = {

@@ -1,4 +1,7 @@
-/* Plays the PMI handler's part from struct pmi_state, so that the plan for each CPU is tested without QEMU. */
+/*
+ * Tests the plan that sampling_arm makes for each CPU, by carrying it out in C. The real handler, arch/pmi.asm, is not
+ * run here: tests/sample/records.sh does that, and counts its MSR accesses.
+ */
 #include "tests/unit/driver/rig.h"
 
 #include "arch/sampling.h"
@@ -14,8 +17,7 @@ static void make(struct rig *rig, struct msr_write write)
     cpu_write(&rig->machine.cpu, write.msr, write.value);
 }
 
-/* Returns how many MSRs the real handler would have accessed. */
-static uint32_t handle_pmi(struct rig *rig, struct pmi_state *state, struct lbr_snapshot *snapshot)
+static void follow_plan(struct rig *rig, struct pmi_state *state, struct lbr_snapshot *snapshot)
 {
     lbr_capture(&rig->machine.lbr, snapshot);
     if (state->overshoot_msr != 0)
@@ -24,7 +26,6 @@ static uint32_t handle_pmi(struct rig *rig, struct pmi_state *state, struct lbr_
     make(rig, (struct msr_write){(uint32_t)-state->period, state->counter_msr});
     for (uint32_t i = PMI_MAX_RESUMES - state->resume_count; i < PMI_MAX_RESUMES; i++)
         make(rig, state->resumes[i]);
-    return 2 + state->resume_count + (state->tos_msr != 0) + (state->overshoot_msr != 0);
 }
 
 static void sample_jumps(const char *cpu, uint32_t ring)
@@ -45,6 +46,8 @@ static void sample_jumps(const char *cpu, uint32_t ring)
     assert_null(sampling_take(&sampling, &rig.machine.cpu, &rig.core.identity, 0, &session));
     sampling_arm(&sampling, &state, &rig.machine.lbr, &session, filter_mode(filter_complete(0, ring), caps));
     assert_false(sampling.handler_stops_recording);
+    /* Besides the entries, the acknowledgement and the reload, a PMI is to cost at most three accesses. */
+    assert_in_range(state.resume_count + (state.tos_msr != 0) + (state.overshoot_msr != 0), 1, 3);
     make(&rig, sampling.start_recording);
     make(&rig, sampling.start_counting);
     for (uint64_t turn = 1; turn <= TURNS + 7; turn++) {
@@ -53,7 +56,7 @@ static void sample_jumps(const char *cpu, uint32_t ring)
         assert_int_equal(model_take_signal(rig.model) == MODEL_PMI, turn % PERIOD == 0);
         if (turn % PERIOD != 0)
             continue;
-        assert_in_range(handle_pmi(&rig, &state, &snapshot), 3, 5);
+        follow_plan(&rig, &state, &snapshot);
         assert_int_equal(record_decode(caps, &snapshot.entries[snapshot_index(caps, &snapshot, 0)]).from,
                          base + 4 * turn);
     }
@@ -68,12 +71,12 @@ static void sample_jumps(const char *cpu, uint32_t ring)
     rig_stop(&rig);
 }
 
-static void every_cpu_resumes_within_five_accesses_and_counts_exactly(void **state)
+static void the_plan_for_every_cpu_resumes_recording_and_counts_exactly(void **state)
 {
     (void)state;
-    for (size_t i = 0; i < LBR_CPU_COUNT; i++) {
-        sample_jumps(lbr_cpus[i], 3);
-        sample_jumps(lbr_cpus[i], 0);
+    for (struct known_cpu cpu = {0}; next_known_cpu(&cpu);) {
+        sample_jumps(cpu.name, 3);
+        sample_jumps(cpu.name, 0);
     }
 }
 
@@ -125,16 +128,16 @@ static void a_filter_gives_the_same_records_whoever_applies_it(void **state)
     };
 
     (void)state;
-    for (size_t i = 0; i < LBR_CPU_COUNT; i++) {
+    for (struct known_cpu cpu = {0}; next_known_cpu(&cpu);) {
         for (size_t f = 0; f < COUNT_OF(filters); f++) {
-            const struct sample sample = sample_of(lbr_cpus[i], filters[f].filter, false);
+            const struct sample sample = sample_of(cpu.name, filters[f].filter, false);
 
             assert_int_equal(sample.count, 1);
             assert_int_equal(sample.records[0].branch_class, filters[f].kept);
         }
-        assert_int_equal(sample_of(lbr_cpus[i], FILTER_CALL, false).count, 0);
-        assert_int_equal(sample_of(lbr_cpus[i], 0, false).count, 3);
-        assert_int_equal(sample_of(lbr_cpus[i], 0, true).count, 2);
+        assert_int_equal(sample_of(cpu.name, FILTER_CALL, false).count, 0);
+        assert_int_equal(sample_of(cpu.name, 0, false).count, 3);
+        assert_int_equal(sample_of(cpu.name, 0, true).count, 2);
     }
 }
 
@@ -152,7 +155,7 @@ static void senseless_filters_are_refused(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(every_cpu_resumes_within_five_accesses_and_counts_exactly),
+        cmocka_unit_test(the_plan_for_every_cpu_resumes_recording_and_counts_exactly),
         cmocka_unit_test(a_filter_gives_the_same_records_whoever_applies_it),
         cmocka_unit_test(senseless_filters_are_refused),
     };
