@@ -51,9 +51,9 @@ bool gdt_copy_task(uint64_t descriptor[2], const struct table_register *gdt, uin
     return (descriptor[0] & (TYPE_BITS | PRESENT)) == (TYPE_TASK | PRESENT);
 }
 
-struct gate interrupt_gate(uint64_t handler, enum interrupt_stack stack, bool open_to_ring3)
+struct idt_gate interrupt_gate(uint64_t handler, enum interrupt_stack stack, bool open_to_ring3)
 {
-    return (struct gate){
+    return (struct idt_gate){
         .low = (handler & 0xffff) | (uint64_t)SELECTOR_CODE0 << 16 | (uint64_t)stack << 32 | TYPE_GATE | PRESENT |
                (open_to_ring3 ? RING3 : 0) | (handler >> 16 & 0xffff) << 48,
         .high = handler >> 32,

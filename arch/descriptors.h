@@ -38,7 +38,7 @@ struct __attribute__((packed)) task_state {
     uint16_t io_map;
 };
 
-struct gate {
+struct idt_gate {
     uint64_t low, high;
 };
 
@@ -51,6 +51,6 @@ uint16_t gdt_build(uint64_t gdt[GDT_ENTRIES], const struct task_state *task, uin
 /* Whether `selector` names a TSS in that GDT. If so, `descriptor` is a copy that LTR accepts: one that is not busy. */
 bool gdt_copy_task(uint64_t descriptor[2], const struct table_register *gdt, uint16_t selector);
 
-struct gate interrupt_gate(uint64_t handler, enum interrupt_stack stack, bool open_to_ring3);
+struct idt_gate interrupt_gate(uint64_t handler, enum interrupt_stack stack, bool open_to_ring3);
 
 #endif

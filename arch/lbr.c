@@ -165,7 +165,7 @@ static uint32_t count_stale_entries(struct lbr *lbr)
 }
 
 /* Xen passes the stack and the filter through only after recording has been enabled once. */
-static void wake(struct lbr *lbr)
+static void enable_once(struct lbr *lbr)
 {
     cpu_write(lbr->cpu, lbr->caps.control_msr, LBR_ENABLE);
     cpu_write(lbr->cpu, lbr->caps.control_msr, 0);
@@ -178,7 +178,7 @@ struct lbr_probe lbr_probe(struct lbr *lbr, void (*take_branches)(void *context)
     struct lbr_snapshot before;
     struct lbr_snapshot after;
 
-    wake(lbr);
+    enable_once(lbr);
     lbr_clear(lbr, lbr->caps.depth);
     capture_everything(lbr, &before);
 

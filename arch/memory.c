@@ -1,6 +1,6 @@
 #include "arch/memory.h"
 
-static struct address_space space;
+static struct page_tables space;
 static uintptr_t image_start;
 static _Alignas(PAGE_SIZE) uint8_t program_page[PAGE_SIZE];
 static _Alignas(PAGE_SIZE) uint8_t ring3_stack[PAGE_SIZE];

@@ -19,7 +19,7 @@ static size_t index_at(uint64_t address, uint32_t level)
     return address >> (PAGE_BITS + LEVEL_BITS * (level - 1)) & (ENTRIES_PER_TABLE - 1);
 }
 
-static uint64_t *new_table(struct address_space *space)
+static uint64_t *new_table(struct page_tables *space)
 {
     const size_t index = space->tables_used++;
     uint64_t *table = index < MAX_PAGE_TABLES ? space->tables[index]
@@ -30,7 +30,7 @@ static uint64_t *new_table(struct address_space *space)
     return table;
 }
 
-void paging_start(struct address_space *space, uint32_t levels, bool no_execute)
+void paging_start(struct page_tables *space, uint32_t levels, bool no_execute)
 {
     space->tables_used = 0;
     space->levels = levels;
@@ -46,7 +46,7 @@ size_t paging_tables_for(size_t size)
     return last_level + last_level / ENTRIES_PER_TABLE + 8;
 }
 
-static uint64_t *leaf_for_mapping(struct address_space *space, uint64_t address)
+static uint64_t *leaf_for_mapping(struct page_tables *space, uint64_t address)
 {
     uint64_t *table = space->tables[0];
 
@@ -63,7 +63,7 @@ static uint64_t *leaf_for_mapping(struct address_space *space, uint64_t address)
     return &table[index_at(address, 1)];
 }
 
-bool paging_map(struct address_space *space, uint64_t address, uint64_t physical, size_t size, uint32_t access)
+bool paging_map(struct page_tables *space, uint64_t address, uint64_t physical, size_t size, uint32_t access)
 {
     const uint64_t flags = ENTRY_PRESENT | ENTRY_ACCESSED | (access & PAGE_WRITE ? ENTRY_WRITABLE | ENTRY_DIRTY : 0U) |
                            (access & PAGE_RING3 ? ENTRY_USER : 0U) | (access & PAGE_DEVICE ? ENTRY_UNCACHED : 0U) |
@@ -79,7 +79,7 @@ bool paging_map(struct address_space *space, uint64_t address, uint64_t physical
     return true;
 }
 
-static bool is_readable(const struct address_space *space, uint64_t address)
+static bool is_readable(const struct page_tables *space, uint64_t address)
 {
     const uint32_t sign_bit = PAGE_BITS + LEVEL_BITS * space->levels - 1;
     uint64_t next = (uintptr_t)space->tables[0];
@@ -96,7 +96,7 @@ static bool is_readable(const struct address_space *space, uint64_t address)
     return true;
 }
 
-size_t paging_readable(const struct address_space *space, uint64_t address, size_t size)
+size_t paging_readable(const struct page_tables *space, uint64_t address, size_t size)
 {
     size_t readable = 0;
 

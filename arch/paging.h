@@ -19,7 +19,7 @@ enum page_access {
     PAGE_DEVICE = 1 << 3,
 };
 
-struct address_space {
+struct page_tables {
     _Alignas(PAGE_SIZE) uint64_t tables[MAX_PAGE_TABLES][ENTRIES_PER_TABLE]; /* the first is the root */
     uint64_t *spare_tables;                                                  /* used once those above are */
     size_t spare_count;
@@ -28,16 +28,16 @@ struct address_space {
     bool no_execute; /* the CPU has the NX bit */
 };
 
-void paging_start(struct address_space *space, uint32_t levels, bool no_execute);
+void paging_start(struct page_tables *space, uint32_t levels, bool no_execute);
 
 /* How many tables a mapping of that size can need. */
 size_t paging_tables_for(size_t size);
 
 /* Maps whole pages, replacing any earlier mapping. `access` is a set of enum page_access. False if tables run out. */
-bool paging_map(struct address_space *space, uint64_t address, uint64_t physical, size_t size, uint32_t access);
+bool paging_map(struct page_tables *space, uint64_t address, uint64_t physical, size_t size, uint32_t access);
 
 /* How many of the `size` bytes at `address` can be read. Any address is safe to ask about; a device's are not counted.
  */
-size_t paging_readable(const struct address_space *space, uint64_t address, size_t size);
+size_t paging_readable(const struct page_tables *space, uint64_t address, size_t size);
 
 #endif

@@ -15,13 +15,13 @@ void trap_dispatch(struct trap_frame *frame);
 /* A call of trap_run_to_event. */
 struct event_wait {
     void (*code)(void);
-    const struct gate *idt;
+    const struct idt_gate *idt;
     trap_handler *handler;
     void *context;
     uint64_t unwind_rsp;
 };
 
-static struct gate usual_idt[VECTOR_COUNT];
+static struct idt_gate usual_idt[VECTOR_COUNT];
 static _Alignas(16) uint8_t stacks[STACK_COUNT - STACK_EVENT][STACK_SIZE];
 
 /* A handler is reached from an IDT, so these are how it learns what was under way. */
@@ -29,12 +29,12 @@ static const struct event_wait *volatile waiting;
 static uint64_t guard_unwind_rsp;
 static struct crash last_crash;
 
-static struct table_register table_register_of(const struct gate idt[VECTOR_COUNT])
+static struct table_register table_register_of(const struct idt_gate idt[VECTOR_COUNT])
 {
     return (struct table_register){.limit = VECTOR_COUNT * sizeof idt[0] - 1, .base = (uintptr_t)idt};
 }
 
-static void load_idt(const struct gate idt[VECTOR_COUNT])
+static void load_idt(const struct idt_gate idt[VECTOR_COUNT])
 {
     const struct table_register idtr = table_register_of(idt);
 
@@ -61,7 +61,8 @@ static void start_waiting(void *context)
     wait->code();
 }
 
-void trap_run_to_event(void (*code)(void), const struct gate idt[VECTOR_COUNT], trap_handler *handler, void *context)
+void trap_run_to_event(void (*code)(void), const struct idt_gate idt[VECTOR_COUNT], trap_handler *handler,
+                       void *context)
 {
     struct event_wait wait = {.code = code, .idt = idt, .handler = handler, .context = context};
 

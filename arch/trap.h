@@ -43,7 +43,8 @@ bool trap_guard(void (*job)(void *context), void *context);
 const struct crash *trap_last_crash(void);
 
 /* Runs `code` under `idt` until an event reaches a stub, calls `handler` there under the usual IDT, and returns. */
-void trap_run_to_event(void (*code)(void), const struct gate idt[VECTOR_COUNT], trap_handler *handler, void *context);
+void trap_run_to_event(void (*code)(void), const struct idt_gate idt[VECTOR_COUNT], trap_handler *handler,
+                       void *context);
 
 /* Describes the machine at an event. Call it from that event's handler. */
 void trap_describe(struct crash *crash, const struct trap_frame *frame);

@@ -10,7 +10,7 @@ void window_enter(void);
 /* Shared with stubs.asm and the measured code. */
 struct window current_window;
 
-static struct gate window_idt[VECTOR_COUNT];
+static struct idt_gate window_idt[VECTOR_COUNT];
 static _Alignas(16) uint8_t ring0_stack[STACK_SIZE];
 
 uint64_t window_stub(uint8_t vector)

@@ -26,7 +26,7 @@ static struct {
     size_t buffer_used;
     struct finished_repeat *repeats;
     uint32_t repeat_count;
-    enum verdict mishap; /* PASS, unless the machine cut the run short */
+    enum verdict machine_verdict; /* PASS, unless the machine cut the run short */
     struct sample_writer writer;
 } sampler;
 
@@ -75,7 +75,7 @@ static const struct call_result *call(const struct bench *bench, uint64_t functi
 
     if (ran && result->obstacle == NULL && !result->fault.happened)
         return result;
-    sampler.mishap = ran && result->obstacle != NULL ? VERDICT_SKIP : VERDICT_BROKEN;
+    sampler.machine_verdict = ran && result->obstacle != NULL ? VERDICT_SKIP : VERDICT_BROKEN;
     if (!ran)
         text_add(reason, "core %u would not start, or faulted outside the benchmark", sampler.request.core.number);
     else if (result->obstacle != NULL)
@@ -208,7 +208,7 @@ static enum verdict write_repeats(struct reporter *reporter, struct text *reason
         explain_repeat(&summary, bench, &finished->repeat);
         sample_tally_add(&tally, bench, &finished->repeat);
     }
-    return sampler.mishap != VERDICT_PASS ? sampler.mishap : sample_tally_verdict(&tally, reason);
+    return sampler.machine_verdict != VERDICT_PASS ? sampler.machine_verdict : sample_tally_verdict(&tally, reason);
 }
 
 static struct sample_session session_for(const struct sampling_options *options, uint32_t repeats,
@@ -276,8 +276,8 @@ enum verdict sampler_run(struct reporter *reporter, const struct core_evidence *
         return VERDICT_USAGE;
     }
     sampler.rng.state = options->seed;
-    sampler.mishap = VERDICT_PASS;
+    sampler.machine_verdict = VERDICT_PASS;
     announce_silence(reporter, options);
     run_repeats(options, reason);
-    return sampler.repeat_count != 0 ? write_repeats(reporter, reason) : sampler.mishap;
+    return sampler.repeat_count != 0 ? write_repeats(reporter, reason) : sampler.machine_verdict;
 }

@@ -318,7 +318,7 @@ static void explain_mode(const struct line_sink *sink, const struct lbr_caps *ca
 }
 
 /* Ground truth is in doubt only where the hardware's own type sides with the classifier against it. */
-static const char *dissenting_witness(const struct judgement *judgement)
+static const char *who_disagrees(const struct judgement *judgement)
 {
     for (uint32_t i = 0; i < judgement->row_count; i++) {
         const struct row *row = &judgement->rows[i];
@@ -347,7 +347,7 @@ void explain_cause(const struct line_sink *sink, const struct evidence *evidence
     if (judgement->outcome == OUTCOME_FAIL && evidence->perf_filter != 0)
         text_add(&text, "Linux, or the LBR under it, disagrees with us");
     else if (judgement->outcome == OUTCOME_FAIL && judgement->problems != 0)
-        text_add(&text, "%s", dissenting_witness(judgement));
+        text_add(&text, "%s", who_disagrees(judgement));
     else
         explain_briefly(&text, evidence, judgement);
     sink_line(sink, "%s, attempt %u: %s", evidence->name, evidence->attempt, brief);

@@ -3,7 +3,7 @@
 
 enum { MAX_NAME_SIZE = 64 };
 
-struct symbol_table {
+struct elf_symbols {
     const struct elf_symbol *symbols;
     uint64_t count;
     struct elf_span names;
@@ -34,7 +34,7 @@ static bool is_code(const struct elf_program *program, const struct elf_symbol *
     return false;
 }
 
-static bool read_symbols(struct elf_program *program, const struct symbol_table *table, struct text *reason)
+static bool read_symbols(struct elf_program *program, const struct elf_symbols *table, struct text *reason)
 {
     for (uint64_t i = 1; i < table->count; i++) {
         const struct elf_symbol *symbol = &table->symbols[i];
@@ -61,13 +61,13 @@ static bool read_symbols(struct elf_program *program, const struct symbol_table 
 }
 
 /* The first table of that type. It is empty if there is none; false if it is not all in the file. */
-static bool find_table(struct symbol_table *table, const struct elf_program *program, uint32_t type)
+static bool find_table(struct elf_symbols *table, const struct elf_program *program, uint32_t type)
 {
     const struct elf_header *header = elf_header_of(program);
     const struct elf_section_header *sections =
         elf_bytes(program, header->sections_offset, header->section_count * sizeof *sections);
 
-    *table = (struct symbol_table){0};
+    *table = (struct elf_symbols){0};
     if (header->section_count == 0)
         return true;
     if (sections == NULL || header->section_size != sizeof *sections)
@@ -90,8 +90,8 @@ static bool find_table(struct symbol_table *table, const struct elf_program *pro
 
 bool elf_find_entries(struct elf_program *program, struct text *reason)
 {
-    struct symbol_table all;
-    struct symbol_table dynamic;
+    struct elf_symbols all;
+    struct elf_symbols dynamic;
 
     if (!find_table(&all, program, SECTION_SYMBOLS) || !find_table(&dynamic, program, SECTION_DYNAMIC_SYMBOLS)) {
         text_add(reason, "it is cut off or damaged: its symbols are not all in the file");

@@ -26,14 +26,14 @@ const struct event_catalog generic_events = {
 };
 
 /* One place in one table. */
-struct listing {
+struct table_entry {
     const struct event_table *table;
     const uint32_t *member;
     const struct event *event;
 };
 
 /* Returns true to end the walk. */
-typedef bool listing_visitor(void *context, const struct listing *listing);
+typedef bool entry_visitor(void *context, const struct table_entry *entry);
 
 const struct event_match *catalog_match(const struct event_catalog *catalog, const struct cpu_identity *identity)
 {
@@ -59,7 +59,7 @@ const struct event_match *catalog_match(const struct event_catalog *catalog, con
     return guess;
 }
 
-static bool walk_one(const struct event_catalog *catalog, const struct cpu_identity *identity, listing_visitor *visit,
+static bool walk_one(const struct event_catalog *catalog, const struct cpu_identity *identity, entry_visitor *visit,
                      void *context)
 {
     const struct event_match *own = catalog_match(catalog, identity);
@@ -71,14 +71,14 @@ static bool walk_one(const struct event_catalog *catalog, const struct cpu_ident
         for (uint32_t j = 0; (match == own || match->family == ANY_FAMILY) && j < table->count; j++) {
             const uint32_t *member = &catalog->members[table->first + j];
 
-            if (visit(context, &(struct listing){table, member, &catalog->events[*member]}))
+            if (visit(context, &(struct table_entry){table, member, &catalog->events[*member]}))
                 return true;
         }
     }
     return false;
 }
 
-static void walk(const struct event_catalog *catalog, const struct cpu_identity *identity, listing_visitor *visit,
+static void walk(const struct event_catalog *catalog, const struct cpu_identity *identity, entry_visitor *visit,
                  void *context)
 {
     if (walk_one(&generic_events, identity, visit, context))
@@ -101,26 +101,26 @@ static bool is_same_name(const char *left, const char *right)
     return false;
 }
 
-struct search {
+struct name_search {
     const char *name;
-    struct listing found;
+    struct table_entry found;
 };
 
-static bool stop_at_name(void *context, const struct listing *listing)
+static bool stop_at_name(void *context, const struct table_entry *entry)
 {
-    struct search *search = context;
+    struct name_search *search = context;
 
-    if (!is_same_name(listing->event->name, search->name))
+    if (!is_same_name(entry->event->name, search->name))
         return false;
-    search->found = *listing;
+    search->found = *entry;
     return true;
 }
 
 /* All NULL if the name is not listed. */
-static struct listing first_listing(const struct event_catalog *catalog, const struct cpu_identity *identity,
-                                    const char *name)
+static struct table_entry first_entry(const struct event_catalog *catalog, const struct cpu_identity *identity,
+                                      const char *name)
 {
-    struct search search = {.name = name};
+    struct name_search search = {.name = name};
 
     walk(catalog, identity, stop_at_name, &search);
     return search.found;
@@ -131,15 +131,15 @@ static bool has_counters(const struct cpu_identity *identity)
     return identity_is_intel(identity) && (identity->perfmon.eax & 0xff) != 0 && (identity->perfmon.eax & 0xff00) != 0;
 }
 
-static bool is_denied_by_cpuid(const struct listing *listing, const struct cpu_identity *identity)
+static bool is_denied_by_cpuid(const struct table_entry *entry, const struct cpu_identity *identity)
 {
-    const int bit = select_architectural_bit(listing->event->select);
+    const int bit = select_architectural_bit(entry->event->select);
 
     if (bit == NOT_ARCHITECTURAL)
         return false;
     if ((uint32_t)bit >= identity->perfmon.eax >> 24)
-        return listing->table->common;
-    return (identity->perfmon.ebx >> bit & 1) && (listing->table->common || bit < FIRST_LATER_ARCHITECTURAL);
+        return entry->table->common;
+    return (identity->perfmon.ebx >> bit & 1) && (entry->table->common || bit < FIRST_LATER_ARCHITECTURAL);
 }
 
 const char *event_obstacle_text(enum event_obstacle obstacle)
@@ -177,39 +177,39 @@ static bool accept_select(uint64_t *event_select, uint64_t select, const struct 
 bool catalog_find(uint64_t *event_select, const struct event_catalog *catalog, const struct cpu_identity *identity,
                   const char *name, struct text *reason)
 {
-    const struct listing listing = first_listing(catalog, identity, name);
+    const struct table_entry entry = first_entry(catalog, identity, name);
     uint64_t raw = 0;
 
     if (!has_counters(identity))
         text_add(reason, "this CPU announces no Intel performance counters (CPUID leaf 0xA)");
-    else if (listing.event == NULL && select_read_raw(&raw, name))
+    else if (entry.event == NULL && select_read_raw(&raw, name))
         return accept_select(event_select, raw, identity, name, reason);
-    else if (listing.event == NULL)
+    else if (entry.event == NULL)
         text_add(reason, "this CPU has no event '%s'", name);
-    else if (listing.event->obstacle != OBSTACLE_NONE)
-        text_add(reason, "the event '%s' %s", name, event_obstacle_text(listing.event->obstacle));
-    else if (is_denied_by_cpuid(&listing, identity))
+    else if (entry.event->obstacle != OBSTACLE_NONE)
+        text_add(reason, "the event '%s' %s", name, event_obstacle_text(entry.event->obstacle));
+    else if (is_denied_by_cpuid(&entry, identity))
         text_add(reason, "CPUID leaf 0xA says that this CPU lacks the event '%s' (r%lx tries it all the same)", name,
-                 listing.event->select);
+                 entry.event->select);
     else
-        return accept_select(event_select, listing.event->select, identity, name, reason);
+        return accept_select(event_select, entry.event->select, identity, name, reason);
     return false;
 }
 
-struct tour {
+struct caller_visit {
     const struct event_catalog *catalog;
     const struct cpu_identity *identity;
     void (*visit)(void *context, const struct event *event);
     void *context;
 };
 
-static bool visit_if_present(void *context, const struct listing *listing)
+static bool visit_if_present(void *context, const struct table_entry *entry)
 {
-    const struct tour *tour = context;
+    const struct caller_visit *caller = context;
 
-    if (first_listing(tour->catalog, tour->identity, listing->event->name).member == listing->member &&
-        !is_denied_by_cpuid(listing, tour->identity))
-        tour->visit(tour->context, listing->event);
+    if (first_entry(caller->catalog, caller->identity, entry->event->name).member == entry->member &&
+        !is_denied_by_cpuid(entry, caller->identity))
+        caller->visit(caller->context, entry->event);
     return false;
 }
 
@@ -217,7 +217,7 @@ void catalog_visit(const struct event_catalog *catalog, const struct cpu_identit
                    void (*visit)(void *context, const struct event *event), void *context)
 {
     if (has_counters(identity))
-        walk(catalog, identity, visit_if_present, &(struct tour){catalog, identity, visit, context});
+        walk(catalog, identity, visit_if_present, &(struct caller_visit){catalog, identity, visit, context});
 }
 
 struct event_lines {

@@ -3,7 +3,7 @@
 
 enum { MAX_QUOTED_KEY = 24 };
 
-struct decoder {
+struct record_decoder {
     const char *next;
     uint64_t previous_address;
 };
@@ -18,7 +18,7 @@ static bool ends_value(char character)
     return character == ',' || ends_field(character);
 }
 
-static bool take(struct decoder *decoder, char character)
+static bool take(struct record_decoder *decoder, char character)
 {
     if (*decoder->next != character)
         return false;
@@ -27,7 +27,7 @@ static bool take(struct decoder *decoder, char character)
 }
 
 /* Takes `word` if the text goes on with it and then with a value's end or with `follower`. */
-static bool take_word(struct decoder *decoder, const char *word, char follower)
+static bool take_word(struct record_decoder *decoder, const char *word, char follower)
 {
     if (!text_starts_with(decoder->next, word))
         return false;
@@ -40,7 +40,7 @@ static bool take_word(struct decoder *decoder, const char *word, char follower)
     return true;
 }
 
-static bool take_comma(struct decoder *decoder)
+static bool take_comma(struct record_decoder *decoder)
 {
     if (!take(decoder, ','))
         return false;
@@ -48,7 +48,7 @@ static bool take_comma(struct decoder *decoder)
     return true;
 }
 
-static bool take_number(struct decoder *decoder, unsigned base, uint64_t *number)
+static bool take_number(struct record_decoder *decoder, unsigned base, uint64_t *number)
 {
     const char *first = decoder->next;
 
@@ -60,7 +60,7 @@ static bool take_number(struct decoder *decoder, unsigned base, uint64_t *number
     return decoder->next != first;
 }
 
-static bool take_address(struct decoder *decoder, uint64_t *address)
+static bool take_address(struct record_decoder *decoder, uint64_t *address)
 {
     const bool shortened = take(decoder, '~');
     const char *first = decoder->next;
@@ -73,7 +73,7 @@ static bool take_address(struct decoder *decoder, uint64_t *address)
     return true;
 }
 
-static bool take_name(struct decoder *decoder, const struct log_value *value, uint64_t *number)
+static bool take_name(struct record_decoder *decoder, const struct log_value *value, uint64_t *number)
 {
     for (*number = 0; *number <= value->most; ++*number) {
         if (take_word(decoder, value->names[*number], ','))
@@ -83,7 +83,7 @@ static bool take_name(struct decoder *decoder, const struct log_value *value, ui
 }
 
 /* Inside quotes. Gives NUL, and stays, at the end of the text. */
-static char take_quoted_character(struct decoder *decoder)
+static char take_quoted_character(struct record_decoder *decoder)
 {
     take(decoder, '\n');
     if (*decoder->next == '\0')
@@ -96,7 +96,7 @@ static char unescaped(char letter)
     return (char)(letter == 's' ? ' ' : letter == 'q' ? '"' : letter == 'b' ? '\\' : '\0');
 }
 
-static bool take_string(struct decoder *decoder, char *string, size_t size)
+static bool take_string(struct record_decoder *decoder, char *string, size_t size)
 {
     const bool quoted = take(decoder, '"');
 
@@ -117,7 +117,7 @@ static bool take_string(struct decoder *decoder, char *string, size_t size)
     }
 }
 
-static bool take_code(struct decoder *decoder, struct code_bytes *code)
+static bool take_code(struct record_decoder *decoder, struct code_bytes *code)
 {
     for (code->size = 0; !ends_value(*decoder->next); decoder->next += 2) {
         const unsigned high = log_digit_value(decoder->next[0]), low = log_digit_value(decoder->next[1]);
@@ -129,7 +129,7 @@ static bool take_code(struct decoder *decoder, struct code_bytes *code)
     return true;
 }
 
-static bool take_value(struct decoder *decoder, const struct log_value *value, uint8_t *element)
+static bool take_value(struct record_decoder *decoder, const struct log_value *value, uint8_t *element)
 {
     uint64_t number = 0;
     bool taken;
@@ -155,7 +155,7 @@ static bool take_value(struct decoder *decoder, const struct log_value *value, u
 }
 
 /* Passes over what a later release has added. */
-static bool skip_rest_of_field(struct decoder *decoder)
+static bool skip_rest_of_field(struct record_decoder *decoder)
 {
     bool quoted = false;
 
@@ -174,7 +174,7 @@ static void store_usual_values(const struct log_field *field, uint8_t *element)
     }
 }
 
-static bool take_values(struct decoder *decoder, const struct log_field *field, uint8_t *element)
+static bool take_values(struct record_decoder *decoder, const struct log_field *field, uint8_t *element)
 {
     store_usual_values(field, element);
     for (const struct log_value *value = field->values; value->type != VALUE_NONE; value++) {
@@ -186,24 +186,24 @@ static bool take_values(struct decoder *decoder, const struct log_field *field, 
     return skip_rest_of_field(decoder);
 }
 
-static bool take_twin(struct decoder *decoder, const struct log_field *field, uint8_t *array, uint64_t index)
+static bool take_copy(struct record_decoder *decoder, const struct log_field *field, uint8_t *array, uint64_t index)
 {
-    uint64_t twin;
+    uint64_t original;
 
-    if (!take_number(decoder, 10, &twin) || twin >= index)
+    if (!take_number(decoder, 10, &original) || original >= index)
         return false;
     for (size_t i = 0; i < field->element_size; i++)
-        array[index * field->element_size + i] = array[twin * field->element_size + i];
+        array[index * field->element_size + i] = array[original * field->element_size + i];
     return ends_field(*decoder->next);
 }
 
-static bool take_key(struct decoder *decoder, const struct log_field *field)
+static bool take_key(struct record_decoder *decoder, const struct log_field *field)
 {
     return take_word(decoder, field->key, field->shape == SHAPE_INDEXED ? '.' : '=');
 }
 
 /* Takes what follows the key. */
-static bool take_field(struct decoder *decoder, const struct log_field *field, void *body)
+static bool take_field(struct record_decoder *decoder, const struct log_field *field, void *body)
 {
     uint8_t *array = (uint8_t *)body + field->offset;
     uint32_t *count = (uint32_t *)((uint8_t *)body + field->count_offset);
@@ -220,11 +220,12 @@ static bool take_field(struct decoder *decoder, const struct log_field *field, v
     if (!take(decoder, '='))
         return false;
     if (field->shape == SHAPE_INDEXED && take(decoder, '@'))
-        return take_twin(decoder, field, array, index);
+        return take_copy(decoder, field, array, index);
     return take_values(decoder, field, array + index * field->element_size);
 }
 
-static bool take_any_field(struct decoder *decoder, const struct log_schema *schema, uint32_t *core_number, void *body)
+static bool take_any_field(struct record_decoder *decoder, const struct log_schema *schema, uint32_t *core_number,
+                           void *body)
 {
     if (schema->on_core && take_key(decoder, &log_core_field))
         return take_field(decoder, &log_core_field, core_number);
@@ -237,13 +238,13 @@ static bool take_any_field(struct decoder *decoder, const struct log_schema *sch
 
 bool log_schema_matches(const struct log_schema *schema, const char *text)
 {
-    return take_word(&(struct decoder){.next = text}, schema->name, ' ');
+    return take_word(&(struct record_decoder){.next = text}, schema->name, ' ');
 }
 
 bool log_schema_decode(const struct log_schema *schema, const char *text, uint32_t *core_number, void *body,
                        struct text *error)
 {
-    struct decoder decoder = {.next = text + text_length(schema->name)};
+    struct record_decoder decoder = {.next = text + text_length(schema->name)};
 
     for (const struct log_field *field = schema->fields; field->key != NULL; field++) {
         if (field->shape == SHAPE_SINGLE)

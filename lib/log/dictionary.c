@@ -44,12 +44,12 @@ uint32_t dictionary_find(const struct dictionary *dictionary, const struct sampl
     return dictionary->size;
 }
 
-static void count_in(struct census_slot *slot, const struct sample_record *record)
+static void count_in(struct count_slot *slot, const struct sample_record *record)
 {
     const uint32_t width = WIDTH_SCALE * bit_width(record->cycles);
 
     if (slot->count == 0)
-        *slot = (struct census_slot){.branch = *record, .cycle_width = width};
+        *slot = (struct count_slot){.branch = *record, .cycle_width = width};
     slot->count += slot->count < UINT32_MAX;
     slot->cycle_width = (slot->cycle_width * (WIDTH_MEMORY - 1) + width) / WIDTH_MEMORY;
 
@@ -62,12 +62,12 @@ static void count_in(struct census_slot *slot, const struct sample_record *recor
         slot->cycle_votes--;
 }
 
-void census_add(struct census *census, const struct sample_record *record)
+void counts_add(struct branch_counts *counts, const struct sample_record *record)
 {
     const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15), hash = (record->from * golden + record->to) * golden;
-    struct census_slot *set = &census->slots[(hash >> 40) % (DICTIONARY_CAPACITY / WAYS) * WAYS], *rarest = set;
+    struct count_slot *set = &counts->slots[(hash >> 40) % (DICTIONARY_CAPACITY / WAYS) * WAYS], *rarest = set;
 
-    for (struct census_slot *slot = set; slot < set + WAYS; slot++) {
+    for (struct count_slot *slot = set; slot < set + WAYS; slot++) {
         if (slot->count > 0 && same_branch(&slot->branch, record)) {
             count_in(slot, record);
             return;
@@ -80,20 +80,20 @@ void census_add(struct census *census, const struct sample_record *record)
         count_in(rarest, record);
 }
 
-uint64_t census_cost(const struct census *census)
+uint64_t counts_cost(const struct branch_counts *counts)
 {
     uint64_t bits = 0;
 
     for (size_t i = 0; i < DICTIONARY_CAPACITY; i++)
-        bits += census->slots[i].count >= LEAST_USEFUL_COUNT ? BITS_PER_KNOWN_BRANCH : 0;
+        bits += counts->slots[i].count >= LEAST_USEFUL_COUNT ? BITS_PER_KNOWN_BRANCH : 0;
     return bits;
 }
 
-uint64_t census_saving(const struct census *census, const struct dictionary *current)
+uint64_t counts_saving(const struct branch_counts *counts, const struct dictionary *current)
 {
     uint64_t bits = 0;
 
-    for (const struct census_slot *slot = census->slots; slot < census->slots + DICTIONARY_CAPACITY; slot++) {
+    for (const struct count_slot *slot = counts->slots; slot < counts->slots + DICTIONARY_CAPACITY; slot++) {
         if (slot->count >= LEAST_USEFUL_COUNT && dictionary_find(current, &slot->branch) == current->size)
             bits += (uint64_t)slot->count * BITS_SAVED_PER_RECORD;
     }
@@ -121,10 +121,10 @@ static void sort_branches(struct known_branch *branches, uint32_t count)
     }
 }
 
-void dictionary_from_census(struct dictionary *dictionary, const struct census *census)
+void dictionary_from_counts(struct dictionary *dictionary, const struct branch_counts *counts)
 {
     dictionary->size = 0;
-    for (const struct census_slot *slot = census->slots; slot < census->slots + DICTIONARY_CAPACITY; slot++) {
+    for (const struct count_slot *slot = counts->slots; slot < counts->slots + DICTIONARY_CAPACITY; slot++) {
         if (slot->count < LEAST_USEFUL_COUNT)
             continue;
 

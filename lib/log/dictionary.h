@@ -22,20 +22,20 @@ uint32_t dictionary_seek(const struct dictionary *dictionary, uint64_t address);
 uint32_t dictionary_find(const struct dictionary *dictionary, const struct sample_record *record);
 
 /* Finds the commonest branches in fixed memory, however many there are. Zero is empty. */
-struct census {
-    struct census_slot {
+struct branch_counts {
+    struct count_slot {
         struct sample_record branch; /* its cycle count is the one that leads the vote */
         uint32_t count, cycle_votes;
         uint32_t cycle_width; /* a moving mean of the counts' widths in bits, times 256 */
     } slots[DICTIONARY_CAPACITY];
 };
 
-void census_add(struct census *census, const struct sample_record *record);
+void counts_add(struct branch_counts *counts, const struct sample_record *record);
 
-/* Estimates of the bits that a dictionary made from the census would take, and would save over `current`. */
-uint64_t census_cost(const struct census *census);
-uint64_t census_saving(const struct census *census, const struct dictionary *current);
+/* Estimates of the bits that a dictionary made from the counts would take, and would save over `current`. */
+uint64_t counts_cost(const struct branch_counts *counts);
+uint64_t counts_saving(const struct branch_counts *counts, const struct dictionary *current);
 
-void dictionary_from_census(struct dictionary *dictionary, const struct census *census);
+void dictionary_from_counts(struct dictionary *dictionary, const struct branch_counts *counts);
 
 #endif

@@ -8,7 +8,7 @@ enum {
     MAX_FIELD_SIZE = 2 * sizeof((struct log_start *)0)->options + 64,
 };
 
-struct encoder {
+struct record_encoder {
     struct log_stream *stream;
     struct log_line line;
     size_t room;
@@ -17,19 +17,19 @@ struct encoder {
     char field[MAX_FIELD_SIZE]; /* key=VALUES, before it is broken into lines */
 };
 
-static void put(struct encoder *encoder, char character)
+static void put(struct record_encoder *encoder, char character)
 {
     if (encoder->length < sizeof encoder->field)
         encoder->field[encoder->length++] = character;
 }
 
-static void put_word(struct encoder *encoder, const char *word)
+static void put_word(struct record_encoder *encoder, const char *word)
 {
     while (*word != '\0')
         put(encoder, *word++);
 }
 
-static void put_decimal(struct encoder *encoder, uint64_t number)
+static void put_decimal(struct record_encoder *encoder, uint64_t number)
 {
     uint64_t power = 1;
 
@@ -44,13 +44,13 @@ static unsigned hex_digits(uint64_t number)
     return (unsigned)(67 - __builtin_clzll(number | 1)) / 4;
 }
 
-static void put_hex(struct encoder *encoder, uint64_t number, unsigned digits)
+static void put_hex(struct record_encoder *encoder, uint64_t number, unsigned digits)
 {
     for (; digits > 0; digits--)
         put(encoder, hex_digit(number >> (4 * (digits - 1))));
 }
 
-static void put_address(struct encoder *encoder, uint64_t address)
+static void put_address(struct record_encoder *encoder, uint64_t address)
 {
     const unsigned changed = hex_digits(address ^ encoder->previous_address);
 
@@ -72,7 +72,7 @@ static bool needs_quotes(const char *string, size_t length)
     return length > MAX_BARE_STRING || string[0] == '@';
 }
 
-static void put_string(struct encoder *encoder, const char *string, size_t size)
+static void put_string(struct record_encoder *encoder, const char *string, size_t size)
 {
     size_t length = 0;
 
@@ -99,7 +99,7 @@ static void put_string(struct encoder *encoder, const char *string, size_t size)
         put(encoder, '"');
 }
 
-static void put_value(struct encoder *encoder, const struct log_value *value, const uint8_t *element)
+static void put_value(struct record_encoder *encoder, const struct log_value *value, const uint8_t *element)
 {
     if (value->type == VALUE_STRING) {
         put_string(encoder, (const char *)element + value->offset, value->size);
@@ -157,7 +157,7 @@ void log_stream_send(struct log_stream *stream, struct log_line *line)
     line->length = 0;
 }
 
-static void send_line(struct encoder *encoder, bool ends_record)
+static void send_line(struct record_encoder *encoder, bool ends_record)
 {
     encoder->line.ends_record = ends_record;
     log_stream_send(encoder->stream, &encoder->line);
@@ -180,7 +180,7 @@ static size_t break_point(const char *text, size_t room, bool *quoted)
     return best;
 }
 
-static void place_field(struct encoder *encoder)
+static void place_field(struct record_encoder *encoder)
 {
     struct log_line *line = &encoder->line;
     const char *rest = encoder->field;
@@ -205,7 +205,7 @@ static void place_field(struct encoder *encoder)
 }
 
 /* The first element that equals element `index`. Loops fill the stack with copies. */
-static uint32_t first_twin(const struct log_field *field, const uint8_t *array, uint32_t index)
+static uint32_t first_equal(const struct log_field *field, const uint8_t *array, uint32_t index)
 {
     const size_t size = field->element_size;
 
@@ -220,11 +220,12 @@ static uint32_t first_twin(const struct log_field *field, const uint8_t *array, 
     return index;
 }
 
-static void encode_element(struct encoder *encoder, const struct log_field *field, const uint8_t *array, uint32_t index)
+static void encode_element(struct record_encoder *encoder, const struct log_field *field, const uint8_t *array,
+                           uint32_t index)
 {
     const uint8_t *element = array + (size_t)index * field->element_size;
     const size_t needed = values_needed(field, element);
-    uint32_t twin = index;
+    uint32_t original = index;
 
     if (needed == 0 && field->shape != SHAPE_LIST)
         return;
@@ -232,12 +233,12 @@ static void encode_element(struct encoder *encoder, const struct log_field *fiel
     if (field->shape == SHAPE_INDEXED) {
         put(encoder, '.');
         put_decimal(encoder, index);
-        twin = first_twin(field, array, index);
+        original = first_equal(field, array, index);
     }
     put(encoder, '=');
-    if (twin != index) {
+    if (original != index) {
         put(encoder, '@');
-        put_decimal(encoder, twin);
+        put_decimal(encoder, original);
     } else {
         for (size_t i = 0; i == 0 || i < needed; i++) {
             if (i > 0)
@@ -248,7 +249,7 @@ static void encode_element(struct encoder *encoder, const struct log_field *fiel
     place_field(encoder);
 }
 
-static void encode_field(struct encoder *encoder, const struct log_field *field, const void *body)
+static void encode_field(struct record_encoder *encoder, const struct log_field *field, const void *body)
 {
     const uint8_t *bytes = body;
     uint32_t count = 1;
@@ -264,7 +265,7 @@ static void encode_field(struct encoder *encoder, const struct log_field *field,
 void log_schema_encode(struct log_stream *stream, const struct log_schema *schema, uint32_t core_number,
                        const void *body)
 {
-    struct encoder encoder; /* not zeroed, since `field` is large */
+    struct record_encoder encoder; /* not zeroed, since `field` is large */
 
     encoder.stream = stream;
     encoder.line = (struct log_line){.starts_record = true};

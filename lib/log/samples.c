@@ -97,18 +97,18 @@ static void pack_sample_item(struct sample_writer *writer, const void *list, uin
 static void review_dictionary(struct sample_writer *writer, struct bench_dictionary *current,
                               const struct sample_source *source)
 {
-    __builtin_memset(&writer->census, 0, sizeof writer->census);
+    __builtin_memset(&writer->counts, 0, sizeof writer->counts);
     for (uint32_t index = 0; index < writer->repeat.repeat.samples; index++) {
         source->get(source->context, index, &writer->sample);
         for (uint32_t i = 0; i < writer->sample.count; i++)
-            census_add(&writer->census, &writer->sample.records[i]);
+            counts_add(&writer->counts, &writer->sample.records[i]);
     }
-    current->missed_saving += census_saving(&writer->census, &current->dictionary);
+    current->missed_saving += counts_saving(&writer->counts, &current->dictionary);
 
-    const uint64_t cost = COPIES * census_cost(&writer->census);
+    const uint64_t cost = COPIES * counts_cost(&writer->counts);
 
     if (cost > 0 && current->missed_saving > cost) {
-        dictionary_from_census(&current->dictionary, &writer->census);
+        dictionary_from_counts(&current->dictionary, &writer->counts);
         current->id = writer->repeat.id;
         current->missed_saving = 0;
     }

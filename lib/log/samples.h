@@ -22,7 +22,7 @@ struct sample_writer {
         uint64_t missed_saving; /* in bits: what a newer one would have saved so far */
         struct dictionary dictionary;
     } dictionaries[MAX_BENCHES];
-    struct census census;
+    struct branch_counts counts;
     struct bit_writer bits;
     struct sample sample;
     uint32_t sample_index;

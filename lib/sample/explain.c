@@ -97,8 +97,8 @@ static void explain_last_branches(const struct line_sink *sink, const struct sam
         sink_line(sink, "    and %u older ones", last->count - shown);
 }
 
-static void explain_mishap(const struct line_sink *sink, const struct sample_bench *bench,
-                           const struct sample_repeat *repeat)
+static void explain_broken_ending(const struct line_sink *sink, const struct sample_bench *bench,
+                                  const struct sample_repeat *repeat)
 {
     char buffer[TEXT_LINE_SIZE];
     struct text line = text_over(buffer, sizeof buffer);
@@ -137,7 +137,7 @@ void explain_repeat(const struct line_sink *sink, const struct sample_bench *ben
         text_add(&line, "; the buffer is full");
     sink->put(sink->context, buffer);
     if (ending_is_broken(repeat->ending))
-        explain_mishap(sink, bench, repeat);
+        explain_broken_ending(sink, bench, repeat);
 }
 
 void sample_tally_add(struct sample_tally *tally, const struct sample_bench *bench, const struct sample_repeat *repeat)

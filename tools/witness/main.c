@@ -16,7 +16,7 @@ extern const struct build_note {
 
 enum { BUILD_ID_BYTES = 8 };
 
-struct session {
+struct witness {
     struct witness_options options;
     struct reporter reporter;
     struct agreement agreement;
@@ -27,7 +27,7 @@ static void print_line(void *context, const char *line)
     fprintf(context, "%s\n", line);
 }
 
-static void begin_log(struct session *session, char *const *arguments)
+static void begin_log(struct witness *witness, char *const *arguments)
 {
     char options[TEXT_LINE_SIZE / 2];
     char build_id[2 * BUILD_ID_BYTES + 1]; /* the rest is cut off */
@@ -41,12 +41,12 @@ static void begin_log(struct session *session, char *const *arguments)
     const struct log_header header = {
         .version = LBRLAB_VERSION, .build_id = build_id, .command = "check", .options = options, .run_id = __rdtsc()};
 
-    log_begin(&session->reporter.log, (struct line_sink){.put = print_line, .context = stdout}, &header);
+    log_begin(&witness->reporter.log, (struct line_sink){.put = print_line, .context = stdout}, &header);
 }
 
-static void examine_core(struct session *session, struct linux_core *core)
+static void examine_core(struct witness *witness, struct linux_core *core)
 {
-    const struct line_sink notes = log_notes(&session->reporter.log);
+    const struct line_sink notes = log_notes(&witness->reporter.log);
 
     fflush(stdout);
     if (!system_move_to(core))
@@ -55,17 +55,17 @@ static void examine_core(struct session *session, struct linux_core *core)
     if (identity_is_intel(&core->evidence.identity))
         attempt_probe(core);
     judge_core(&core->judgement, &core->evidence);
-    reporter_core(&session->reporter, &core->evidence, &core->judgement);
+    reporter_core(&witness->reporter, &core->evidence, &core->judgement);
 }
 
-static void check_case(struct session *session, const struct linux_core *core, const struct linux_case *subject)
+static void check_case(struct witness *witness, const struct linux_core *core, const struct linux_case *subject)
 {
     struct linux_setting setting = {
         .core = core,
         .subject = subject,
-        .strict = session->options.strict,
-        .notes = log_notes(&session->reporter.log),
-        .total = &session->agreement,
+        .strict = witness->options.strict,
+        .notes = log_notes(&witness->reporter.log),
+        .total = &witness->agreement,
     };
     struct case_run run = {
         .name = subject->name,
@@ -76,41 +76,41 @@ static void check_case(struct session *session, const struct linux_core *core, c
     };
 
     for (struct attempt attempt; attempt_next(&attempt, &run);)
-        reporter_attempt(&session->reporter, core->evidence.number, run.caps, &attempt);
+        reporter_attempt(&witness->reporter, core->evidence.number, run.caps, &attempt);
 }
 
-static void run_on_core(struct session *session, const struct linux_core *core)
+static void run_on_core(struct witness *witness, const struct linux_core *core)
 {
     struct linux_case subject;
 
     system_move_to(core);
-    for (uint32_t position = 0; linux_cases_next(&subject, &position, &session->options.selection);) {
+    for (uint32_t position = 0; linux_cases_next(&subject, &position, &witness->options.selection);) {
         fflush(stdout);
-        check_case(session, core, &subject);
+        check_case(witness, core, &subject);
     }
 }
 
-static enum verdict run_session(struct session *session, char *const *arguments, struct text *reason)
+static enum verdict run_witness(struct witness *witness, char *const *arguments, struct text *reason)
 {
-    const struct line_sink notes = log_notes(&session->reporter.log);
+    const struct line_sink notes = log_notes(&witness->reporter.log);
     struct linux_core cores[MAX_CORE_TYPES];
 
-    if (!witness_options_parse(&session->options, arguments, reason) ||
-        !linux_cases_check(&session->options.selection, reason))
+    if (!witness_options_parse(&witness->options, arguments, reason) ||
+        !linux_cases_check(&witness->options.selection, reason))
         return VERDICT_USAGE;
 
     const uint32_t count = system_find_cores(cores);
 
     for (uint32_t i = 0; i < count; i++)
-        examine_core(session, &cores[i]);
-    reporter_plan(&session->reporter, linux_cases_count(&session->options.selection));
+        examine_core(witness, &cores[i]);
+    reporter_plan(&witness->reporter, linux_cases_count(&witness->options.selection));
     for (uint32_t i = 0; i < count; i++) {
         if (cores[i].judgement.verdict == VERDICT_PASS)
-            run_on_core(session, &cores[i]);
+            run_on_core(witness, &cores[i]);
     }
-    explain_tally(&notes, &session->reporter.tally);
-    explain_agreement(&notes, &session->agreement);
-    return tally_verdict(&session->reporter.tally, reason);
+    explain_tally(&notes, &witness->reporter.tally);
+    explain_agreement(&notes, &witness->agreement);
+    return tally_verdict(&witness->reporter.tally, reason);
 }
 
 /* The kernel gives init the words of its own command line that it has no use for, such as nokaslr. */
@@ -127,7 +127,7 @@ static void drop_bare_words(char **arguments)
 
 int main(int count, char **arguments)
 {
-    static struct session session;
+    static struct witness witness;
     const bool is_init = system_is_init();
     char reason[TEXT_LINE_SIZE];
     struct text text = text_over(reason, sizeof reason);
@@ -142,11 +142,11 @@ int main(int count, char **arguments)
         drop_bare_words(arguments);
     }
     setvbuf(stdout, NULL, _IOFBF, BUFSIZ);
-    begin_log(&session, arguments);
+    begin_log(&witness, arguments);
 
-    const enum verdict verdict = run_session(&session, arguments, &text);
+    const enum verdict verdict = run_witness(&witness, arguments, &text);
 
-    log_end(&session.reporter.log, verdict, reason);
+    log_end(&witness.reporter.log, verdict, reason);
     fflush(stdout);
     if (is_init)
         system_power_off();

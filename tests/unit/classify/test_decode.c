@@ -1,4 +1,4 @@
-/* The encodings on which Zydis 4.0 is no witness, and the edges of instruction length. */
+/* The encodings on which Zydis 4.0 is no guide, and the edges of instruction length. */
 #include "tests/unit/classify/records.h"
 
 struct example {

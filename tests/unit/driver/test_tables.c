@@ -5,7 +5,7 @@
 #include "arch/paging.h"
 #include "lib/lbr/msr.h"
 
-static struct address_space space;
+static struct page_tables space;
 static uint64_t gdt[GDT_ENTRIES];
 
 /* Walks the tables as the CPU would. */
