@@ -25,8 +25,14 @@ static uint64_t read_tsc(void *unused)
 
 struct cpu native_cpu(void)
 {
-    static const struct cpu_ops ops = {native_read_msr, native_write_msr, native_cpuid,
-                                       read_mmio,       write_mmio,       read_tsc};
+    static const struct cpu_ops ops = {
+        .read_msr = native_read_msr,
+        .write_msr = native_write_msr,
+        .cpuid = native_cpuid,
+        .read_mmio = read_mmio,
+        .write_mmio = write_mmio,
+        .read_tsc = read_tsc,
+    };
 
     return (struct cpu){.ops = &ops};
 }

@@ -15,10 +15,10 @@ static const struct total_event {
     uint8_t code;
     uint8_t fixed_counter;
 } total_events[TOTAL_COUNT] = {
-    [TOTAL_CYCLES] = {PMU_CYCLES, 0x3c, 1},
-    [TOTAL_INSTRUCTIONS] = {PMU_INSTRUCTIONS, 0xc0, 0},
-    [TOTAL_BRANCHES] = {PMU_BRANCHES, EVENT_BRANCHES, NOT_FIXED},
-    [TOTAL_MISPREDICTS] = {PMU_MISPREDICTS, 0xc5, NOT_FIXED},
+    [TOTAL_CYCLES] = {.number = PMU_CYCLES, .code = 0x3c, .fixed_counter = 1},
+    [TOTAL_INSTRUCTIONS] = {.number = PMU_INSTRUCTIONS, .code = 0xc0, .fixed_counter = 0},
+    [TOTAL_BRANCHES] = {.number = PMU_BRANCHES, .code = EVENT_BRANCHES, .fixed_counter = NOT_FIXED},
+    [TOTAL_MISPREDICTS] = {.number = PMU_MISPREDICTS, .code = 0xc5, .fixed_counter = NOT_FIXED},
 };
 
 static uint64_t ring_bit(const struct sample_session *session)

@@ -192,28 +192,31 @@ static void examine_reserved_bits(struct machine *machine, struct evidence *evid
 {
     const struct lbr_caps *caps = &machine->lbr.caps;
 
-    try_reserved(machine, evidence, "DEBUGCTL", (struct msr_write){BIT(63), MSR_DEBUGCTL},
+    try_reserved(machine, evidence, "DEBUGCTL", (struct msr_write){.msr = MSR_DEBUGCTL, .value = BIT(63)},
                  caps->traits & LBR_STRICT_DEBUGCTL);
     if (caps->architectural) {
-        try_reserved(machine, evidence, "LBR_CTL", (struct msr_write){BIT(63), MSR_ARCH_LBR_CTL}, false);
-        try_reserved(machine, evidence, "LBR_DEPTH", (struct msr_write){caps->depth - 1, MSR_ARCH_LBR_DEPTH}, true);
+        try_reserved(machine, evidence, "LBR_CTL", (struct msr_write){.msr = MSR_ARCH_LBR_CTL, .value = BIT(63)},
+                     false);
+        try_reserved(machine, evidence, "LBR_DEPTH",
+                     (struct msr_write){.msr = MSR_ARCH_LBR_DEPTH, .value = caps->depth - 1}, true);
         lbr_clear(&machine->lbr, caps->depth);
         return;
     }
-    try_reserved(machine, evidence, "TOS", (struct msr_write){caps->depth, MSR_LBR_TOS}, caps->traits & LBR_STRICT_TOS);
+    try_reserved(machine, evidence, "TOS", (struct msr_write){.msr = MSR_LBR_TOS, .value = caps->depth},
+                 caps->traits & LBR_STRICT_TOS);
     if (caps->traits & LBR_HAS_SELECT)
-        try_reserved(machine, evidence, "LBR_SELECT", (struct msr_write){BIT(10), MSR_LBR_SELECT},
+        try_reserved(machine, evidence, "LBR_SELECT", (struct msr_write){.msr = MSR_LBR_SELECT, .value = BIT(10)},
                      caps->traits & LBR_STRICT_SELECT);
 }
 
 const struct register_case *register_case_at(size_t index)
 {
     static const struct register_case cases[] = {
-        {"msr/depth", examine_depth},
-        {"msr/enumeration", examine_enumeration},
-        {"msr/filter", examine_filter},
-        {"msr/odd-values", examine_odd_values},
-        {"virt/reserved-bits", examine_reserved_bits},
+        {.name = "msr/depth", .examine = examine_depth},
+        {.name = "msr/enumeration", .examine = examine_enumeration},
+        {.name = "msr/filter", .examine = examine_filter},
+        {.name = "msr/odd-values", .examine = examine_odd_values},
+        {.name = "virt/reserved-bits", .examine = examine_reserved_bits},
     };
 
     return index < COUNT_OF(cases) ? &cases[index] : NULL;

@@ -328,5 +328,5 @@ struct encoded_branch encode_branch(struct encoder *encoder, uint32_t target_off
     };
     const enum transfer_kind kind = kinds[pick(encoder, COUNT_OF(kinds))];
 
-    return (struct encoded_branch){kind, encode_kind(encoder, kind, target_offset)};
+    return (struct encoded_branch){.kind = kind, .offset = encode_kind(encoder, kind, target_offset)};
 }

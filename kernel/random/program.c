@@ -34,7 +34,7 @@ struct generator {
 
 static void add_transfer(struct program *program, enum transfer_kind kind, uint64_t from, uint64_t to)
 {
-    program->transfers[program->transfer_count++] = (struct program_transfer){kind, from, to};
+    program->transfers[program->transfer_count++] = (struct program_transfer){.kind = kind, .from = from, .to = to};
 }
 
 static struct lbrlab_handler handler_at(const struct generator *generator, uint32_t offset, uint8_t vector)
@@ -69,9 +69,21 @@ static void add_event(struct generator *generator)
         enum transfer_kind entry_kind, return_kind;
         uint8_t entry, exit;
     } events[] = {
-        {{0xcd, VECTOR_SOFTWARE}, TRANSFER_INT, TRANSFER_IRET, INT_HANDLER, INT_HANDLER},
-        {{0x0f, 0x0b}, TRANSFER_FAULT, TRANSFER_IRET, FAULT_HANDLER, FAULT_HANDLER_IRET},
-        {{0x0f, 0x05}, TRANSFER_SYSCALL, TRANSFER_SYSRET, SYSCALL_HANDLER, SYSCALL_HANDLER},
+        {.bytes = {0xcd, VECTOR_SOFTWARE},
+         .entry_kind = TRANSFER_INT,
+         .return_kind = TRANSFER_IRET,
+         .entry = INT_HANDLER,
+         .exit = INT_HANDLER},
+        {.bytes = {0x0f, 0x0b},
+         .entry_kind = TRANSFER_FAULT,
+         .return_kind = TRANSFER_IRET,
+         .entry = FAULT_HANDLER,
+         .exit = FAULT_HANDLER_IRET},
+        {.bytes = {0x0f, 0x05},
+         .entry_kind = TRANSFER_SYSCALL,
+         .return_kind = TRANSFER_SYSRET,
+         .entry = SYSCALL_HANDLER,
+         .exit = SYSCALL_HANDLER},
     };
     struct encoder *encoder = &generator->encoder;
     /* SYSRET always goes to ring 3. */

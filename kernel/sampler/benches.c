@@ -83,8 +83,12 @@ static bool add_bench(struct benches *benches, const struct platform *platform, 
         const uint32_t access = (ring3 ? PAGE_RING3 : 0U) | (segment->writable ? PAGE_WRITE : 0U) |
                                 (segment->executable ? PAGE_EXECUTE : 0U);
 
-        add_region(benches, (struct region){bench->facts.load_bias + segment->address, bench->memory + segment->address,
-                                            segment->size, access});
+        add_region(benches, (struct region){
+                                .address = bench->facts.load_bias + segment->address,
+                                .memory = bench->memory + segment->address,
+                                .size = segment->size,
+                                .access = access,
+                            });
     }
     return true;
 }
@@ -94,7 +98,12 @@ static bool add_stack(struct benches *benches, const struct platform *platform, 
     const uint64_t address = (ring3 ? RING3_ALIAS : RING0_ALIAS) + STACK_OFFSET;
     void *stack = allocate(platform, STACK_SIZE, "the benchmark's stack", reason);
 
-    add_region(benches, (struct region){address, stack, STACK_SIZE, PAGE_WRITE | (ring3 ? PAGE_RING3 : 0U)});
+    add_region(benches, (struct region){
+                            .address = address,
+                            .memory = stack,
+                            .size = STACK_SIZE,
+                            .access = PAGE_WRITE | (ring3 ? PAGE_RING3 : 0U),
+                        });
     benches->frame_address = address + STACK_SIZE - sizeof(struct harness_frame);
     return stack != NULL;
 }
@@ -104,7 +113,12 @@ static bool add_buffer(struct benches *benches, const struct platform *platform,
 {
     benches->buffer_size = mebibytes * MIB;
     benches->buffer = allocate(platform, benches->buffer_size, "the samples; give a smaller buffer=", reason);
-    add_region(benches, (struct region){(uintptr_t)benches->buffer, benches->buffer, benches->buffer_size, PAGE_WRITE});
+    add_region(benches, (struct region){
+                            .address = (uintptr_t)benches->buffer,
+                            .memory = benches->buffer,
+                            .size = benches->buffer_size,
+                            .access = PAGE_WRITE,
+                        });
     return benches->buffer != NULL;
 }
 

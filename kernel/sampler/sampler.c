@@ -55,8 +55,10 @@ static struct sample_context context_for(const struct bench *bench, uint64_t han
     return (struct sample_context){
         .caps = &sampler.request.caps,
         .filter = sampler.request.session.filter,
-        .code = {{bench->facts.load_bias, bench->facts.size, bench->memory},
-                 {memory_alias(code, sampler.request.session.ring != 0), image->code_end - image->start, code}},
+        .code = {{.address = bench->facts.load_bias, .size = bench->facts.size, .bytes = bench->memory},
+                 {.address = memory_alias(code, sampler.request.session.ring != 0),
+                  .size = image->code_end - image->start,
+                  .bytes = code}},
         .resumes = {memory_alias(harness_iret, false), memory_alias(pmi_return, false)},
         .handler = {.address = handler, .events_only = true, .any_vector = true},
     };
@@ -90,8 +92,11 @@ static struct sample_repeat *keep_repeat(const struct bench *bench, uint32_t num
     struct finished_repeat *finished = &sampler.repeats[sampler.repeat_count++];
     struct sample_context context = context_for(bench, window_stub(result->vector));
 
-    *finished =
-        (struct finished_repeat){result->repeat, sampler.benches.buffer + sampler.buffer_used, result->pmi_handler};
+    *finished = (struct finished_repeat){
+        .repeat = result->repeat,
+        .samples = sampler.benches.buffer + sampler.buffer_used,
+        .pmi_handler = result->pmi_handler,
+    };
     finished->repeat.bench = bench->facts.number;
     finished->repeat.number = number;
     context.filter = FILTER_ANY;

@@ -25,7 +25,8 @@ void decode_stack(struct captured_stack *stack, const struct lbr_caps *caps, con
         const uint32_t index = snapshot_index(caps, snapshot, age);
         const struct lbr_entry *entry = &snapshot->entries[index];
 
-        stack->entries[age] = (struct captured_entry){entry_is_empty(entry), index, record_decode(caps, entry)};
+        stack->entries[age] = (struct captured_entry){
+            .empty = entry_is_empty(entry), .index = index, .record = record_decode(caps, entry)};
     }
 }
 

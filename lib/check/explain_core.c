@@ -132,9 +132,13 @@ static void explain_lbr(const struct line_sink *sink, const struct core_evidence
         bool present;
         const char *word;
     } features[] = {
-        {caps->ring_filter, "ring-filter"},    {caps->type_filter, "type-filter"}, {caps->call_stack, "call-stack"},
-        {caps->mispredict, "mispredict"},      {caps->cycles, "cycles"},           {caps->hardware_types, "types"},
-        {caps->tsx_flags && caps->rtm, "tsx"},
+        {.word = "ring-filter", .present = caps->ring_filter},
+        {.word = "type-filter", .present = caps->type_filter},
+        {.word = "call-stack", .present = caps->call_stack},
+        {.word = "mispredict", .present = caps->mispredict},
+        {.word = "cycles", .present = caps->cycles},
+        {.word = "types", .present = caps->hardware_types},
+        {.word = "tsx", .present = caps->tsx_flags && caps->rtm},
     };
     char line[TEXT_LINE_SIZE];
     struct text text = text_over(line, sizeof line);

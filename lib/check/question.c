@@ -2,72 +2,73 @@
 
 _Static_assert(QUESTION_COUNT <= 64, "a question_set has 64 bits");
 
+/* A question is QUESTION_OPEN unless its row says otherwise. */
 /* clang-format off */
 static const struct question_text texts[QUESTION_COUNT] = {
-    [QUESTION_ZERO_CALL_RECORDED] =
-        {"zero-call-recorded", QUESTION_OPEN, true, "a CALL to the next instruction is recorded"},
-    [QUESTION_ZERO_JUMP_RECORDED] =
-        {"zero-jump-recorded", QUESTION_OPEN, true, "a JMP to the next instruction is recorded"},
-    [QUESTION_ZERO_COND_RECORDED] =
-        {"zero-jcc-recorded", QUESTION_OPEN, true, "a taken Jcc to the next instruction is recorded"},
-    [QUESTION_RET_IMM_RECORDED] =
-        {"ret-imm-recorded", QUESTION_OPEN, true, "RET imm16 is recorded like RET"},
-    [QUESTION_FUSED_FROM_IS_JCC] =
-        {"fused-from-is-jcc", QUESTION_OPEN, true, "FROM of a fusable pair is the Jcc, not the compare"},
-    [QUESTION_BRANCH_BEFORE_FETCH_FAULT] =
-        {"branch-before-fetch-fault", QUESTION_OPEN, true, "a branch whose target cannot be fetched is recorded"},
-    [QUESTION_FAULTING_BRANCH_FROM] =
-        {"faulting-branch-from-is-self", QUESTION_OPEN, true, "FROM of a fault raised by a branch is that branch"},
-    [QUESTION_STRING_INTERRUPT_FROM] =
-        {"string-interrupt-from-is-rip", QUESTION_OPEN, true, "FROM of an interrupt inside REP is the pushed RIP"},
-    [QUESTION_INT1_RECORDED] =
-        {"int1-recorded", QUESTION_OPEN, false, "INT1 is recorded"},
-    [QUESTION_INT1_STOPS] =
-        {"int1-stops-recording", QUESTION_OPEN, true, "INT1 stops recording, as #DB does"},
-    [QUESTION_CD01_RECORDED] =
-        {"cd01-recorded", QUESTION_OPEN, true, "INT n with n = 1 is recorded"},
-    [QUESTION_CD01_STOPS] =
-        {"cd01-stops-recording", QUESTION_OPEN, false, "INT n with n = 1 stops recording, as #DB does"},
-    [QUESTION_FAR_REMOVES_FAULTS] =
-        {"far-removes-faults", QUESTION_OPEN, true, "SELECT's far bit removes faults"},
-    [QUESTION_FAR_REMOVES_INTERRUPTS] =
-        {"far-removes-interrupts", QUESTION_OPEN, true, "SELECT's far bit removes interrupts"},
-    [QUESTION_FAR_REMOVES_ABORTS] =
-        {"far-removes-aborts", QUESTION_OPEN, true, "SELECT's far bit removes TSX aborts"},
-    [QUESTION_SELECT_COUPLED] =
-        {"jump-bits-remove-calls", QUESTION_OPEN, false, "SELECT bits 6 and 7 also remove calls and returns"},
-    [QUESTION_RING3_FROM_SHOWN] =
-        {"filtered-ring3-from-shown", QUESTION_OPEN, true, "an entry to ring 0 shows its FROM with ring 3 filtered out"},
-    [QUESTION_RING0_FROM_SHOWN] =
-        {"filtered-ring0-from-shown", QUESTION_OPEN, true, "a return to ring 3 shows its FROM with ring 0 filtered out"},
-    [QUESTION_FROZEN_PMI_RECORDED] =
-        {"frozen-pmi-recorded", QUESTION_OPEN, false, "the PMI that froze the stack is itself recorded"},
-    [QUESTION_FROZEN_DUPLICATE] =
-        {"frozen-newest-doubled", QUESTION_OPEN, false, "after a freeze the newest entry copies the one before"},
-    [QUESTION_UNDERFLOW_MOVES_TOS] =
-        {"underflow-moves-tos", QUESTION_OPEN, true, "a RET on an empty call stack moves TOS"},
-    [QUESTION_UNMATCHED_RET_POPS] =
-        {"unmatched-ret-pops", QUESTION_OPEN, true, "a RET that does not go back to its CALL still pops"},
-    [QUESTION_TSX_EDGE_RECORDED] =
-        {"xbegin-xend-recorded", QUESTION_OPEN, false, "XBEGIN and XEND are recorded"},
-    [QUESTION_ABORT_IN_TRANSACTION] =
-        {"abort-in-transaction", QUESTION_OPEN, true, "an abort's record also has the in-transaction flag"},
-    [QUESTION_ABORT_FROM] =
-        {"abort-from-is-xabort", QUESTION_OPEN, true, "FROM of an explicit abort is the XABORT"},
-    [QUESTION_SMI_LEAVES_STACK] =
-        {"smi-leaves-stack-alone", QUESTION_OPEN, true, "the stack was right although an SMI came"},
-    [QUESTION_SKL186] =
-        {"SKL186", QUESTION_ERRATUM, false, "after a freeze the newest entry copies the one before (also KBL143, CML121)"},
-    [QUESTION_BJ94] =
-        {"BJ94", QUESTION_ERRATUM, false, "after a freeze the newest FROM is wrong (also BK93)"},
-    [QUESTION_HSD80] =
-        {"HSD80", QUESTION_ERRATUM, true, "call-stack mode records zero-length calls (also HSM83)"},
-    [QUESTION_HSD83] =
-        {"HSD83", QUESTION_ERRATUM, false, "an abort's TO is wrong (also HSD101, BDM36, BDM64)"},
-    [QUESTION_DOUBLED_ABORT] =
-        {"haswell-doubled-abort", QUESTION_ERRATUM, false, "an abort is recorded twice, the newer copy without its flag"},
-    [QUESTION_LINUX_HIDES_KERNEL] =
-        {"linux-hides-kernel-from", QUESTION_OPEN, true, "Linux drops a return from the kernel when asked for user branches"},
+    [QUESTION_ZERO_CALL_RECORDED] = {.name = "zero-call-recorded", .likely = true,
+        .meaning = "a CALL to the next instruction is recorded"},
+    [QUESTION_ZERO_JUMP_RECORDED] = {.name = "zero-jump-recorded", .likely = true,
+        .meaning = "a JMP to the next instruction is recorded"},
+    [QUESTION_ZERO_COND_RECORDED] = {.name = "zero-jcc-recorded", .likely = true,
+        .meaning = "a taken Jcc to the next instruction is recorded"},
+    [QUESTION_RET_IMM_RECORDED] = {.name = "ret-imm-recorded", .likely = true,
+        .meaning = "RET imm16 is recorded like RET"},
+    [QUESTION_FUSED_FROM_IS_JCC] = {.name = "fused-from-is-jcc", .likely = true,
+        .meaning = "FROM of a fusable pair is the Jcc, not the compare"},
+    [QUESTION_BRANCH_BEFORE_FETCH_FAULT] = {.name = "branch-before-fetch-fault", .likely = true,
+        .meaning = "a branch whose target cannot be fetched is recorded"},
+    [QUESTION_FAULTING_BRANCH_FROM] = {.name = "faulting-branch-from-is-self", .likely = true,
+        .meaning = "FROM of a fault raised by a branch is that branch"},
+    [QUESTION_STRING_INTERRUPT_FROM] = {.name = "string-interrupt-from-is-rip", .likely = true,
+        .meaning = "FROM of an interrupt inside REP is the pushed RIP"},
+    [QUESTION_INT1_RECORDED] = {.name = "int1-recorded", .likely = false,
+        .meaning = "INT1 is recorded"},
+    [QUESTION_INT1_STOPS] = {.name = "int1-stops-recording", .likely = true,
+        .meaning = "INT1 stops recording, as #DB does"},
+    [QUESTION_CD01_RECORDED] = {.name = "cd01-recorded", .likely = true,
+        .meaning = "INT n with n = 1 is recorded"},
+    [QUESTION_CD01_STOPS] = {.name = "cd01-stops-recording", .likely = false,
+        .meaning = "INT n with n = 1 stops recording, as #DB does"},
+    [QUESTION_FAR_REMOVES_FAULTS] = {.name = "far-removes-faults", .likely = true,
+        .meaning = "SELECT's far bit removes faults"},
+    [QUESTION_FAR_REMOVES_INTERRUPTS] = {.name = "far-removes-interrupts", .likely = true,
+        .meaning = "SELECT's far bit removes interrupts"},
+    [QUESTION_FAR_REMOVES_ABORTS] = {.name = "far-removes-aborts", .likely = true,
+        .meaning = "SELECT's far bit removes TSX aborts"},
+    [QUESTION_SELECT_COUPLED] = {.name = "jump-bits-remove-calls", .likely = false,
+        .meaning = "SELECT bits 6 and 7 also remove calls and returns"},
+    [QUESTION_RING3_FROM_SHOWN] = {.name = "filtered-ring3-from-shown", .likely = true,
+        .meaning = "an entry to ring 0 shows its FROM with ring 3 filtered out"},
+    [QUESTION_RING0_FROM_SHOWN] = {.name = "filtered-ring0-from-shown", .likely = true,
+        .meaning = "a return to ring 3 shows its FROM with ring 0 filtered out"},
+    [QUESTION_FROZEN_PMI_RECORDED] = {.name = "frozen-pmi-recorded", .likely = false,
+        .meaning = "the PMI that froze the stack is itself recorded"},
+    [QUESTION_FROZEN_DUPLICATE] = {.name = "frozen-newest-doubled", .likely = false,
+        .meaning = "after a freeze the newest entry copies the one before"},
+    [QUESTION_UNDERFLOW_MOVES_TOS] = {.name = "underflow-moves-tos", .likely = true,
+        .meaning = "a RET on an empty call stack moves TOS"},
+    [QUESTION_UNMATCHED_RET_POPS] = {.name = "unmatched-ret-pops", .likely = true,
+        .meaning = "a RET that does not go back to its CALL still pops"},
+    [QUESTION_TSX_EDGE_RECORDED] = {.name = "xbegin-xend-recorded", .likely = false,
+        .meaning = "XBEGIN and XEND are recorded"},
+    [QUESTION_ABORT_IN_TRANSACTION] = {.name = "abort-in-transaction", .likely = true,
+        .meaning = "an abort's record also has the in-transaction flag"},
+    [QUESTION_ABORT_FROM] = {.name = "abort-from-is-xabort", .likely = true,
+        .meaning = "FROM of an explicit abort is the XABORT"},
+    [QUESTION_SMI_LEAVES_STACK] = {.name = "smi-leaves-stack-alone", .likely = true,
+        .meaning = "the stack was right although an SMI came"},
+    [QUESTION_SKL186] = {.name = "SKL186", .kind = QUESTION_ERRATUM, .likely = false,
+        .meaning = "after a freeze the newest entry copies the one before (also KBL143, CML121)"},
+    [QUESTION_BJ94] = {.name = "BJ94", .kind = QUESTION_ERRATUM, .likely = false,
+        .meaning = "after a freeze the newest FROM is wrong (also BK93)"},
+    [QUESTION_HSD80] = {.name = "HSD80", .kind = QUESTION_ERRATUM, .likely = true,
+        .meaning = "call-stack mode records zero-length calls (also HSM83)"},
+    [QUESTION_HSD83] = {.name = "HSD83", .kind = QUESTION_ERRATUM, .likely = false,
+        .meaning = "an abort's TO is wrong (also HSD101, BDM36, BDM64)"},
+    [QUESTION_DOUBLED_ABORT] = {.name = "haswell-doubled-abort", .kind = QUESTION_ERRATUM, .likely = false,
+        .meaning = "an abort is recorded twice, the newer copy without its flag"},
+    [QUESTION_LINUX_HIDES_KERNEL] = {.name = "linux-hides-kernel-from", .likely = true,
+        .meaning = "Linux drops a return from the kernel when asked for user branches"},
 };
 /* clang-format on */
 

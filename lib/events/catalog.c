@@ -4,22 +4,23 @@
 
 enum { LIST_WIDTH = 64 };
 
+/* The codes are those of the SDM's "Pre-defined Architectural Performance Events". */
 static const struct event generics[] = {
-    {"branches", 0x00c4, OBSTACLE_NONE, "Branches retired, taken or not"},
-    {"branch-instructions", 0x00c4, OBSTACLE_NONE, "The same as branches"},
-    {"branch-misses", 0x00c5, OBSTACLE_NONE, "Mispredicted branches retired"},
-    {"cycles", 0x003c, OBSTACLE_NONE, "Core cycles, while not halted"},
-    {"cpu-cycles", 0x003c, OBSTACLE_NONE, "The same as cycles"},
-    {"instructions", 0x00c0, OBSTACLE_NONE, "Instructions retired"},
-    {"bus-cycles", 0x013c, OBSTACLE_NONE, "Cycles of the reference clock, while not halted"},
-    {"cache-references", 0x4f2e, OBSTACLE_NONE, "Requests to the last-level cache"},
-    {"cache-misses", 0x412e, OBSTACLE_NONE, "Requests that missed the last-level cache"},
+    {.name = "branches", .select = 0x00c4, .description = "Branches retired, taken or not"},
+    {.name = "branch-instructions", .select = 0x00c4, .description = "The same as branches"},
+    {.name = "branch-misses", .select = 0x00c5, .description = "Mispredicted branches retired"},
+    {.name = "cycles", .select = 0x003c, .description = "Core cycles, while not halted"},
+    {.name = "cpu-cycles", .select = 0x003c, .description = "The same as cycles"},
+    {.name = "instructions", .select = 0x00c0, .description = "Instructions retired"},
+    {.name = "bus-cycles", .select = 0x013c, .description = "Cycles of the reference clock, while not halted"},
+    {.name = "cache-references", .select = 0x4f2e, .description = "Requests to the last-level cache"},
+    {.name = "cache-misses", .select = 0x412e, .description = "Requests that missed the last-level cache"},
 };
 
 const struct event_catalog generic_events = {
     .events = generics,
     .members = (const uint32_t[COUNT_OF(generics)]){0, 1, 2, 3, 4, 5, 6, 7, 8},
-    .tables = &(const struct event_table){"generic", true, 0, COUNT_OF(generics)},
+    .tables = &(const struct event_table){.name = "generic", .common = true, .count = COUNT_OF(generics)},
     .matches = &(const struct event_match){.family = ANY_FAMILY},
     .table_count = 1,
     .match_count = 1,
@@ -71,7 +72,8 @@ static bool walk_one(const struct event_catalog *catalog, const struct cpu_ident
         for (uint32_t j = 0; (match == own || match->family == ANY_FAMILY) && j < table->count; j++) {
             const uint32_t *member = &catalog->members[table->first + j];
 
-            if (visit(context, &(struct table_entry){table, member, &catalog->events[*member]}))
+            if (visit(context,
+                      &(struct table_entry){.table = table, .member = member, .event = &catalog->events[*member]}))
                 return true;
         }
     }
@@ -217,7 +219,8 @@ void catalog_visit(const struct event_catalog *catalog, const struct cpu_identit
                    void (*visit)(void *context, const struct event *event), void *context)
 {
     if (has_counters(identity))
-        walk(catalog, identity, visit_if_present, &(struct caller_visit){catalog, identity, visit, context});
+        walk(catalog, identity, visit_if_present,
+             &(struct caller_visit){.catalog = catalog, .identity = identity, .visit = visit, .context = context});
 }
 
 struct event_lines {
@@ -248,7 +251,8 @@ void catalog_list(const struct line_sink *sink, const struct event_catalog *cata
                   const struct cpu_identity *identity)
 {
     char line[TEXT_LINE_SIZE];
-    struct event_lines list = {sink, select_allowed_bits(identity), text_over(line, sizeof line)};
+    struct event_lines list = {
+        .sink = sink, .allowed_bits = select_allowed_bits(identity), .line = text_over(line, sizeof line)};
 
     catalog_visit(catalog, identity, add_name, &list);
     end_line(&list);

@@ -3,8 +3,8 @@
 #include "lib/lbr/msr.h"
 #include "lib/text.h"
 
-#define LOW  MSR_LBR_LOW_FROM, MSR_LBR_LOW_TO
-#define HIGH MSR_LBR_HIGH_FROM, MSR_LBR_HIGH_TO
+#define LOW_MSRS  .from_msr = MSR_LBR_LOW_FROM, .to_msr = MSR_LBR_LOW_TO
+#define HIGH_MSRS .from_msr = MSR_LBR_HIGH_FROM, .to_msr = MSR_LBR_HIGH_TO
 
 enum {
     STRICT_ATOM = LBR_STRICT_DEBUGCTL | LBR_STRICT_TOS,
@@ -16,28 +16,48 @@ enum {
     SKYLAKE = SANDY_BRIDGE | CALL_STACK | LBR_FUSION_MEASURED | LBR_ZERO_JUMP_MEASURED | ERRATUM_SKL186,
 };
 
+/*
+ * Models, depths and addresses are those of the SDM's "LBR Stack" and its lists of MSRs, and of Linux's intel_pmu_init
+ * and intel_pmu_lbr_init_*. The formats of Tremont, Cannon Lake, Ice Lake and Lakefield are inferred from their kin.
+ * A CPU with architectural LBR needs no row.
+ */
 /* clang-format off */
 static const struct lbr_layout layouts[] = {
-    {"core2",         {0x0f, 0x16, 0x17, 0x1d},             4, FORMAT_EFFECTIVE,    LOW,  LBR_MAYBE_READ_ONLY | LBR_STRICT_DEBUGCTL},
-    {"bonnell",       {0x1c, 0x26, 0x27, 0x35, 0x36},       8, FORMAT_LINEAR,       LOW,  STRICT_ATOM},
-    {"silvermont",    {0x37, 0x4a, 0x4c, 0x4d, 0x5a, 0x5d}, 8, FORMAT_LINEAR,       LOW,  SMALL_CORE | STRICT_ATOM | LBR_LINUX_NEHALEM_MAP},
-    {"knl",           {0x57, 0x85},                         8, FORMAT_LINEAR,       HIGH, SMALL_CORE | LBR_BIT63_LIKELY},
-    {"goldmont",      {0x5c, 0x5f},                        32, FORMAT_CYCLES_IN_TO, HIGH, CALL_STACK},
-    {"goldmont-plus", {0x7a},                              32, FORMAT_LINEAR_INFO,  HIGH, CALL_STACK},
-    {"tremont",       {0x86, 0x96, 0x9c},                  32, FORMAT_LINEAR_INFO,  HIGH, CALL_STACK},
-    {"nehalem",       {0x1a, 0x1e, 0x1f, 0x2e},            16, FORMAT_MISPREDICT,   HIGH, NEHALEM},
-    {"westmere",      {0x25, 0x2c, 0x2f},                  16, FORMAT_MISPREDICT,   HIGH, NEHALEM | LBR_FUSION_MEASURED},
-    {"sandy-bridge",  {0x2a, 0x2d},                        16, FORMAT_MISPREDICT,   HIGH, SANDY_BRIDGE | ERRATUM_BJ94},
-    {"ivy-bridge",    {0x3a, 0x3e},                        16, FORMAT_MISPREDICT,   HIGH, SANDY_BRIDGE},
-    {"haswell",       {0x3c, 0x3f, 0x45, 0x46},            16, FORMAT_TSX,          HIGH, HASWELL},
-    {"broadwell",     {0x3d, 0x47, 0x4f, 0x56},            16, FORMAT_TSX,          HIGH, CALL_STACK | ERRATUM_HSD83},
-    {"skylake",       {0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6},
-                                                           32, FORMAT_INFO,         HIGH, SKYLAKE},
-    {"cannon-lake",   {0x66, 0x67},                        32, FORMAT_INFO,         HIGH, CALL_STACK},
-    {"ice-lake",      {0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7, 0xa8},
-                                                           32, FORMAT_INFO,         HIGH, CALL_STACK},
+    {.name = "core2", .models = {0x0f, 0x16, 0x17, 0x1d},
+     .depth = 4, .format = FORMAT_EFFECTIVE, LOW_MSRS, .traits = LBR_MAYBE_READ_ONLY | LBR_STRICT_DEBUGCTL},
+    {.name = "bonnell", .models = {0x1c, 0x26, 0x27, 0x35, 0x36},
+     .depth = 8, .format = FORMAT_LINEAR, LOW_MSRS, .traits = STRICT_ATOM},
+    {.name = "silvermont", .models = {0x37, 0x4a, 0x4c, 0x4d, 0x5a, 0x5d},
+     .depth = 8, .format = FORMAT_LINEAR, LOW_MSRS, .traits = SMALL_CORE | STRICT_ATOM | LBR_LINUX_NEHALEM_MAP},
+    {.name = "knl", .models = {0x57, 0x85},
+     .depth = 8, .format = FORMAT_LINEAR, HIGH_MSRS, .traits = SMALL_CORE | LBR_BIT63_LIKELY},
+    {.name = "goldmont", .models = {0x5c, 0x5f},
+     .depth = 32, .format = FORMAT_CYCLES_IN_TO, HIGH_MSRS, .traits = CALL_STACK},
+    {.name = "goldmont-plus", .models = {0x7a},
+     .depth = 32, .format = FORMAT_LINEAR_INFO, HIGH_MSRS, .traits = CALL_STACK},
+    {.name = "tremont", .models = {0x86, 0x96, 0x9c},
+     .depth = 32, .format = FORMAT_LINEAR_INFO, HIGH_MSRS, .traits = CALL_STACK},
+    {.name = "nehalem", .models = {0x1a, 0x1e, 0x1f, 0x2e},
+     .depth = 16, .format = FORMAT_MISPREDICT, HIGH_MSRS, .traits = NEHALEM},
+    {.name = "westmere", .models = {0x25, 0x2c, 0x2f},
+     .depth = 16, .format = FORMAT_MISPREDICT, HIGH_MSRS, .traits = NEHALEM | LBR_FUSION_MEASURED},
+    {.name = "sandy-bridge", .models = {0x2a, 0x2d},
+     .depth = 16, .format = FORMAT_MISPREDICT, HIGH_MSRS, .traits = SANDY_BRIDGE | ERRATUM_BJ94},
+    {.name = "ivy-bridge", .models = {0x3a, 0x3e},
+     .depth = 16, .format = FORMAT_MISPREDICT, HIGH_MSRS, .traits = SANDY_BRIDGE},
+    {.name = "haswell", .models = {0x3c, 0x3f, 0x45, 0x46},
+     .depth = 16, .format = FORMAT_TSX, HIGH_MSRS, .traits = HASWELL},
+    {.name = "broadwell", .models = {0x3d, 0x47, 0x4f, 0x56},
+     .depth = 16, .format = FORMAT_TSX, HIGH_MSRS, .traits = CALL_STACK | ERRATUM_HSD83},
+    {.name = "skylake", .models = {0x4e, 0x5e, 0x55, 0x8e, 0x9e, 0xa5, 0xa6},
+     .depth = 32, .format = FORMAT_INFO, HIGH_MSRS, .traits = SKYLAKE},
+    {.name = "cannon-lake", .models = {0x66, 0x67},
+     .depth = 32, .format = FORMAT_INFO, HIGH_MSRS, .traits = CALL_STACK},
+    {.name = "ice-lake", .models = {0x6a, 0x6c, 0x7d, 0x7e, 0x8c, 0x8d, 0xa7, 0xa8},
+     .depth = 32, .format = FORMAT_INFO, HIGH_MSRS, .traits = CALL_STACK},
     /* Intel gives Lakefield's depth and addresses, but not its filter. */
-    {"lakefield",     {0x8a},                              32, FORMAT_INFO,         HIGH, 0},
+    {.name = "lakefield", .models = {0x8a},
+     .depth = 32, .format = FORMAT_INFO, HIGH_MSRS},
 };
 /* clang-format on */
 

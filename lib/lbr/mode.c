@@ -7,15 +7,22 @@ enum {
     CTL_CALL_STACK = 1 << 3,
 };
 
+/* SDM: "Filtering of Last Branch Records" for MSR_LBR_SELECT, and "Last Branch Records" for IA32_LBR_CTL. */
 static const struct filter_bit {
     uint32_t mode;
     uint8_t select_bit; /* 1 suppresses */
     uint8_t ctl_bit;    /* 1 records */
     char word[12];
 } filter_bits[] = {
-    {MODE_RING0, 0, 1, "ring0"},        {MODE_RING3, 1, 2, "ring3"},        {MODE_COND, 2, 16, "cond"},
-    {MODE_CALL, 3, 19, "call"},         {MODE_IND_CALL, 4, 20, "ind_call"}, {MODE_RET, 5, 21, "ret"},
-    {MODE_IND_JUMP, 6, 18, "ind_jump"}, {MODE_JUMP, 7, 17, "jump"},         {MODE_FAR, 8, 22, "far"},
+    {.mode = MODE_RING0, .select_bit = 0, .ctl_bit = 1, .word = "ring0"},
+    {.mode = MODE_RING3, .select_bit = 1, .ctl_bit = 2, .word = "ring3"},
+    {.mode = MODE_COND, .select_bit = 2, .ctl_bit = 16, .word = "cond"},
+    {.mode = MODE_CALL, .select_bit = 3, .ctl_bit = 19, .word = "call"},
+    {.mode = MODE_IND_CALL, .select_bit = 4, .ctl_bit = 20, .word = "ind_call"},
+    {.mode = MODE_RET, .select_bit = 5, .ctl_bit = 21, .word = "ret"},
+    {.mode = MODE_IND_JUMP, .select_bit = 6, .ctl_bit = 18, .word = "ind_jump"},
+    {.mode = MODE_JUMP, .select_bit = 7, .ctl_bit = 17, .word = "jump"},
+    {.mode = MODE_FAR, .select_bit = 8, .ctl_bit = 22, .word = "far"},
 };
 
 const char *mode_obstacle(const struct lbr_caps *caps, uint32_t mode)

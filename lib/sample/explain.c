@@ -7,7 +7,12 @@ enum {
 
 const char *total_name(enum total total)
 {
-    static const char names[TOTAL_COUNT][16] = {"cycles", "instructions", "branches", "mispredicts"};
+    static const char names[TOTAL_COUNT][16] = {
+        [TOTAL_CYCLES] = "cycles",
+        [TOTAL_INSTRUCTIONS] = "instructions",
+        [TOTAL_BRANCHES] = "branches",
+        [TOTAL_MISPREDICTS] = "mispredicts",
+    };
 
     return names[total];
 }
