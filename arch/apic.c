@@ -4,6 +4,7 @@
 
 #define BASE_ADDRESS UINT64_C(0x000ffffffffff000)
 
+/* SDM, "x2APIC Register Address Space": an MSR's number follows from the offset in memory. */
 enum apic_register {
     APIC_TASK_PRIORITY = 0x80,
     APIC_END_OF_INTERRUPT = 0xb0,
@@ -37,7 +38,7 @@ enum {
     FIRST_TOP_VECTOR = 0xe0,
     OPEN_VECTORS = 16,
 
-    /* Either alone can run out too soon: the clock during an SMI, the turns on a fast CPU. */
+    /* A wait ends only when both have run out: an SMI could use up the ticks, and a fast CPU the turns. */
     WAIT_TICKS = 1 << 28,
     WAIT_TURNS = 1000,
 };
@@ -76,6 +77,7 @@ void apic_take(struct apic *apic, struct cpu *cpu, uint64_t base_msr)
     apic->firmware.spurious = read_register(apic, APIC_SPURIOUS);
     apic->firmware.lint0 = read_register(apic, APIC_LVT_LINT0) & ~(uint32_t)LVT_READ_ONLY;
     apic->firmware.pmi = read_register(apic, APIC_LVT_PMI) & ~(uint32_t)LVT_READ_ONLY;
+    /* Lower vectors then stay pending (SDM, "Task and Processor Priorities"). */
     write_register(apic, APIC_TASK_PRIORITY, FIRST_OPEN_VECTOR - 16);
     write_register(apic, APIC_LVT_LINT0, apic->firmware.lint0 | LVT_MASKED);
     write_register(apic, APIC_SPURIOUS, apic->firmware.spurious | SPURIOUS_ENABLED);
@@ -120,7 +122,7 @@ void apic_mask_pmi(struct apic *apic)
     write_register(apic, APIC_LVT_PMI, LVT_MASKED | FIRST_OPEN_VECTOR);
 }
 
-/* Nothing tells the timer's rate on every CPU, so it is measured. A delay lengthens both clocks' share alike. */
+/* Not every CPU tells the timer's rate, so it is measured against the TSC. An SMI advances both, and does no harm. */
 static uint64_t timer_ticks_per_second(const struct apic *apic, uint64_t tsc_per_second)
 {
     const struct cpu *cpu = apic->cpu;
@@ -172,7 +174,10 @@ void apic_cancel_alarm(struct apic *apic)
         write_register(apic, APIC_TIMER_START, timer->count);
         return;
     }
-    /* The write to the MSR is not ordered after one to memory, and would be ignored in the old mode. */
+    /*
+     * The deadline is ignored unless the timer is in that mode already (SDM, "TSC-Deadline Mode"), and this WRMSR could
+     * overtake the write to memory that sets the mode.
+     */
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
     read_register(apic, APIC_LVT_TIMER);
     cpu_write(apic->cpu, MSR_TSC_DEADLINE, timer->deadline);

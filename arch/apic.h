@@ -39,7 +39,7 @@ uint8_t apic_spurious_vector(const struct apic *apic);
 /* Sends an open vector to this CPU and waits until it is pending. False if it never is. */
 bool apic_send_to_self(struct apic *apic, uint8_t vector);
 
-/* Unmasks the PMI, as an open vector or VECTOR_NMI. Each PMI masks it again. */
+/* Unmasks the PMI, as an open vector or VECTOR_NMI. Each PMI masks it again (SDM, "Local Vector Table"). */
 void apic_route_pmi(struct apic *apic, uint8_t vector);
 void apic_mask_pmi(struct apic *apic);
 

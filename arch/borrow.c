@@ -24,7 +24,7 @@ static const uint32_t kept_msrs[] = {
     MSR_FS_BASE, MSR_GS_BASE, MSR_SYSCALL_CS, MSR_SYSCALL_ENTRY, MSR_SYSCALL_FLAGS, MSR_EFER,
 };
 
-/* The 8259's interrupts pass the task priority, and may reach the boot core by way of the I/O APIC as well as LINT0. */
+/* The task priority does not hold the 8259's interrupts back, and masking LINT0 leaves their way by the I/O APIC. */
 static const struct io_window pic_mask = {.base = 0x21, .stride = 1};
 
 struct firmware_state {

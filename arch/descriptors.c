@@ -2,7 +2,9 @@
 
 #include <stddef.h>
 
-/* Flat, present and already accessed. */
+/* SDM: "Segment Descriptors", "TSS Descriptor in 64-bit mode" and "64-Bit Mode IDT". */
+
+/* These two are flat, present and already accessed. */
 #define SEGMENT_CODE UINT64_C(0x00af9b000000ffff)
 #define SEGMENT_DATA UINT64_C(0x00cf93000000ffff)
 #define RING3        (UINT64_C(3) << 45)

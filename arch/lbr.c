@@ -23,7 +23,7 @@ void lbr_take(struct lbr *lbr, struct cpu *cpu, const struct lbr_caps *caps)
     }
     lbr->caps.freeze_in_smm = caps->freeze_in_smm && cpu_try_write(cpu, MSR_DEBUGCTL, DEBUGCTL_FREEZE_IN_SMM);
     cpu_write(cpu, MSR_DEBUGCTL, 0);
-    /* A freeze left over from before would block all recording. */
+    /* A freeze left over from before would block all recording; see pmu_has_streamlined_freeze. */
     if (pmu_has_streamlined_freeze(caps->perfmon_version))
         cpu_try_write(cpu, MSR_GLOBAL_STATUS_RESET, STATUS_LBR_FROZEN);
 }
@@ -32,7 +32,7 @@ void lbr_give_back(struct lbr *lbr)
 {
     if (lbr->cpu == NULL)
         return;
-    /* Only if it differs, since the write empties the stack. */
+    /* Only if it differs, since the write empties the stack (SDM, "Last Branch Records"). */
     if (lbr->caps.architectural && cpu_read(lbr->cpu, MSR_ARCH_LBR_DEPTH) != lbr->firmware.depth)
         cpu_try_write(lbr->cpu, MSR_ARCH_LBR_DEPTH, lbr->firmware.depth);
     if (filter_msr(&lbr->caps) != 0)
@@ -84,6 +84,7 @@ void lbr_capture(struct lbr *lbr, struct lbr_snapshot *snapshot)
     }
 }
 
+/* Empties the stack as Linux does (intel_pmu_arch_lbr_reset, intel_pmu_lbr_reset_64), and also resets TOS. */
 void lbr_clear(struct lbr *lbr, uint32_t depth)
 {
     lbr->depth = depth;
@@ -94,7 +95,7 @@ void lbr_clear(struct lbr *lbr, uint32_t depth)
             if (lbr->used & BIT(index))
                 lbr_write_entry(lbr, index, &(struct lbr_entry){0});
         }
-        /* Where TOS may be read-only it is only read back, which lbr_prepare does in any case. */
+        /* Where TOS may be read-only it is left as it is. lbr_prepare reads it in any case. */
         if (!(lbr->caps.traits & LBR_MAYBE_READ_ONLY))
             cpu_write(lbr->cpu, MSR_LBR_TOS, 0);
     }

@@ -1,5 +1,4 @@
-/* The LBR driver, for every layout. An access that should work and faults is noted in the cpu; none stops the driver.
- */
+/* The LBR driver, for every layout. An access that should work and faults is noted in the cpu, and stops nothing. */
 #ifndef ARCH_LBR_H
 #define ARCH_LBR_H
 

@@ -8,7 +8,7 @@ enum {
     ENTRY_WRITABLE = 1 << 1,
     ENTRY_USER = 1 << 2,
     ENTRY_UNCACHED = 1 << 3 | 1 << 4,
-    ENTRY_ACCESSED = 1 << 5, /* preset, like dirty: setting it in passing would abort a transaction */
+    ENTRY_ACCESSED = 1 << 5, /* we set these two, since the CPU setting one would abort a transaction */
     ENTRY_DIRTY = 1 << 6,
     PAGE_BITS = 12,
     LEVEL_BITS = 9,
@@ -42,7 +42,7 @@ size_t paging_tables_for(size_t size)
 {
     const size_t last_level = size / ((size_t)PAGE_SIZE * ENTRIES_PER_TABLE);
 
-    /* At each of four levels it may straddle a boundary. */
+    /* At each of the four levels below the root, either end may need one more table. */
     return last_level + last_level / ENTRIES_PER_TABLE + 8;
 }
 

@@ -1,4 +1,7 @@
-/* Page tables of 4 KiB pages, with four or five levels. They must lie where virtual and physical addresses agree. */
+/*
+ * Page tables of 4 KiB pages (SDM, "IA-32e Paging"), with four or five levels. They must lie where virtual and physical
+ * addresses agree.
+ */
 #ifndef ARCH_PAGING_H
 #define ARCH_PAGING_H
 
@@ -36,8 +39,7 @@ size_t paging_tables_for(size_t size);
 /* Maps whole pages, replacing any earlier mapping. `access` is a set of enum page_access. False if tables run out. */
 bool paging_map(struct page_tables *space, uint64_t address, uint64_t physical, size_t size, uint32_t access);
 
-/* How many of the `size` bytes at `address` can be read. Any address is safe to ask about; a device's are not counted.
- */
+/* How many of the `size` bytes at `address` can be read, a device's not counted. Any address is safe to ask about. */
 size_t paging_readable(const struct page_tables *space, uint64_t address, size_t size);
 
 #endif

@@ -67,7 +67,8 @@ function pmi_entry
         add     eax, [pmi_state + PMI_PERIOD_NOW]
         add     [pmi_state + PMI_EVENTS], rax
 
-        ; Unmasking while the overflow bit is still set gives a spurious PMI on some cores.
+        ; The overflow is cleared before the PMI is unmasked. From Haswell on the other order gives spurious PMIs, and
+        ; Linux avoids it too (late_ack, in intel_pmu_handle_irq).
 .acknowledge:
         make_msr_write pmi_state + PMI_ACKNOWLEDGE
         mov     eax, [pmi_state + PMI_VECTOR]
@@ -77,7 +78,7 @@ function pmi_entry
         mov     [rsi + APIC_LVT_PMI], eax
         mov     dword [rsi + APIC_END_OF_INTERRUPT], 0
 
-        ; The top bits of a linear congruential sequence, scaled to the span.
+        ; The next period: the least, plus the top bits of a linear congruential sequence scaled to the span.
 .reload:
         imul    eax, [pmi_state + PMI_RANDOM], 1664525
         add     eax, 1013904223

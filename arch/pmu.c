@@ -3,7 +3,7 @@
 #include "lib/lbr/msr.h"
 
 enum {
-    CLASSIC_COUNTERS = 8, /* any more have other addresses */
+    CLASSIC_COUNTERS = 8, /* those past the eighth have their MSRs elsewhere */
     FIXED_COUNTERS = 8,
     FIXED_RING_BITS = 3,
 };
@@ -45,6 +45,7 @@ uint64_t pmu_busy_counters(const struct cpu *cpu, const struct cpu_identity *ide
     return busy;
 }
 
+/* A bit that is set means that the event is absent (SDM, "Pre-defined Architectural Performance Events"). */
 bool pmu_has_event(const struct cpu_identity *identity, enum pmu_event event)
 {
     return event < identity->perfmon.eax >> 24 && !(identity->perfmon.ebx & BIT(event));
@@ -88,7 +89,7 @@ void pmu_give_back(struct pmu *pmu)
     cpu_write(pmu->cpu, MSR_GLOBAL_CTRL, pmu->firmware.global_ctrl);
 }
 
-/* The counter takes bits 31:0 and extends their sign. */
+/* The counter takes bits 31:0 and extends their sign (SDM, "Full-Width Writes to Performance Counter Registers"). */
 static uint32_t start_count(uint32_t period)
 {
     return 0 - period;

@@ -1,4 +1,7 @@
-/* The PMU's registers, and one general-purpose counter that counts until it raises a PMI. */
+/*
+ * The PMU's registers, and one general-purpose counter that counts until it raises a PMI. The registers are those of
+ * the SDM's "Architectural Performance Monitoring Version 2".
+ */
 #ifndef ARCH_PMU_H
 #define ARCH_PMU_H
 
@@ -42,10 +45,13 @@ struct pmu {
     } firmware;
 };
 
-/* From version 4 a PMI sets STATUS_LBR_FROZEN; before, it clears the LBR's enable bit. */
+/*
+ * From version 4 a PMI sets STATUS_LBR_FROZEN; before, it clears the LBR's enable bit (SDM, "Freezing LBR and
+ * Performance Counters on PMI").
+ */
 bool pmu_has_streamlined_freeze(uint32_t version);
 
-/* The counters that are switched on, with bits as in IA32_PERF_GLOBAL_CTRL. */
+/* The counters that are switched on, with bits as in IA32_PERF_GLOBAL_CTRL. Linux has this test in check_hw_exists. */
 uint64_t pmu_busy_counters(const struct cpu *cpu, const struct cpu_identity *identity);
 
 bool pmu_has_event(const struct cpu_identity *identity, enum pmu_event event);
@@ -56,8 +62,10 @@ const char *pmu_take(struct pmu *pmu, struct cpu *cpu, const struct cpu_identity
 /* Does nothing unless a counter is taken. */
 void pmu_give_back(struct pmu *pmu);
 
-/* Loads the counter to overflow at the `period`th event, below 2^31. `event` has ring bits. The returned write enables
- * it. */
+/*
+ * Loads the counter to overflow at the `period`th event, which is below 2^31. `event` includes its ring bits. The
+ * returned write enables the counter.
+ */
 struct msr_write pmu_prepare(struct pmu *pmu, uint64_t event, uint32_t period);
 
 struct pmu_state {

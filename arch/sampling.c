@@ -60,7 +60,7 @@ static void take_general_counter(struct sampling_driver *sampling, const struct 
 const char *sampling_take(struct sampling_driver *sampling, struct cpu *cpu, const struct cpu_identity *identity,
                           uint64_t busy, const struct sample_session *session)
 {
-    /* The totals that the LBR itself cannot give come first. */
+    /* Counters may run out. Branches come last if the sampling counter can give their total, and otherwise first. */
     const bool branches_can_wait = sampling_counts_branches(session);
     const enum total order[TOTAL_COUNT] = {
         branches_can_wait ? TOTAL_MISPREDICTS : TOTAL_BRANCHES,
@@ -163,6 +163,7 @@ static void add_resume(struct pmi_state *state, struct msr_write write)
     state->resume_count++;
 }
 
+/* Undoes each freeze in the way that the SDM gives in "Freezing LBR and Performance Counters on PMI". */
 static void plan_resuming(struct sampling_driver *sampling, struct pmi_state *state, bool freezes_lbr,
                           bool freezes_counters)
 {
@@ -182,10 +183,10 @@ void sampling_arm(struct sampling_driver *sampling, struct pmi_state *state, str
                   const struct sample_session *session, uint32_t mode)
 {
     const struct lbr_caps *caps = &lbr->caps;
-    /* A freeze can fall between a call and its return, which would spoil a call stack for good. */
+    /* A freeze can fall between a call and its return, and spoil a call stack (Linux, __intel_pmu_lbr_enable). */
     const bool freezes_lbr = !(mode & MODE_CALL_STACK) && mode_obstacle(caps, mode | MODE_FREEZE) == NULL &&
                              lbr_accepts_debugctl(lbr, DEBUGCTL_FREEZE_ON_PMI);
-    /* In ring 0 no ring bit keeps the handler out of the counts. */
+    /* The handler shares ring 0 with such a benchmark, so only a freeze keeps it out of the counts. */
     const bool freezes_counters = session->ring == 0 && lbr_accepts_debugctl(lbr, DEBUGCTL_FREEZE_COUNTERS);
     const struct lbr_setup setup = lbr_prepare(lbr, mode | (freezes_lbr ? MODE_FREEZE : 0U), caps->depth);
 

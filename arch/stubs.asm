@@ -24,8 +24,8 @@ function trap_stubs
 %assign vector vector + 1
 %endrep
 
-; The CPU aligns the stack before it pushes a frame, so the alignment tells whether there is an error code. The vector
-; cannot: INT 13 pushes none.
+; The CPU aligns the stack before it pushes a frame (SDM, "64-Bit Mode Stack Frame"), so the alignment tells whether
+; there is an error code. The vector cannot: INT 13 pushes none.
 trap_common:
         test    spl, 8
         jnz     .has_error_code

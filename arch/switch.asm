@@ -43,7 +43,7 @@ function switch_and_call
         mov     rbx, cr3
         mov     rbp, rsp
 
-        ; CR4 comes first here and last below, so that a shadow stack sees none of what lies between.
+        ; CR4 comes first here and last below. If the firmware has shadow stacks on, they are off for all between.
         mov     rax, [rdi + SWITCH_CR4]
         mov     cr4, rax
         mov     rsp, rsi

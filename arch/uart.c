@@ -55,7 +55,7 @@ static bool await_status(const struct uart *uart, uint8_t bit, uint32_t patience
     return true;
 }
 
-/* A UART that has stalled gets one look, not a wait, until it moves again. */
+/* Once a UART has stalled, its status is read once and not waited for, until it is ready again. */
 static bool await_transmitter(struct uart *uart, uint8_t bit)
 {
     if (uart->stalls >= UART_MAX_STALLS)
@@ -136,7 +136,7 @@ static void set_line(struct uart *uart)
     uart->found.divisor = get(uart, DIVISOR_LOW);
     uart->found.divisor |= (uint16_t)(get(uart, DIVISOR_HIGH) << 8U);
 
-    /* Reset leaves five data bits, which no firmware chooses. */
+    /* A divisor of 0, or the five data bits that a reset leaves, shows that the firmware never set this UART up. */
     if (divisor == 0 && (uart->found.divisor == 0 || (uart->found.line_control & LINE_7_OR_8_BITS) == 0)) {
         divisor = divisor_for(uart, uart->config.fallback_baud != 0 ? uart->config.fallback_baud : DEFAULT_BAUD);
         divisor = divisor != 0 ? divisor : 1;
@@ -169,7 +169,7 @@ bool uart_open(struct uart *uart, const struct uart_config *config)
     uart->fifo_size = fifo_is_on(uart) ? FIFO_SIZE : 1;
     uart->found.modem_control = get(uart, MODEM_CONTROL);
     put(uart, MODEM_CONTROL, (uart->found.modem_control | MODEM_DTR_RTS) & ~(unsigned)MODEM_LOOPBACK);
-    /* It may only have been waiting for a divisor. */
+    /* A stall in the drain above may only mean that it had no divisor yet. */
     uart->stalled = false;
     return true;
 }

@@ -48,8 +48,7 @@ enum uart_echo {
 /* False if nothing like a 16550 answers there. */
 bool uart_open(struct uart *uart, const struct uart_config *config);
 
-/* Drops what a stalled UART will not take. It is tried again on each call, until it has stalled UART_MAX_STALLS times.
- */
+/* Drops what a stalled UART will not take. Each call tries it again, until it has stalled UART_MAX_STALLS times. */
 void uart_write(struct uart *uart, const char *bytes, size_t count);
 
 /* Waits until the last bit has left. */

@@ -32,6 +32,7 @@ static void set_xcr0(uint32_t low)
     __asm__ volatile("xsetbv" : : "a"(low), "d"(firmware.xcr0_high), "c"(0));
 }
 
+/* SDM, "Initialization of the SSE Extensions". */
 void vector_unit_take(const struct cpu *cpu)
 {
     const uint32_t mxcsr = DEFAULT_MXCSR;

@@ -1,6 +1,6 @@
 #include "boot/notes.h"
 
-/* Each caller speaks at most once, and there are fewer callers than this. */
+/* Each call of note or warn in boot/ runs at most once, and there are fewer of them than this. */
 enum { MAX_NOTES = 32, NOTE_SIZE = 256 };
 
 static char storage[MAX_NOTES][NOTE_SIZE];

@@ -29,8 +29,7 @@ struct line_sink {
 /* An empty text in `buffer`, whose `capacity` is at least 1. */
 struct text text_over(char *buffer, size_t capacity);
 
-/* Appends. Knows %s, %c, %d, %u, %x and %%, the flags - and 0, a width, a precision for %s (either may be *), l and z.
- */
+/* Appends. Knows %s %c %d %u %x %%, the flags - and 0, a width, a precision for %s (either may be *), l and z. */
 void text_add(struct text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_add_list(struct text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 

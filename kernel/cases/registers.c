@@ -27,7 +27,7 @@ static bool entries_equal(const struct lbr_entry *left, const struct lbr_entry *
     return left->from == right->from && left->to == right->to && (uint16_t)left->info == (uint16_t)right->info;
 }
 
-/* All are written before any is read, so two numbers for one register show. */
+/* All are written before any is read, so it shows if two MSR numbers reach the same register. */
 static uint64_t entries_that_keep_their_own(struct lbr *lbr)
 {
     uint64_t kept = 0;
@@ -62,6 +62,7 @@ static void examine_tos(struct machine *machine, struct evidence *evidence)
     evidence_require(evidence, "TOS, after writing the last index", cpu_read(&machine->cpu, MSR_LBR_TOS), last);
 }
 
+/* What is required of architectural LBR, here and below, is in the SDM's "Last Branch Records". */
 static void examine_depth(struct machine *machine, struct evidence *evidence)
 {
     struct lbr *lbr = &machine->lbr;

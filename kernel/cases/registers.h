@@ -1,5 +1,4 @@
-/* Checks of the LBR's registers that take no branch. Each adds readings to the evidence; recording is off throughout.
- */
+/* Checks of the LBR's registers that take no branch. Each adds readings to the evidence, with recording off. */
 #ifndef KERNEL_CASES_REGISTERS_H
 #define KERNEL_CASES_REGISTERS_H
 

@@ -2,10 +2,7 @@
 
 #include "arch/window.h"
 
-/*
- * The page is cut into slots. The first holds the handlers. Each of the others holds one branch, perhaps an event
- * before it, and a spare pointer, and the program visits them in a random order.
- */
+/* A slot holds a few unused bytes, perhaps an event, one branch, and at its end a pointer for an indirect one. */
 enum {
     SLOT_SIZE = 48,
     SLOT_COUNT = PROGRAM_SIZE / SLOT_SIZE,

@@ -1,6 +1,13 @@
 /*
  * Generates a program of branches whose records are certain. The generator knows each branch because it wrote it, and
  * shares no table with the classifier.
+ *
+ * The program is one page, cut into slots. The first slot holds handlers that return at once. From a random slot, the
+ * generator picks an unused one as the target, writes a branch to it, notes FROM and TO, and goes on from there. The
+ * branch is of a random kind and encoding, and is preceded by whatever makes it certain to be taken: flags, a count or
+ * a pointer. Now and then an INT, a fault or a system call comes first. No slot is entered twice, so the program is a
+ * single path with no loop, and the list of its branches is its ground truth. Everything else in the page is INT3, so
+ * a wrong turn ends the case at once.
  */
 #ifndef KERNEL_RANDOM_PROGRAM_H
 #define KERNEL_RANDOM_PROGRAM_H

@@ -114,7 +114,10 @@ static void run_random_program(struct machine *machine, struct evidence *evidenc
 
     text_set(evidence->replay, sizeof evidence->replay, "only=random seed=%lu random=1", seed);
     program_generate(&program, &setting, seed);
-    /* Code written through one address and run through another needs a serialising instruction in between. */
+    /*
+     * Code written through one address and run through another needs a serialising instruction in between
+     * (SDM, "Handling Self- and Cross-Modifying Code").
+     */
     machine->cpu.ops->cpuid(machine->cpu.context, 0);
     run_code((struct measurement){
         .machine = machine,

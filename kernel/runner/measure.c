@@ -43,6 +43,7 @@ bool measure_prepare(struct measurement *measurement)
     return !measurement->machine->cpu.fault.happened;
 }
 
+/* Whether an interrupt came that the case did not ask for. */
 static bool is_foreign(const struct measurement *measurement, const struct trap_frame *frame)
 {
     const uint32_t flags = measurement->subject->flags;

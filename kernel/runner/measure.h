@@ -18,7 +18,7 @@ struct measurement {
     bool completed;  /* it ended as planned, so the evidence has a stack to judge */
     bool event_came; /* the interrupt that it waited for */
     uint64_t final_r15;
-    uint64_t control; /* as a watching handler found it */
+    uint64_t control; /* the control MSR, as the case's watching_handler found it */
 };
 
 /* Empties the stack and sets `start`. False if the CPU refused an access, and the code must not run. */

@@ -41,7 +41,7 @@ static void on_event(void *context, const struct trap_frame *frame)
         lbr_capture(&call->machine->lbr, &result->snapshot);
 }
 
-/* Adds to a window that has its two writes. A foreign NMI or a spurious interrupt must not end a run. */
+/* Completes and runs a window that has only its two writes. A foreign NMI or a spurious interrupt is passed over. */
 static void run_window(struct call *call, struct window window)
 {
     const struct call_request *request = &call->request;

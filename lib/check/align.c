@@ -8,7 +8,7 @@ enum {
     COST_UNRELATED = 3, /* still less than a missing record and an extra one */
 };
 
-/* The records of both stacks, newest first, and the edit distance between every two tails. */
+/* The records of both stacks, newest first, and the table of costs. */
 struct alignment {
     const struct expected_record *expected[LBR_MAX_DEPTH];
     const struct captured_entry *captured[LBR_MAX_DEPTH];

@@ -168,7 +168,7 @@ static void list_row_findings(const struct line_sink *sink, const struct evidenc
 {
     uint32_t count = 0;
 
-    /* Newest first: an extra or missing record shifts the rest, which shows as a harmless difference at the old end. */
+    /* Newest first: an extra or missing record shifts the rest, so the oldest may differ only because of it. */
     for (uint32_t i = judgement->row_count; i-- > 0;) {
         char line[TEXT_LINE_SIZE];
         struct text text = text_over(line, sizeof line);
@@ -317,7 +317,7 @@ static void explain_mode(const struct line_sink *sink, const struct lbr_caps *ca
     sink_line(sink, "  recording %s)", line);
 }
 
-/* Ground truth is in doubt only where the hardware's own type sides with the classifier against it. */
+/* Ground truth is doubted only if the hardware's type and both policies all differ from it. */
 static const char *who_disagrees(const struct judgement *judgement)
 {
     for (uint32_t i = 0; i < judgement->row_count; i++) {

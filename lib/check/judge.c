@@ -75,7 +75,10 @@ static bool find_match(struct scenario *found, struct judgement *judgement, cons
     return matched;
 }
 
-/* An unlikely answer must explain more than one small difference, or it would only confuse the picture. */
+/*
+ * For a stack that matches no scenario, finds the one to show beside it. A scenario with an unlikely answer is charged
+ * one point, so that it is chosen only if it explains clearly more.
+ */
 static struct scenario find_nearest(const struct lbr_caps *caps, const struct evidence *evidence,
                                     const struct captured_stack *stack)
 {

@@ -1,5 +1,4 @@
-/* Compares the three witnesses of one attempt: ground truth, records and classifier. Runs in the image and on the host.
- */
+/* Compares ground truth, the records and the classifier for one attempt. Runs in the image and on the host. */
 #ifndef LIB_CHECK_JUDGE_H
 #define LIB_CHECK_JUDGE_H
 
@@ -39,7 +38,7 @@ enum problem {
     PROBLEM_MSR_FAULT = 1 << 13,
 };
 
-/* Why Linux's rules cannot name a record. */
+/* Why Linux's rules (get_branch_type, common_branch_type) cannot name a record. */
 enum blind_spot {
     BLIND_NONE,
     BLIND_INT,
@@ -59,7 +58,7 @@ struct row {
     struct lbr_record record;
     uint32_t problems; /* enum problem */
 
-    /* Counts towards accuracy: it is expected, and the hardware is bound to give the FROM that its class needs. */
+    /* Counts towards accuracy: it is expected, and must have the true FROM, without which no classifier can work. */
     bool scored;
     enum lbrlab_class truth;
     struct lbrlab_result exact, perf; /* if captured */
@@ -92,8 +91,7 @@ struct judgement {
     struct timing timing;
 };
 
-/* `caps` are the core's. Any evidence is safe whose counts are within its arrays and whose enumerations are in range.
- */
+/* `caps` are the core's. Any evidence is safe if its counts fit its arrays and its enumerations are in range. */
 void judge_attempt(struct judgement *judgement, const struct core_evidence *core, const struct lbr_caps *caps,
                    const struct evidence *evidence);
 

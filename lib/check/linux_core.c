@@ -44,7 +44,7 @@ static void explain_refusal(struct text *text, const struct core_evidence *core)
     add_no_lbr_advice(text, &core->identity);
 }
 
-/* Ring 3 cannot read the record format, and has no need to. */
+/* Ring 3 cannot read the CPU's record format, and has no need to: the witness stores Linux's records in format 5. */
 static enum caps_status linux_caps(struct lbr_caps *caps, const struct cpu_identity *identity)
 {
     enum caps_status status = caps_from_identity(caps, identity, NULL);

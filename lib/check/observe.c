@@ -40,7 +40,7 @@ static void observe_timing(const struct observer *observer, const struct lbr_cap
                 timing->least_delayed);
 }
 
-/* Type 8 goes without saying; any other of 8 to 15 is news. */
+/* Types 8 to 15 all mean "other". Only one above 8 is reported, once for each kind of transfer. */
 static void observe_other_types(const struct observer *observer, const struct judgement *judgement)
 {
     uint32_t kinds_seen = 0;

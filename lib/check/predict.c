@@ -36,6 +36,7 @@ static bool has_trait(const struct simulation *run, enum lbr_trait trait)
     return run->caps->traits & trait;
 }
 
+/* See LBR_SELECT_COUPLED. */
 static bool removed_with_jumps(struct simulation *run, uint32_t type)
 {
     const uint32_t jump_type = type == MODE_CALL ? MODE_JUMP : MODE_IND_JUMP;
@@ -58,6 +59,7 @@ static bool escapes_far_filter(struct simulation *run, enum transfer_kind kind)
     return kind == TRANSFER_ABORT && !ask(run, QUESTION_FAR_REMOVES_ABORTS);
 }
 
+/* The ring that counts is the one where a branch ends (SDM, "Filtering of Last Branch Records"). */
 static bool passes_filter(struct simulation *run, const struct transfer *transfer)
 {
     const uint32_t type = kind_facts(transfer->kind)->filter_type;
@@ -67,6 +69,10 @@ static bool passes_filter(struct simulation *run, const struct transfer *transfe
     return run->mode & type ? !removed_with_jumps(run, type) : escapes_far_filter(run, transfer->kind);
 }
 
+/*
+ * A zero-length call is never recorded in a call stack (SDM, "Last Branch, Call Stack, Interrupt, and Exception
+ * Recording"), or by architectural LBR (SDM, "Last Branch Records"). The rest is open.
+ */
 static bool zero_length_recorded(struct simulation *run, enum transfer_kind kind)
 {
     if (kind == TRANSFER_COND)
@@ -101,6 +107,7 @@ static bool is_recordable(struct simulation *run, const struct transfer *transfe
     }
 }
 
+/* A #DB leaves no record, and clears the enable bit (SDM, "Monitoring Branches, Exceptions, and Interrupts"). */
 static bool stops_recording(struct simulation *run, enum transfer_kind kind)
 {
     return kind == TRANSFER_DEBUG || (kind == TRANSFER_INT1 && ask(run, QUESTION_INT1_STOPS)) ||
@@ -112,6 +119,10 @@ static enum address_rule true_if(struct simulation *run, enum question question)
     return ask(run, question) ? ADDRESS_TRUE : ADDRESS_OTHER;
 }
 
+/*
+ * FROM is the branch, the INT, the instruction that faulted, or the one that an interrupt kept from running (SDM, the
+ * table "FUP Cases and IP Payload"). Architectural LBR hides one in a filtered ring (SDM, "Last Branch Records").
+ */
 static enum address_rule from_rule(struct simulation *run, const struct transfer *transfer)
 {
     const bool from_ring3 = transfer->marks & MARK_FROM_RING3;
@@ -121,7 +132,8 @@ static enum address_rule from_rule(struct simulation *run, const struct transfer
             return ADDRESS_HIDDEN;
         if (from_ring3)
             return true_if(run, QUESTION_RING3_FROM_SHOWN);
-        if (run->caps->format != FORMAT_INFO) /* where it has been measured */
+        /* Recordings from Skylake and Tiger Lake, which have format 5, show the true FROM. */
+        if (run->caps->format != FORMAT_INFO)
             return true_if(run, QUESTION_RING0_FROM_SHOWN);
     }
     if ((transfer->marks & MARK_FUSED) && !has_trait(run, LBR_FUSION_MEASURED))
@@ -135,12 +147,14 @@ static enum address_rule from_rule(struct simulation *run, const struct transfer
     return ADDRESS_TRUE;
 }
 
+/* TOS names the newest entry (SDM, "LBR Stack"), so it moves before the entry is written. */
 static void push(struct simulation *run, struct expected_record record)
 {
     run->top = (run->top + 1) % run->depth;
     run->ring[run->top] = record;
 }
 
+/* A return zeroes the newest entry and moves TOS back; Linux relies on the zero (intel_pmu_lbr_read_64). */
 static void pop(struct simulation *run, const struct transfer *transfer)
 {
     if (run->ring[run->top].transfer == NULL) {
@@ -198,7 +212,7 @@ static void take(struct simulation *run, const struct transfer *transfer, uint32
     run->stopped = stops_recording(run, transfer->kind);
 }
 
-/* Whole turns of the ring change nothing, so a long loop is cut down to at most three. */
+/* Once a loop has filled the stack, `depth` more iterations change nothing. So a long one is cut short by such runs. */
 static uint32_t turns_that_matter(const struct transfer *transfer, uint32_t depth)
 {
     return transfer->count < 3 * depth ? transfer->count : 2 * depth + transfer->count % depth;
@@ -233,7 +247,10 @@ static void finish_frozen(struct simulation *run, const struct transfer *pmi)
     }
 }
 
-/* The stack freezes somewhere between the counter's overflow and the PMI's delivery. */
+/*
+ * The stack freezes when the PMI is requested (SDM, "Freezing LBR and Performance Counters on PMI"). That is somewhere
+ * between the counter's overflow and the PMI's delivery, and the scenario says where.
+ */
 static void run_to_freeze(struct simulation *run, const struct evidence *evidence, const struct transfer *pmi)
 {
     uint32_t until_pmi = 0;
@@ -291,7 +308,7 @@ static bool passes_linux(struct simulation *run, uint32_t filter, const struct e
     return (filter & FILTER_KERNEL) || (transfer->marks & MARK_FROM_RING3) || !ask(run, QUESTION_LINUX_HIDES_KERNEL);
 }
 
-/* Linux closes up the records that its software filter keeps, and gives no TOS. */
+/* Linux closes up the records that its software filter keeps, and gives no TOS (intel_pmu_lbr_filter). */
 static void filter_as_linux(struct simulation *run, const struct evidence *evidence)
 {
     struct expected_record *records = run->prediction->records;
@@ -338,7 +355,6 @@ void predict(struct prediction *prediction, const struct lbr_caps *caps, const s
         filter_as_linux(&run, evidence);
 }
 
-/* A depth-first walk: which questions come up depends on the answers to earlier ones. */
 bool scenario_advance(struct scenario *scenario, const struct prediction *prediction)
 {
     for (uint32_t i = prediction->order_count; i-- > 0;) {

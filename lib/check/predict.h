@@ -1,4 +1,16 @@
-/* Works out, from ground truth and the documented rules, what the stack must hold. */
+/*
+ * Works out, from ground truth and the documented rules, what the stack must hold.
+ *
+ * The prediction plays the case's transfers through a simulated LBR: each is filtered, and then pushed or, in a call
+ * stack, popped. Where no document says what the hardware does, the simulation asks a question, such as "is a
+ * zero-length call recorded?", and takes the answer from a scenario. A scenario is one answer to each question, and
+ * one point at which a freeze comes. The judge predicts once for each scenario, and the stack must match one of them.
+ *
+ * Which questions come up depends on the answers to earlier ones, so the scenarios form a tree. The first gives every
+ * question its likely answer. Each prediction notes the questions in the order asked, and scenario_advance then flips
+ * the last one that is still likely and resets those after it, much as one counts in binary. When none is left, it
+ * moves the freeze on by one branch and starts again.
+ */
 #ifndef LIB_CHECK_PREDICT_H
 #define LIB_CHECK_PREDICT_H
 

@@ -68,7 +68,7 @@ enum outcome tally_attempt(struct tally *tally, const struct evidence *evidence,
     return outcome;
 }
 
-/* Retrying forgives a rare mishap, such as an erratum after a change of frequency. It must not hide a flaky LBR. */
+/* Retrying forgives a rare mismatch, such as an erratum after a change of frequency. It must not hide a flaky LBR. */
 bool tally_is_intermittent(const struct tally *tally)
 {
     enum { FIRST_EXCUSED_AT = 10, ONE_MORE_EVERY = 50 };

@@ -12,6 +12,7 @@ enum {
     BONNELL_FREEZING_STEPPING = 10,
 };
 
+/* CPUID leaf 0x1C describes all of it. */
 static enum caps_status architectural_caps(struct lbr_caps *caps, const struct cpuid_leaf *leaf)
 {
     caps->layout = layout_architectural();
@@ -39,6 +40,7 @@ static uint32_t traits_of_part(const struct lbr_layout *layout, const struct cpu
     return layout->traits;
 }
 
+/* The format comes from the CPU, if it gives one. Nothing enumerates the depth or the addresses. */
 static enum caps_status legacy_caps(struct lbr_caps *caps, const struct cpu_identity *identity,
                                     const struct lbr_layout *layout, bool chosen)
 {

@@ -30,9 +30,9 @@ struct lbr_caps {
     bool mispredict; /* documented, so it is asserted */
     bool cycles;
     bool hardware_types;
-    bool tsx_flags;            /* the two TSX bits mean something, if only that they are 0 */
-    bool rtm;                  /* and a transaction can succeed */
-    bool tsx_bits_may_be_sign; /* format 4 without TSX, whose FROM a hypervisor can only restore sign-extended */
+    bool tsx_flags;            /* the format has the two TSX bits, which must be 0 without TSX */
+    bool rtm;                  /* a transaction can succeed */
+    bool tsx_bits_may_be_sign; /* format 4 without TSX: after a hypervisor has restored FROM, they copy bit 47 */
     bool freeze_in_smm;
 };
 

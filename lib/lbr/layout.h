@@ -10,7 +10,7 @@ enum {
     LAYOUT_NAME_SIZE = 24,
 };
 
-/* Values 1 to 7 are those of IA32_PERF_CAPABILITIES bits 5:0. */
+/* Values 1 to 7 are those of IA32_PERF_CAPABILITIES bits 5:0 (SDM, "LBR Stack and Intel 64 Processors"). */
 enum lbr_format {
     FORMAT_NONE = 0,
     FORMAT_LINEAR = 1,
@@ -25,25 +25,36 @@ enum lbr_format {
 
 /* Where a generation departs from the common rules. Code tests these, never a model number. */
 enum lbr_trait {
-    LBR_HAS_SELECT = 1 << 0,
-    LBR_HAS_CALL_STACK = 1 << 1,
-    LBR_SELECT_COUPLED = 1 << 2,       /* SELECT bit 6 also removes indirect calls and returns, bit 7 relative calls */
-    LBR_SELECT_MAYBE_COUPLED = 1 << 3, /* Intel and Linux disagree on whether it does */
-    LBR_BIT63_OPEN = 1 << 4,           /* reports format 1, but FROM bit 63 may be a mispredict flag */
-    LBR_FUSION_MEASURED = 1 << 5,      /* recordings show that a fused pair's FROM is the Jcc */
-    LBR_ZERO_JUMP_MEASURED = 1 << 6,   /* recordings show that a JMP to the next instruction is recorded */
-    LBR_MAYBE_READ_ONLY = 1 << 7,      /* writes to TOS have been seen not to read back */
-    ERRATUM_SKL186 = 1 << 8,           /* after a freeze the newest entry may be a copy of the one before */
-    ERRATUM_BJ94 = 1 << 9,             /* after a freeze the newest FROM may be wrong */
-    ERRATUM_HSD80 = 1 << 10,           /* call-stack mode records zero-length calls */
-    ERRATUM_DOUBLED_ABORT = 1 << 11,   /* an abort may be recorded twice, the newer copy without its flag */
-    ERRATUM_HSD83 = 1 << 12,           /* the addresses of a TSX abort may be wrong */
-    ERRATUM_EARLY_NO_FREEZE = 1 << 13, /* freeze-on-PMI does not work on model 0x1C before stepping 10 */
-    LBR_BIT63_LIKELY = 1 << 14,        /* with LBR_BIT63_OPEN: Linux takes it to be the flag */
-    LBR_STRICT_DEBUGCTL = 1 << 15,     /* reserved bits of these three have been measured to raise #GP */
-    LBR_STRICT_TOS = 1 << 16,
-    LBR_STRICT_SELECT = 1 << 17,
-    LBR_LINUX_NEHALEM_MAP = 1 << 18,
+    LBR_HAS_SELECT = 1 << 0,     /* SDM, "Filtering of Last Branch Records" */
+    LBR_HAS_CALL_STACK = 1 << 1, /* SDM, "Last Branch, Call Stack, Interrupt, and Exception Recording" */
+    /* SELECT bit 6 also removes indirect calls and returns, and bit 7 relative calls (Linux, nhm_lbr_sel_map). */
+    LBR_SELECT_COUPLED = 1 << 2,
+    /* Whether it does is open: the SDM gives these parts Nehalem's filter, but nothing confirms it. */
+    LBR_SELECT_MAYBE_COUPLED = 1 << 3,
+    /* Linux sets SELECT as if it did (intel_pmu_lbr_init_nhm, intel_pmu_lbr_init_slm). */
+    LBR_LINUX_NEHALEM_MAP = 1 << 4,
+    LBR_BIT63_OPEN = 1 << 5,   /* reports format 1, but FROM bit 63 may be a mispredict flag */
+    LBR_BIT63_LIKELY = 1 << 6, /* and Linux takes it for one (intel_pmu_lbr_init_knl) */
+
+    /* Seen in others' perf recordings of real parts, among the test data of AutoFDO. */
+    LBR_FUSION_MEASURED = 1 << 7,    /* a fused pair's FROM is the Jcc */
+    LBR_ZERO_JUMP_MEASURED = 1 << 8, /* a JMP to the next instruction is recorded */
+
+    /* Seen in VirtualBox's probes of the MSRs of real parts. */
+    LBR_MAYBE_READ_ONLY = 1 << 9,  /* a write to TOS did not read back */
+    LBR_STRICT_DEBUGCTL = 1 << 10, /* reserved bits of these three raise #GP */
+    LBR_STRICT_TOS = 1 << 11,
+    LBR_STRICT_SELECT = 1 << 12,
+
+    /* From Intel's specification updates for the 2nd (BJ), 4th (HSD) and 6th (SKL) generations of Core. */
+    ERRATUM_BJ94 = 1 << 13,   /* after a freeze the newest FROM may be wrong */
+    ERRATUM_HSD80 = 1 << 14,  /* call-stack mode records zero-length calls */
+    ERRATUM_HSD83 = 1 << 15,  /* an address in the record of a TSX abort may be wrong */
+    ERRATUM_SKL186 = 1 << 16, /* after a freeze the newest entry may be a copy of the one before */
+
+    /* Known only from Linux. */
+    ERRATUM_DOUBLED_ABORT = 1 << 17,   /* an abort may get a second record, with no flag (intel_pmu_lbr_read_64) */
+    ERRATUM_EARLY_NO_FREEZE = 1 << 18, /* model 0x1C before stepping 10 cannot freeze (intel_pmu_lbr_init_atom) */
 };
 
 struct lbr_layout {

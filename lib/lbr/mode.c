@@ -33,6 +33,7 @@ const char *mode_obstacle(const struct lbr_caps *caps, uint32_t mode)
         return "no filter by branch type";
     if ((mode & MODE_RINGS) != MODE_RINGS && !caps->ring_filter)
         return "no filter by ring";
+    /* SDM, "Freezing LBR and Performance Counters on PMI". */
     if ((mode & MODE_FREEZE) && caps->perfmon_version < 2)
         return "freezing needs performance monitoring version 2";
     if ((mode & MODE_FREEZE) && (caps->traits & ERRATUM_EARLY_NO_FREEZE))
@@ -51,7 +52,7 @@ static uint64_t select_value(uint32_t mode)
     return value;
 }
 
-/* The bits of a filter that the CPU lacks are reserved, and it then records all. */
+/* If the CPU lacks one of the two filters, its bits are reserved, and nothing is filtered in that way. */
 static uint64_t ctl_value(const struct lbr_caps *caps, uint32_t mode)
 {
     const uint32_t settable = (caps->ring_filter ? MODE_RINGS : 0U) | (caps->type_filter ? MODE_TYPES : 0U);

@@ -1,4 +1,10 @@
-/* Numbers and bits of the LBR's model-specific registers. */
+/*
+ * Numbers and bits of the LBR's model-specific registers.
+ *
+ * In comments, here and in the drivers and the judge, "SDM" is volume 3 of Intel's Software Developer's Manual. Its
+ * sections are named by their titles in revision 059, since their numbers keep changing. Architectural LBR is in the
+ * chapter "Last Branch Records" of revision 077. Linux's functions are those of version 6.1, in arch/x86/events/.
+ */
 #ifndef LIB_LBR_MSR_H
 #define LIB_LBR_MSR_H
 

@@ -19,6 +19,7 @@ static uint64_t address_below(uint64_t raw, unsigned flag_bits)
     return raw & BIT(63 - flag_bits) ? raw | flags : raw & ~flags;
 }
 
+/* The layouts are those of the SDM's "LBR Stack and Intel 64 Processors", and Linux's intel_pmu_lbr_read_64. */
 static unsigned flag_bits_in_from(const struct lbr_caps *caps)
 {
     if (caps->format == FORMAT_TSX)
@@ -26,6 +27,7 @@ static unsigned flag_bits_in_from(const struct lbr_caps *caps)
     return caps->format == FORMAT_MISPREDICT || caps->format == FORMAT_CYCLES_IN_TO || (caps->traits & LBR_BIT63_OPEN);
 }
 
+/* An entry has no valid bit. Linux, too, clears the stack first and goes by FROM. */
 bool entry_is_empty(const struct lbr_entry *entry)
 {
     return entry->from == 0;

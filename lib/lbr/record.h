@@ -33,8 +33,8 @@ struct lbr_record record_decode(const struct lbr_caps *caps, const struct lbr_en
 /* The MSR index of the entry that is `age` records older than the newest. The snapshot's depth is not 0. */
 uint32_t snapshot_index(const struct lbr_caps *caps, const struct lbr_snapshot *snapshot, uint32_t age);
 /*
- * The entry as WRMSR is sure to accept it. Format 4 without TSX wants the sign in place of its two TSX flags, and a
- * FROM bit 63 of unknown meaning is safest as the sign.
+ * The entry as WRMSR is sure to accept it. Format 4 without TSX wants the sign in place of its two TSX flags (erratum
+ * HSD172; Linux, lbr_from_signext_quirk_wr), and a FROM bit 63 of unknown meaning is safest as the sign.
  */
 struct lbr_entry entry_for_writing(const struct lbr_caps *caps, const struct lbr_entry *entry);
 

@@ -147,7 +147,7 @@ static bool take_value(struct record_decoder *decoder, const struct log_value *v
 
     const uint64_t most = value->most != 0 ? value->most : UINT64_MAX >> (64 - 8 * value->size);
 
-    /* What is usually 1 is counted from 1. */
+    /* A count whose usual value is 1, such as an attempt's number, cannot be 0. */
     if (!taken || number > most || number < value->usual)
         return false;
     log_value_store(value, element, number);

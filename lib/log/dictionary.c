@@ -8,7 +8,7 @@ enum {
     WIDTH_SCALE = 256,
     WIDTH_MEMORY = 16,
     MAX_CYCLE_ORDER = 15,
-    /* With the share of line heads and checksums. */
+    /* Estimates, each with its share of the lines' heads and checksums. */
     BITS_PER_KNOWN_BRANCH = 60,
     BITS_SAVED_PER_RECORD = 45,
 };
@@ -75,7 +75,7 @@ void counts_add(struct branch_counts *counts, const struct sample_record *record
         if (slot->count < rarest->count)
             rarest = slot;
     }
-    /* A newcomer wears the rarest branch down, so a loop that starts late still gets in. */
+    /* In a full set a new branch lowers the rarest one's count, and replaces it at 0, so a late loop still gets in. */
     if (rarest->count == 0 || --rarest->count == 0)
         count_in(rarest, record);
 }

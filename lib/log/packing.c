@@ -1,7 +1,3 @@
-/*
- * Code runs forward from one record's TO to the next record's FROM. So, oldest first, a record is nearly always one of
- * the first few known branches after the last TO, and is coded as how many of them were passed over.
- */
 #include "lib/log/packing.h"
 
 enum {

@@ -1,4 +1,13 @@
-/* Samples and dictionaries as bits. Nothing is lost, and an unpacker is safe on any input. */
+/*
+ * Samples and dictionaries as bits. Nothing is lost, and an unpacker is safe on any input.
+ *
+ * A serial line is slow, and a raw record is large. But a benchmark takes the same few branches over and over, so
+ * the writer first sends a dictionary of them, sorted by FROM. Code runs forward from one record's TO until it takes a
+ * branch, so the next record is nearly always one of the first few dictionary entries after that TO. A sample is
+ * therefore packed oldest first, and each record as the number of entries that were passed over, which is often 0 and
+ * takes one bit. One more bit says whether it was predicted and took its usual cycles; if not, those follow. A branch
+ * that is not in the dictionary is spelt out, with each address as its distance from the one before.
+ */
 #ifndef LIB_LOG_PACKING_H
 #define LIB_LOG_PACKING_H
 

@@ -93,7 +93,7 @@ static void pack_sample_item(struct sample_writer *writer, const void *list, uin
                 writer->depth);
 }
 
-/* A benchmark keeps its dictionary until doing so has cost as much as sending a new one. */
+/* A benchmark gets a new dictionary once the bits that one would have saved exceed those that it takes to send. */
 static void review_dictionary(struct sample_writer *writer, struct bench_dictionary *current,
                               const struct sample_source *source)
 {

@@ -106,7 +106,7 @@ static void parse_line(struct parser *parser, struct option_line *line)
         complain(parser, "a quote is not closed");
     if (!parser->name_passed && *rest != '\0') {
         rest = skip_image_name(rest, parser->origin);
-        /* Whoever names the image is talking to it. */
+        /* Load options that start with the image's name are certainly meant for it. */
         parser->any_ours |= rest != line->text;
         parser->name_passed = true;
     }

@@ -178,7 +178,7 @@ static void compare_types(struct evidence *evidence, const struct linux_setting 
 {
     struct agreement agreement = run->has_raw ? compare_stacks(&run->pair, &setting->notes) : (struct agreement){0};
 
-    /* Both believe a wrong type from the hardware. By the bytes alone, the policy is held to ground truth. */
+    /* Both would take a wrong type from the hardware on trust, so they are also compared by the bytes alone. */
     if (agreement.differing == 0) {
         use_own_records_as_raw(&run->pair);
 

@@ -1,4 +1,4 @@
-/* One attempt at one subject, on the core that we are on. */
+/* One attempt at one case, on the core that we are on. */
 #ifndef TOOLS_WITNESS_ATTEMPT_H
 #define TOOLS_WITNESS_ATTEMPT_H
 

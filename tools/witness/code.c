@@ -14,8 +14,8 @@ enum {
     STACK_BYTES = 64 * 1024,
     STACK_HEADROOM = 256, /* some cases pop more than they push */
     SERVED_SIZE = 2,      /* of SYSCALL and of INT 0x80 */
-    PERIOD_UNIT = 64,     /* Broadwell's counter wants multiples of it */
-    LEAST_PERIOD = 128,   /* and Haswell's at least this */
+    PERIOD_UNIT = 64,     /* Linux rounds to this on Broadwell (bdw_limit_period) */
+    LEAST_PERIOD = 128,   /* and allows no less there or on Haswell */
 };
 
 extern const uint8_t code_start[] __asm__("__executable_start"), code_end[] __asm__("etext");
