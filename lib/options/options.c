@@ -16,7 +16,8 @@ const struct key option_keys[] = {
      .scope = FOR_CASES, .always_logged = true},
     {.name = "core", IN(core), .type = &key_core, .most = 65535, .initial = "types",
      .names = NAMES([CORES_TYPES] = "types", [CORES_ALL] = "all"), .always_logged = true},
-    {.name = "layout", IN(layout), .type = &key_layout, .initial = "auto", .names = {.at = layout_name_at}},
+    {.name = "layout", .offset = offsetof(struct options, layout), .type = &key_layout, .initial = "auto",
+     .names = {.at = layout_name_at}},
     {.name = "only", IN(only), .type = &key_prefixes},
     /* Each adds to those before it, since dropping one could turn a FAIL into a PASS. */
     {.name = "require", IN(require), .type = &key_more_prefixes},
