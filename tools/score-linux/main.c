@@ -1,8 +1,8 @@
 /* Linux's own classifier behind the table format of `lbrlab classify`, from standard input to standard output. */
 #include <stdlib.h>
 
-#include "tools/lbrlab/commands/classify/rows.h"
 #include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/score/branch_rows.h"
 #include "tools/score-linux/adapter.h"
 
 static void append_cell(const struct table *table, const char *cell)

@@ -6,7 +6,7 @@
 #include "lib/log/line.h"
 #include "tests/unit/log/reseal.h"
 #include "tests/unit/log/samples.h"
-#include "tools/lbrlab/commands/check/report.h"
+#include "tools/lbrlab/judge/report.h"
 
 static const char *const sample_paths[] = {"tests/logs/haswell.log", "tests/logs/sapphire-rapids.log"};
 static struct strings samples[COUNT_OF(sample_paths)];

@@ -1,5 +1,4 @@
-PERFDATA_SOURCES := $(call sources_in,lib tools/lbrlab/common tools/lbrlab/log tools/lbrlab/perfdata tools/lbrlab/symbols tools/lbrlab/profile)
-$(call unit_tests,perfdata,$(PERFDATA_SOURCES) tools/lbrlab/commands/diff/noise.c,$(TOOL_LIBRARIES))
+$(call unit_tests,perfdata,$(TOOL_SOURCES),$(TOOL_LIBRARIES))
 
 PERFDATA_SEEDS := $(BUILD)/tests/unit/perfdata/seeds
 test-unit-perfdata: export SEEDS := $(PERFDATA_SEEDS)

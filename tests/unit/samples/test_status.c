@@ -8,7 +8,7 @@
 
 #include "lib/log/line.h"
 #include "tests/unit/samples/rig.h"
-#include "tools/lbrlab/commands/check/report.h"
+#include "tools/lbrlab/judge/report.h"
 
 enum {
     CASES = 3,

@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "tests/unit/samples/rig.h"
-#include "tools/lbrlab/commands/check/sampling.h"
+#include "tools/lbrlab/judge/sampling.h"
 
 struct conclusion {
     const struct rig *rig;

@@ -5,7 +5,7 @@
 
 #include <cmocka.h>
 
-#include "tools/lbrlab/commands/annotate/listing.h"
+#include "tools/lbrlab/profile/listing.h"
 
 enum {
     BLOCKS = 24,

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/profile/output.h"
 
 enum {
     ROW_HEIGHT = 20, /* as in page.css */

@@ -3,9 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/html/arcs.h"
-#include "tools/lbrlab/profile/output.h"
 
 enum {
     CONTEXT_LINES = 3, /* kept on each side of code that ran */

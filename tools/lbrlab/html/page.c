@@ -8,7 +8,7 @@
 
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/common/replace.h"
+#include "tools/lbrlab/common/output.h"
 
 __asm__(".pushsection .rodata\n"
         ".globl page_style\n" /* with LTO, its users may be assembled apart */

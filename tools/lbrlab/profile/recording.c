@@ -2,10 +2,10 @@
 
 #include <stdlib.h>
 
+#include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
 #include "tools/lbrlab/profile/counting.h"
-#include "tools/lbrlab/profile/output.h"
 #include "tools/lbrlab/profile/stacks.h"
 #include "tools/lbrlab/profile/time_order.h"
 

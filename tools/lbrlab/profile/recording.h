@@ -5,9 +5,9 @@
 #include <jansson.h>
 
 #include "lib/sample/sample.h"
+#include "tools/lbrlab/commands/shared/view.h"
 #include "tools/lbrlab/common/strings.h"
 #include "tools/lbrlab/profile/flow.h"
-#include "tools/lbrlab/profile/options.h"
 
 struct recording;
 

@@ -4,9 +4,9 @@
 #include <unistd.h>
 
 #include "lib/sample/explain.h"
+#include "tools/lbrlab/common/input.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/profile/input.h"
 
 enum {
     FIRST_PID = 100,

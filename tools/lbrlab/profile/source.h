@@ -2,10 +2,10 @@
 #ifndef TOOLS_PROFILE_SOURCE_H
 #define TOOLS_PROFILE_SOURCE_H
 
+#include "tools/lbrlab/common/progress.h"
 #include "tools/lbrlab/log/sampled_run.h"
 #include "tools/lbrlab/profile/fit.h"
 #include "tools/lbrlab/profile/processes.h"
-#include "tools/lbrlab/profile/progress.h"
 #include "tools/lbrlab/profile/recording.h"
 
 struct stack_source {

@@ -9,8 +9,8 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "tools/lbrlab/commands/classify/table.h"
-#include "tools/lbrlab/commands/classify/values.h"
+#include "tools/lbrlab/common/csv.h"
+#include "tools/lbrlab/common/csv_values.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
 

@@ -6,7 +6,7 @@
 #ifndef COMMANDS_ACCURACY_OUTSIDE_H
 #define COMMANDS_ACCURACY_OUTSIDE_H
 
-#include "tools/lbrlab/commands/accuracy/dataset.h"
+#include "tools/lbrlab/score/dataset.h"
 
 bool read_answers_file(struct dataset *dataset, const char *path);
 

@@ -2,7 +2,7 @@
 #ifndef COMMANDS_ACCURACY_REPORT_H
 #define COMMANDS_ACCURACY_REPORT_H
 
-#include "tools/lbrlab/commands/accuracy/score.h"
+#include "tools/lbrlab/score/score.h"
 
 /* `scores` is indexed by contender; the outside one is there if `count` includes it. */
 void report_as_text(const struct dataset *dataset, const struct score *scores, size_t count);

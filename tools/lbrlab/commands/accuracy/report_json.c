@@ -1,10 +1,10 @@
 #include <jansson.h>
 #include <stdlib.h>
 
-#include "tools/lbrlab/commands/accuracy/instruction.h"
 #include "tools/lbrlab/commands/accuracy/report.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/score/instruction.h"
 
 static json_t *share(size_t part, size_t whole)
 {

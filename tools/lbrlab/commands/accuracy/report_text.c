@@ -1,9 +1,9 @@
 #include <string.h>
 
 #include "lib/text.h"
-#include "tools/lbrlab/commands/accuracy/instruction.h"
 #include "tools/lbrlab/commands/accuracy/report.h"
 #include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/score/instruction.h"
 
 enum { ROW_HEADING_WIDTH = 14 };
 

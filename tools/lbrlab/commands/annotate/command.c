@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "tools/lbrlab/commands/annotate/print.h"
+#include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/html/profile.h"
-#include "tools/lbrlab/profile/output.h"
+#include "tools/lbrlab/html/profile_page.h"
 #include "tools/lbrlab/profile/recording.h"
 
 static const char usage[] = "Usage: lbrlab annotate [OPTION...] INPUT\n"

@@ -1,7 +1,7 @@
 #include "lib/check/evidence.h"
 #include "tools/lbrlab/commands/annotate/print.h"
+#include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/profile/output.h"
 
 static json_t *ipc_to_json(uint64_t instructions, uint64_t cycles)
 {

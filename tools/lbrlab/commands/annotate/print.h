@@ -4,7 +4,7 @@
 
 #include <jansson.h>
 
-#include "tools/lbrlab/commands/annotate/listing.h"
+#include "tools/lbrlab/profile/listing.h"
 
 struct listing_format {
     bool columns, colour;

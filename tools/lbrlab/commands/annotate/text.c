@@ -3,9 +3,9 @@
 #include <wchar.h>
 
 #include "tools/lbrlab/commands/annotate/print.h"
+#include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/profile/output.h"
 
 #define RED     "\033[31m"
 #define BLUE    "\033[34m"

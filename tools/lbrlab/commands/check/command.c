@@ -3,11 +3,11 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "tools/lbrlab/commands/check/gate.h"
 #include "tools/lbrlab/commands/check/options.h"
-#include "tools/lbrlab/commands/check/xfail.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/commands/check/page.h"
+#include "tools/lbrlab/html/check_page.h"
+#include "tools/lbrlab/judge/gate.h"
+#include "tools/lbrlab/judge/xfail.h"
 
 struct check {
     struct check_options options;

@@ -2,10 +2,10 @@
 #include <jansson.h>
 #include <stdio.h>
 
-#include "tools/lbrlab/commands/check/format.h"
-#include "tools/lbrlab/commands/check/results.h"
 #include "tools/lbrlab/commands/check/sampling_json.h"
+#include "tools/lbrlab/commands/shared/check_format.h"
 #include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/judge/results.h"
 
 static json_t *strings_to_json(const struct strings *strings)
 {

@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tools/lbrlab/commands/check/format.h"
+#include "tools/lbrlab/commands/shared/check_format.h"
 #include "tools/lbrlab/common/memory.h"
 
 /* CI servers merge the test cases that have the same names, so each name is counted: of suites, and within a suite. */

@@ -2,7 +2,7 @@
 #ifndef COMMANDS_CHECK_OPTIONS_H
 #define COMMANDS_CHECK_OPTIONS_H
 
-#include "tools/lbrlab/commands/check/format.h"
+#include "tools/lbrlab/commands/shared/check_format.h"
 
 struct check_options {
     const struct format *format;

@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "tools/lbrlab/commands/classify/handlers.h"
-#include "tools/lbrlab/commands/classify/rows.h"
-#include "tools/lbrlab/commands/classify/values.h"
+#include "tools/lbrlab/common/csv_values.h"
 #include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/score/branch_rows.h"
 
 #define DECIMAL_DIGITS "0123456789"
 

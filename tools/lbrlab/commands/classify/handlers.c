@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lbrlab/commands/classify/table.h"
-#include "tools/lbrlab/commands/classify/values.h"
+#include "tools/lbrlab/common/csv.h"
+#include "tools/lbrlab/common/csv_values.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
 

@@ -4,9 +4,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/common/key_map.h"
 #include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/profile/output.h"
 
 enum {
     /* A repeat that was stopped also counts part of a call; with this many whole ones, that is under 2%. */

@@ -1,11 +1,11 @@
 #include <string.h>
 
 #include "lib/sample/explain.h"
+#include "tools/lbrlab/commands/diff/comparison.h"
+#include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/common/grid.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/commands/diff/comparison.h"
-#include "tools/lbrlab/profile/grid.h"
-#include "tools/lbrlab/profile/output.h"
 
 enum { DEFAULT_ROWS = 15 };
 

@@ -4,7 +4,7 @@
 
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/common/replace.h"
+#include "tools/lbrlab/common/output.h"
 
 static bool is_recording(const char *path, const char *suffix)
 {

@@ -2,7 +2,7 @@
 #ifndef COMMANDS_EXPORT_OUTPUT_H
 #define COMMANDS_EXPORT_OUTPUT_H
 
-#include "tools/lbrlab/commands/export/perf_data.h"
+#include "tools/lbrlab/perfdata/writer.h"
 
 /* False, after saying so, if saving would cost a file of another kind. */
 bool may_save_perf_data(const char *path);

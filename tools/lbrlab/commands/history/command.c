@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "tools/lbrlab/common/messages.h"
 #include "tools/lbrlab/commands/history/history.h"
-#include "tools/lbrlab/profile/output.h"
+#include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/common/messages.h"
 
 static const char usage[] =
     "Usage: lbrlab history [OPTION...] INPUT\n"

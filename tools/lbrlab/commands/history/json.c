@@ -1,7 +1,7 @@
 /* Trees are flat arrays in the text's order, since JSON readers limit nesting. */
-#include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/commands/history/history.h"
-#include "tools/lbrlab/profile/output.h"
+#include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/common/memory.h"
 
 static json_t *mean_to_json(uint64_t sum, uint64_t count)
 {

@@ -1,9 +1,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lbrlab/common/messages.h"
 #include "tools/lbrlab/commands/history/history.h"
-#include "tools/lbrlab/profile/output.h"
+#include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/common/messages.h"
 
 enum {
     FIGURE_SIZE = 32,

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
+#include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/profile/output.h"
 
 enum { SIEVE_BITS = 19 };
 

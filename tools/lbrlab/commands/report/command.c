@@ -3,10 +3,10 @@
 #include <stdlib.h>
 
 #include "tools/lbrlab/commands/check/command.h"
-#include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/html/profile.h"
-#include "tools/lbrlab/profile/input.h"
 #include "tools/lbrlab/commands/report/summary.h"
+#include "tools/lbrlab/common/input.h"
+#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/html/profile_page.h"
 
 static const char usage[] = "Usage: lbrlab report [OPTION...] INPUT\n"
                             "Shows the branches that were taken most, totals by kind, and the blocks that\n"

@@ -1,6 +1,6 @@
-#include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/profile/output.h"
 #include "tools/lbrlab/commands/report/summary.h"
+#include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/common/memory.h"
 
 static json_t *with_figures(json_t *object, const uint64_t counts[FORESIGHT_COUNT], uint64_t records)
 {

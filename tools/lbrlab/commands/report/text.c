@@ -2,10 +2,10 @@
 #include <string.h>
 
 #include "lib/sample/explain.h"
-#include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/profile/grid.h"
-#include "tools/lbrlab/profile/output.h"
 #include "tools/lbrlab/commands/report/summary.h"
+#include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/common/grid.h"
+#include "tools/lbrlab/common/messages.h"
 
 enum {
     DEFAULT_ROWS = 25,

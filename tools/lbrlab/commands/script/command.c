@@ -4,9 +4,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/profile/output.h"
 #include "tools/lbrlab/profile/stacks.h"
 
 enum {

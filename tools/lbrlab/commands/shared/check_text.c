@@ -1,0 +1,111 @@
+/* Reports for people. What a log holds is printable ASCII, so none of it can drive a terminal. */
+#include <stdio.h>
+
+#include "tools/lbrlab/commands/shared/check_format.h"
+#include "tools/lbrlab/judge/sampling.h"
+
+enum { EXPLAINED_IN_BRIEF = 3 };
+
+static void put_line(void *context, const char *line)
+{
+    (void)context;
+    puts(line);
+}
+
+static const struct line_sink standard_output = {.put = put_line};
+
+static void print_strings(const char *prefix, const struct strings *strings)
+{
+    for (size_t i = 0; i < strings->count; i++)
+        printf("%s%s\n", prefix, strings->items[i]);
+}
+
+static void print_heading(const struct run_report *report)
+{
+    const struct log_run *run = report->run;
+    const bool under_linux = report->core_count != 0 && report->cores[0].evidence.under_linux.release[0] != 0;
+
+    printf("%s", report->path);
+    if (run->number > 1)
+        printf(", run %u at line %u", run->number, run->first_line);
+    if (run->has_start)
+        printf(": %s %s, build %s, %s%s%s", under_linux ? "lbrlab-witness" : "lbrlab.efi", run->start.version,
+               run->start.build_id, run->start.command, run->start.options[0] != '\0' ? " with " : "",
+               run->start.options);
+    putchar('\n');
+}
+
+/* One bug can fail every case. `failures` counts those shown, so that a brief report explains only the first few. */
+static void print_case(const struct run_report *report, const struct case_report *result, bool brief, size_t *failures)
+{
+    static const char *const labels[] = {
+        [OUTCOME_PASS] = "ok", [OUTCOME_SKIP] = "skipped", [OUTCOME_FAIL] = "FAILED", [OUTCOME_BROKEN] = "BROKEN"};
+    char title[CASE_TITLE_SIZE];
+
+    if (brief && (result->outcome == OUTCOME_PASS || result->outcome == OUTCOME_SKIP || result->is_known_failure))
+        return;
+    case_title(title, report, result);
+    printf("%-7s %s%s%s\n", result->is_known_failure ? "known" : labels[result->outcome], title,
+           result->reason[0] != '\0' ? ": " : "", result->reason);
+    if (brief && ++*failures > EXPLAINED_IN_BRIEF)
+        return;
+    print_strings("        ", &result->explanation);
+    for (size_t i = 0; i < result->observations.count; i += 2)
+        printf("        observed %s: %s\n", result->observations.items[i], result->observations.items[i + 1]);
+}
+
+static void print_report(const struct totals *totals, const struct run_report *report, bool brief)
+{
+    if (totals->entries > 0)
+        putchar('\n');
+    print_heading(report);
+    for (size_t i = 0; i < report->core_count; i++)
+        explain_core(&standard_output, &report->cores[i].evidence, &report->cores[i].judgement);
+    for (size_t i = 0, failures = 0; i < report->case_count; i++)
+        print_case(report, &report->cases[i], brief, &failures);
+    if (report->sampling.has_session)
+        explain_sampling(&standard_output, report);
+    explain_tally(&standard_output, &report->tally);
+    print_strings("note: ", &report->notes);
+    print_strings("damage: ", &report->damage);
+    for (size_t i = 0; i < report->finding_count; i++) {
+        const struct finding *finding = &report->findings[i];
+
+        printf("%s: %s %s: %s\n", finding->is_regression ? "REGRESSION" : "gate", finding->kind, finding->subject,
+               finding->detail);
+    }
+    printf("# lbrlab: %s%s%s\n", verdict_name(report->verdict), report->reason[0] != '\0' ? " " : "", report->reason);
+}
+
+static void print_in_full(const struct totals *totals, const struct run_report *report)
+{
+    print_report(totals, report, false);
+}
+
+static void print_briefly(const struct totals *totals, const struct run_report *report)
+{
+    print_report(totals, report, true);
+}
+
+static void print_totals(const struct totals *totals)
+{
+    const char *separator = ":";
+
+    if (totals->entries < 2)
+        return;
+    if (totals->differences != NULL) {
+        putchar('\n');
+        differences_explain(&standard_output, totals->differences);
+    }
+    printf("\n# lbrlab: %s is the worst of %u", verdict_name(totals->worst), totals->entries);
+    for (enum verdict verdict = VERDICT_PASS; verdict < VERDICT_COUNT; verdict++) {
+        if (totals->by_verdict[verdict] > 0) {
+            printf("%s %u %s", separator, totals->by_verdict[verdict], verdict_name(verdict));
+            separator = ",";
+        }
+    }
+    putchar('\n');
+}
+
+const struct format text_format = {.run = print_in_full, .end = print_totals};
+const struct format brief_format = {.run = print_briefly, .end = print_totals};

@@ -1,0 +1,224 @@
+#include "tools/lbrlab/judge/gate.h"
+
+#include <stdlib.h>
+
+#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/judge/results.h"
+#include "tools/lbrlab/judge/xfail.h"
+
+/* One on which cases ran. Its results keep only their names and outcomes. */
+struct baseline_core {
+    uint32_t number, depth;
+    char format[FORMAT_WORD_SIZE];
+    struct key_map results;
+};
+
+struct baseline_reading {
+    struct gate *gate;
+    uint32_t runs;
+    bool damaged;
+};
+
+static void take_baseline(void *context, const struct run_report *report)
+{
+    struct baseline_reading *reading = context;
+    struct gate *gate = reading->gate;
+
+    if (++reading->runs > 1)
+        return;
+    reading->damaged = report->damage.count > 0 || report->case_count < report->run->planned_cases;
+    for (size_t i = 0; i < report->core_count; i++) {
+        const struct lbr_caps *caps = &report->cores[i].judgement.caps;
+        struct baseline_core core = {.number = report->cores[i].evidence.number, .depth = caps->depth};
+
+        core.results = results_of_core(report, core.number);
+        if (core.results.count == 0)
+            continue;
+        format_word(core.format, &report->cores[i]);
+        gate->cores = grow_for_one_more(gate->cores, gate->core_count, sizeof core);
+        gate->cores[gate->core_count++] = core;
+    }
+}
+
+bool gate_read_baseline(struct gate *gate, const char *path, struct text *error)
+{
+    struct baseline_reading reading = {.gate = gate};
+
+    if (!judge_log(&(struct log_input){.path = path},
+                   &(struct report_receiver){.receive = take_baseline, .context = &reading}, error))
+        return false;
+    if (reading.runs > 1)
+        text_add(error, "a baseline is one run, and this has %u", reading.runs);
+    else if (reading.damaged)
+        text_add(error, "a baseline must be whole, and this is damaged or ends early; lbrlab check says where");
+    else if (gate->core_count == 0)
+        text_add(error, "no case ran in it, so as a baseline it would hold nothing");
+    return error->length == 0;
+}
+
+void gate_clear(struct gate *gate)
+{
+    for (size_t i = 0; i < gate->core_count; i++)
+        key_map_clear(&gate->cores[i].results);
+    free(gate->cores);
+    strings_clear(&gate->known_failures);
+    *gate = (struct gate){0};
+}
+
+enum weight {
+    REMARK,
+    REGRESSION,
+};
+
+/* The core whose results are being weighed. */
+struct weighing {
+    const struct gate *gate;
+    struct run_report *report;
+    uint32_t core_number;
+};
+
+PRINTF_LIKE(5, 6)
+static void add_finding(const struct weighing *weighing, enum weight weight, const char *kind, const char *name,
+                        const char *format, ...)
+{
+    struct run_report *report = weighing->report;
+    struct finding finding = {.kind = kind, .is_regression = weight == REGRESSION};
+    struct text detail = text_over(finding.detail, sizeof finding.detail);
+    va_list arguments;
+
+    if (weighing->core_number != UINT32_MAX && (report->core_count > 1 || weighing->gate->core_count > 1))
+        text_set(finding.subject, sizeof finding.subject, "core%u/%s", weighing->core_number, name);
+    else
+        text_set(finding.subject, sizeof finding.subject, "%s", name);
+    va_start(arguments, format);
+    text_add_list(&detail, format, arguments);
+    va_end(arguments);
+    report->findings = grow_for_one_more(report->findings, report->finding_count, sizeof finding);
+    report->findings[report->finding_count++] = finding;
+}
+
+static bool is_listed(const struct gate *gate, uint32_t core_number, const char *name)
+{
+    for (size_t i = 0; i < gate->known_failures.count; i++) {
+        if (xfail_matches(gate->known_failures.items[i], core_number, name))
+            return true;
+    }
+    return false;
+}
+
+/* Two runs on one core each are compared whichever cores those were. */
+static const struct baseline_core *counterpart(const struct gate *gate, const struct run_report *report,
+                                               uint32_t core_number)
+{
+    for (size_t i = 0; i < gate->core_count; i++) {
+        if (gate->cores[i].number == core_number || (gate->core_count == 1 && report->core_count == 1))
+            return &gate->cores[i];
+    }
+    return NULL;
+}
+
+/* Returns whether the case is a known failure. `old` is NULL if the baseline lacks the case, or there is none. */
+static bool weigh_case(const struct weighing *weighing, const struct named_result *old, const struct named_result *now)
+{
+    const bool listed = is_listed(weighing->gate, weighing->core_number, now->name);
+    const char *before = old != NULL ? outcome_word(old->outcome) : "absent";
+    const char *reason = now->worst->reason;
+
+    if (outcome_is_failure(now->outcome)) {
+        const bool known = listed || (old != NULL && outcome_badness(old->outcome) >= outcome_badness(now->outcome));
+
+        if (known)
+            add_finding(weighing, REMARK, "known-failure", now->name, "%s",
+                        listed ? "listed as such" : "as in the baseline");
+        else if (weighing->gate->core_count > 0)
+            add_finding(weighing, REGRESSION, "newly-fails", now->name, "was %s; %s", before, reason);
+        return known;
+    }
+    if (now->outcome == OUTCOME_SKIP && old != NULL && old->outcome != OUTCOME_SKIP)
+        add_finding(weighing, REGRESSION, "newly-skips", now->name, "was %s; %s", before, reason);
+    else if (now->outcome == OUTCOME_PASS && listed)
+        add_finding(weighing, REMARK, "now-passes", now->name, "take it off the list of known failures");
+    else if (now->outcome == OUTCOME_PASS && old != NULL && old->outcome != OUTCOME_PASS)
+        add_finding(weighing, REMARK, "now-passes", now->name, "was %s", before);
+    return false;
+}
+
+static void weigh_losses(const struct weighing *weighing, const struct baseline_core *old,
+                         const struct core_report *now, const struct key_map *results)
+{
+    const struct core_judgement *core = &now->judgement;
+    char format[FORMAT_WORD_SIZE];
+
+    if (core->verdict != VERDICT_PASS) {
+        add_finding(weighing, REGRESSION, "missing", "LBR", "with all %zu cases: %s", old->results.count, core->reason);
+        return;
+    }
+    format_word(format, now);
+    if (old->depth != core->caps.depth)
+        add_finding(weighing, REGRESSION, "changed", "depth", "was %u, is %u", old->depth, core->caps.depth);
+    if (old->format[0] != '\0' && format[0] != '\0' && !text_equal(old->format, format))
+        add_finding(weighing, REGRESSION, "changed", "format", "was %s, is %s", old->format, format);
+    for (size_t i = 0; i < old->results.count; i++) {
+        const struct named_result *result = key_map_item(&old->results, i);
+
+        if (results_find(results, result->name) == NULL)
+            add_finding(weighing, REGRESSION, "missing", result->name, "was %s", outcome_word(result->outcome));
+    }
+}
+
+static void weigh_core(const struct gate *gate, struct run_report *report, const struct core_report *core)
+{
+    const struct weighing weighing = {gate, report, core->evidence.number};
+    const struct baseline_core *old = counterpart(gate, report, weighing.core_number);
+    struct key_map results = results_of_core(report, weighing.core_number);
+
+    if (old != NULL)
+        weigh_losses(&weighing, old, core, &results);
+    for (size_t i = 0; i < results.count; i++) {
+        const struct named_result *now = key_map_item(&results, i);
+
+        if (!weigh_case(&weighing, old != NULL ? results_find(&old->results, now->name) : NULL, now))
+            continue;
+        for (struct case_report *one = report->cases; one < report->cases + report->case_count; one++)
+            one->is_known_failure |= one->core_number == weighing.core_number && outcome_is_failure(one->outcome) &&
+                                     text_equal(one->name, now->name);
+    }
+    key_map_clear(&results);
+}
+
+static void find_missing_cores(const struct gate *gate, struct run_report *report)
+{
+    for (const struct baseline_core *old = gate->cores; old != NULL && old < gate->cores + gate->core_count; old++) {
+        bool found = false;
+
+        for (size_t i = 0; i < report->core_count && !found; i++)
+            found = counterpart(gate, report, report->cores[i].evidence.number) == old;
+        if (!found)
+            add_finding(&(struct weighing){gate, report, old->number}, REGRESSION, "missing", "LBR",
+                        "with all %zu cases: the run has no core %u", old->results.count, old->number);
+    }
+}
+
+static void find_unused_patterns(const struct gate *gate, struct run_report *report)
+{
+    for (size_t i = 0; i < gate->known_failures.count && report->case_count > 0; i++) {
+        const char *pattern = gate->known_failures.items[i];
+        bool used = false;
+
+        for (size_t j = 0; j < report->case_count && !used; j++)
+            used = xfail_matches(pattern, report->cases[j].core_number, report->cases[j].name);
+        if (!used)
+            add_finding(&(struct weighing){gate, report, UINT32_MAX}, REMARK, "no-such-case", pattern,
+                        "it is on the list of known failures, but not in this run");
+    }
+}
+
+void gate_review(const struct gate *gate, struct run_report *report)
+{
+    if (gate->core_count == 0 && gate->known_failures.count == 0)
+        return;
+    for (size_t i = 0; i < report->core_count; i++)
+        weigh_core(gate, report, &report->cores[i]);
+    find_missing_cores(gate, report);
+    find_unused_patterns(gate, report);
+}

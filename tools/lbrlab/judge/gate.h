@@ -1,0 +1,24 @@
+/* Holds runs against an older one, and against a list of known failures. */
+#ifndef TOOLS_JUDGE_GATE_H
+#define TOOLS_JUDGE_GATE_H
+
+#include "tools/lbrlab/judge/report.h"
+
+struct baseline_core;
+
+/* Zero lets every run through unchanged. */
+struct gate {
+    struct baseline_core *cores;
+    size_t core_count;
+    struct strings known_failures; /* see xfail.h */
+};
+
+/* Takes a file with one whole run in which cases ran, or returns false with the cause in `error`. */
+bool gate_read_baseline(struct gate *gate, const char *path, struct text *error);
+
+/* Adds its findings to the report, and marks the known failures. */
+void gate_review(const struct gate *gate, struct run_report *report);
+
+void gate_clear(struct gate *gate);
+
+#endif

@@ -1,0 +1,72 @@
+/* What judging a run again has found, for every output format to show. */
+#ifndef TOOLS_JUDGE_REPORT_H
+#define TOOLS_JUDGE_REPORT_H
+
+#include "lib/check/tally.h"
+#include "tools/lbrlab/common/strings.h"
+#include "tools/lbrlab/log/reader.h"
+#include "tools/lbrlab/log/sampling.h"
+
+struct core_report {
+    struct core_evidence evidence;
+    struct core_judgement judgement;
+};
+
+struct case_report {
+    uint32_t core_number;
+    char name[CASE_NAME_SIZE];
+    enum outcome outcome; /* never DISTURBED */
+    uint32_t attempts;    /* that the log has whole */
+    char *reason;         /* empty after a pass */
+    struct strings explanation;
+    struct strings observations; /* name, value, name, value ... */
+    bool is_known_failure;       /* to the gate */
+};
+
+/* What the gate has to say of a case, or of the LBR. */
+struct finding {
+    const char *kind; /* such as "newly-skips" */
+    bool is_regression;
+    char subject[CASE_NAME_SIZE + 32];
+    char detail[TEXT_LINE_SIZE];
+};
+
+struct run_report {
+    const char *path; /* safe to show */
+    const struct log_run *run;
+    struct core_report *cores;
+    size_t core_count;
+    struct case_report *cases;
+    size_t case_count;
+    struct strings damage;
+    struct strings notes; /* repairs, and where the log's own conclusions differ */
+    struct finding *findings;
+    size_t finding_count;
+    struct tally tally;
+    bool logged_broken_case; /* the image itself called some case broken */
+    struct sampling sampling;
+    enum verdict verdict;
+    char reason[TEXT_LINE_SIZE];
+};
+
+struct report_receiver {
+    /* Each attempt of the case that will have this index in the next report. May be NULL. */
+    void (*attempt)(void *context, size_t case_index, const struct log_attempt *attempt,
+                    const struct judgement *judgement);
+    /* Adds findings and marks known failures, before the verdict is decided. May be NULL. */
+    void (*review)(void *context, struct run_report *report);
+    void (*receive)(void *context, const struct run_report *report);
+    void *context;
+};
+
+/* Judges each run in the file from its raw evidence. Fails as log_read does. */
+bool judge_log(struct log_input *input, const struct report_receiver *receiver, struct text *error);
+
+enum { CASE_TITLE_SIZE = CASE_NAME_SIZE + 16 };
+
+/* The name that the log's KTAP result has. */
+void case_title(char title[CASE_TITLE_SIZE], const struct run_report *report, const struct case_report *result);
+/* "pass", "skip", "fail" or "broken". */
+const char *outcome_word(enum outcome outcome);
+
+#endif

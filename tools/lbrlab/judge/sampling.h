@@ -1,0 +1,9 @@
+/* What `lbrlab check` says of a run that has a sampling session. */
+#ifndef TOOLS_JUDGE_SAMPLING_H
+#define TOOLS_JUDGE_SAMPLING_H
+
+#include "tools/lbrlab/judge/report.h"
+
+void explain_sampling(const struct line_sink *sink, const struct run_report *report);
+
+#endif

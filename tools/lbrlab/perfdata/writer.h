@@ -1,0 +1,19 @@
+/* Writes samples as a perf.data file. Each benchmark is a process of its own, at its link-time addresses. */
+#ifndef TOOLS_PERFDATA_WRITER_H
+#define TOOLS_PERFDATA_WRITER_H
+
+#include <stdio.h>
+
+#include "tools/lbrlab/commands/export/binary.h"
+#include "tools/lbrlab/log/sampled_run.h"
+
+struct export_plan {
+    const struct sampled_run *sampled;
+    bool chosen[MAX_BENCHES];
+    const struct binary *binaries[MAX_BENCHES]; /* NULL where there is none */
+};
+
+/* `file` is empty and can seek. Returns false, with errno set, if writing fails. */
+bool write_perf_data(FILE *file, const struct export_plan *plan);
+
+#endif

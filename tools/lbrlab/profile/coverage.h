@@ -1,0 +1,31 @@
+/* How many of a recording's blocks contain, start at and end at any address. */
+#ifndef TOOLS_PROFILE_COVERAGE_H
+#define TOOLS_PROFILE_COVERAGE_H
+
+#include "tools/lbrlab/profile/flow.h"
+
+struct coverage_edge;
+
+struct coverage_index {
+    struct coverage_edge *starts, *ends;
+    size_t count;
+};
+
+struct coverage {
+    uint64_t blocks;  /* that contain the address */
+    uint64_t entered; /* that start there */
+    uint64_t taken;   /* that end there */
+    /* The blocks that contain the first address from here on at which any ends: what `entered` is a share of. */
+    uint64_t at_next_branch;
+    uint64_t predicted, flagged;   /* of `taken`; the rest have no prediction flag */
+    uint64_t instructions, cycles; /* summed over those of `taken` for which both are known */
+};
+
+struct coverage_index coverage_index_of(const struct flow *flow);
+void coverage_index_clear(struct coverage_index *index);
+
+struct coverage coverage_at(const struct coverage_index *index, const struct place *place);
+/* Whether a block starts after `place` and less than `size` bytes on; if so, how far on the first does. Else 0. */
+size_t coverage_next_entry(const struct coverage_index *index, const struct place *place, size_t size);
+
+#endif

@@ -1,0 +1,70 @@
+/* A routine's instructions, each with what the recording saw there. The text, JSON and HTML views all show this. */
+#ifndef TOOLS_PROFILE_LISTING_H
+#define TOOLS_PROFILE_LISTING_H
+
+#include "tools/lbrlab/profile/coverage.h"
+#include "tools/lbrlab/profile/routines.h"
+#include "tools/lbrlab/symbols/source_text.h"
+
+enum {
+    LISTING_MAX_BYTES = 1 << 20,
+    LISTING_DEFAULT_ROUTINES = 10,
+};
+
+struct listing_style {
+    bool att;       /* AT&T syntax, not Intel's */
+    bool no_source; /* name source lines, but do not read their files */
+};
+
+struct listing_line {
+    struct place place;
+    const uint8_t *bytes;
+    size_t length;
+    char *assembly; /* safe to print */
+    struct source_line source;
+    bool opens_source;       /* the instruction before it is of another line */
+    const char *source_text; /* only if it does; untrusted, or NULL */
+    struct coverage coverage;
+    uint64_t samples, period;
+    /* The branches from here. They count the oldest record of a stack too, which ends no block. */
+    const struct flow_branch *const *branches;
+    size_t branch_count;
+    uint64_t records;
+};
+
+struct listing {
+    const struct routine *routine;
+    struct listing_line *lines;
+    size_t count;
+    bool cut; /* at LISTING_MAX_BYTES, or where the file's code ends */
+    uint64_t most_blocks;
+    uint64_t stray_records; /* whose FROM is inside an instruction or at a stray byte: a sign of the wrong binary */
+    uint64_t instructions, cycles; /* the sums of the lines' */
+    struct source_cache sources;
+};
+
+struct listing make_listing(const struct flow *flow, const struct coverage_index *index, const struct routine *routine,
+                            const struct listing_style *style);
+void listing_clear(struct listing *listing);
+
+/* The line at exactly this place, or NULL. */
+const struct listing_line *listing_find(const struct listing *listing, const struct place *place);
+
+/* Fills `histogram` with the cycle counts of the line's branches. */
+void line_cycles(struct cycle_histogram *histogram, const struct listing_line *line, enum cycle_part part);
+
+enum warmth {
+    WARMTH_COLD, /* below 1% of the routine's most covered instruction */
+    WARMTH_WARM,
+    WARMTH_HOT, /* above 75% */
+};
+
+enum warmth line_warmth(const struct listing *listing, const struct listing_line *line);
+
+/* 0 if there are no cycles. */
+static inline double ipc_of(uint64_t instructions, uint64_t cycles)
+{
+    return cycles > 0 ? (double)instructions / (double)cycles : 0.0;
+}
+
+#endif

@@ -1,0 +1,84 @@
+#include "tools/lbrlab/score/branch_rows.h"
+
+#include <string.h>
+
+#include "tools/lbrlab/common/csv_values.h"
+
+const char *const branch_headings[] = {"from", "to", "bytes", NULL};
+
+bool find_branch_columns(struct table *table, struct branch_columns *columns)
+{
+    columns->from = table_column(table, "from");
+    columns->to = table_column(table, "to");
+    columns->bytes = table_column(table, "bytes");
+    columns->mode = table_column(table, "mode");
+    columns->aborted = table_column(table, "abort");
+    columns->hardware_type = table_column(table, "hardware_type");
+    if (columns->hardware_type == NO_COLUMN)
+        columns->hardware_type = table_column(table, "hw_type");
+    columns->handler = table_column(table, "handler");
+    columns->events_only = table_column(table, "events_only");
+    return !table->errors;
+}
+
+static bool read_context(struct table *table, const struct branch_columns *columns, struct lbrlab_branch *branch)
+{
+    const char *mode = table_cell(table, columns->mode);
+    const char *aborted = table_cell(table, columns->aborted);
+    const char *type = table_cell(table, columns->hardware_type);
+
+    if (!is_absent(mode) && !parse_mode(mode, &branch->mode))
+        return table_bad_cell(table, columns->mode, "64 or 32");
+    if (!is_absent(aborted) && !parse_flag(aborted, &branch->aborted))
+        return table_bad_cell(table, columns->aborted, "1 or 0");
+    if (!is_absent(type) && !parse_hardware_type(type, branch))
+        return table_bad_cell(table, columns->hardware_type, "an Architectural LBR type from 0 to 15");
+    if (branch->mode == LBRLAB_MODE_32 && branch->from > UINT32_MAX && branch->size)
+        return table_bad_cell(table, columns->from, "an address that 32-bit code can have");
+    return true;
+}
+
+static bool read_handlers(struct table *table, const struct branch_columns *columns, struct branch_row *row)
+{
+    const char *vectors = table_cell(table, columns->handler);
+    const char *events_only = table_cell(table, columns->events_only);
+    struct lbrlab_handler handler = {.address = row->branch.to, .events_only = true};
+
+    row->handler_count = 0;
+    if (!is_absent(events_only) && !parse_flag(events_only, &handler.events_only))
+        return table_bad_cell(table, columns->events_only, "1 or 0");
+    while (!is_absent(vectors)) {
+        const size_t length = strcspn(vectors, " ");
+        char vector[16];
+
+        text_set(vector, sizeof vector, "%.*s", (int)length, vectors);
+        if (length >= sizeof vector || row->handler_count == MAX_ROW_HANDLERS || !parse_vector(vector, &handler))
+            return table_bad_cell(table, columns->handler, "the vectors (0 to 255, or any) whose handler is at TO");
+        row->handlers[row->handler_count++] = handler;
+        vectors += length + strspn(vectors + length, " ");
+    }
+    return true;
+}
+
+static int larger(int a, int b)
+{
+    return a > b ? a : b;
+}
+
+bool read_branch_row(struct table *table, const struct branch_columns *columns, const struct lbrlab_branch *defaults,
+                     struct branch_row *row)
+{
+    struct lbrlab_branch *branch = &row->branch;
+
+    *branch = *defaults;
+    branch->bytes = row->bytes;
+    if (!table_row_fits(table, larger(columns->bytes, larger(columns->from, columns->to))))
+        return false;
+    if (!parse_address(table_cell(table, columns->from), &branch->from))
+        return table_bad_cell(table, columns->from, "a 64-bit address in hexadecimal");
+    if (!parse_address(table_cell(table, columns->to), &branch->to))
+        return table_bad_cell(table, columns->to, "a 64-bit address in hexadecimal");
+    if (!parse_bytes(table_cell(table, columns->bytes), row->bytes, &branch->size))
+        return table_bad_cell(table, columns->bytes, "pairs of hexadecimal digits");
+    return read_context(table, columns, branch) && read_handlers(table, columns, row);
+}

@@ -1,0 +1,177 @@
+#include "tools/lbrlab/score/dataset.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/check/judge.h"
+#include "lib/check/kind.h"
+#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/log/reader.h"
+
+struct collector {
+    struct dataset *dataset;
+    const char *path;
+    bool full;
+};
+
+static void note_handlers(struct labelled_record *entry, const struct lbrlab_handler handlers[VECTOR_COUNT])
+{
+    entry->events_only = true;
+    for (size_t i = 0; i < VECTOR_COUNT; i++) {
+        if (handlers[i].address == entry->record.to) {
+            entry->vectors[handlers[i].vector / 8] |= (uint8_t)(1U << handlers[i].vector % 8);
+            entry->events_only &= handlers[i].events_only;
+        }
+    }
+}
+
+static struct labelled_record make_entry(const struct log_attempt *attempt, const struct row *row,
+                                         const struct lbrlab_handler handlers[VECTOR_COUNT])
+{
+    const struct transfer *transfer = row->transfer;
+    struct labelled_record entry = {
+        .from_ring3 = transfer->marks & MARK_FROM_RING3,
+        .to_ring3 = transfer->marks & MARK_TO_RING3,
+        .captured = row->captured,
+        .has_hardware_types = attempt->caps->hardware_types,
+        .record = {.from = transfer->from, .to = transfer->to},
+        .truth = (label)row->truth,
+        .hardware_truth = label_of_hardware_type(kind_facts(transfer->kind)->hardware_type),
+    };
+
+    text_set(entry.case_name, sizeof entry.case_name, "%s", attempt->evidence->name);
+    text_set(entry.from_label, sizeof entry.from_label, "%s", transfer->from_label);
+    for (size_t i = 0; i < CONTENDER_COUNT; i++)
+        entry.answers[i] = LABEL_MISSING;
+    if (!row->captured)
+        return entry;
+    entry.record = row->record;
+    entry.code = attempt->evidence->code[row->index];
+    entry.answers[CONTENDER_EXACT] = label_of_result(&row->exact);
+    entry.answers[CONTENDER_PERF] = label_of_result(&row->perf);
+    entry.answers[CONTENDER_HARDWARE] = label_of_hardware_type(row->record.hardware_type);
+    note_handlers(&entry, handlers);
+    return entry;
+}
+
+static void append(struct dataset *dataset, const struct labelled_record *entry)
+{
+    if (dataset->count == dataset->capacity) {
+        dataset->capacity = dataset->capacity ? 2 * dataset->capacity : 1024;
+        dataset->entries = must_have(reallocarray(dataset->entries, dataset->capacity, sizeof *entry));
+    }
+    dataset->entries[dataset->count++] = *entry;
+    dataset->captured += entry->captured;
+}
+
+static void collect_attempt(void *context, const struct log_attempt *attempt)
+{
+    struct collector *collector = context;
+    struct judgement judgement;
+    struct lbrlab_handler handlers[VECTOR_COUNT];
+
+    if (!attempt->last || collector->full)
+        return;
+    judge_attempt(&judgement, attempt->core, attempt->caps, attempt->evidence);
+    handlers_for_classifier(handlers, attempt->core, attempt->evidence);
+    collector->full = collector->dataset->count + judgement.row_count > DATASET_MAX_ENTRIES;
+    for (uint32_t i = 0; i < judgement.row_count && !collector->full; i++) {
+        if (judgement.rows[i].scored) {
+            struct labelled_record entry = make_entry(attempt, &judgement.rows[i], handlers);
+
+            entry.log = collector->path;
+            append(collector->dataset, &entry);
+            collector->dataset->virtual_count += identity_origin(&attempt->core->identity) == ORIGIN_VIRTUAL_LBR;
+        }
+    }
+}
+
+static void note_damage(void *context, const struct log_run *run)
+{
+    const struct collector *collector = context;
+
+    if (!run->damage_count)
+        return;
+    collector->dataset->damaged = true;
+    print_error("%s: the run from line %u is damaged, so records may be left out; lbrlab check shows where",
+                collector->path, run->first_line);
+}
+
+bool dataset_add_log(struct dataset *dataset, const char *path)
+{
+    struct collector collector = {.dataset = dataset, .path = path};
+    const struct log_visitor visitor = {.attempt = collect_attempt, .end_run = note_damage, .context = &collector};
+    char cause[TEXT_LINE_SIZE];
+    struct text error = text_over(cause, sizeof cause);
+    const size_t before = dataset->count;
+
+    if (!log_read(&(struct log_input){.path = path}, &visitor, &error)) {
+        print_error("%s: %s", path, cause);
+        return false;
+    }
+    if (collector.full)
+        print_error("%s: the logs hold more than %d records; score fewer at a time", path, DATASET_MAX_ENTRIES);
+    else if (dataset->count == before)
+        print_error("%s: no labelled records; they come from a check run on a CPU with an LBR", path);
+    return !collector.full;
+}
+
+void format_code(const struct code_bytes *code, char text[2 * MAX_INSTRUCTION_SIZE + 1])
+{
+    struct text digits = text_over(text, 2 * MAX_INSTRUCTION_SIZE + 1);
+
+    for (size_t i = 0; i < code->size; i++)
+        text_add(&digits, "%02x", code->bytes[i]);
+    if (!code->size)
+        text_add(&digits, "-");
+}
+
+static void write_handler(const struct labelled_record *entry, FILE *output)
+{
+    bool any = false;
+
+    for (unsigned vector = 0; vector < VECTOR_COUNT; vector++) {
+        if (entry->vectors[vector / 8] >> vector % 8 & 1) {
+            fprintf(output, "%c%u", any ? ' ' : '\t', vector);
+            any = true;
+        }
+    }
+    fputs(!any ? "\t-\t-" : entry->events_only ? "\t1" : "\t0", output);
+}
+
+/* A name comes from a log, which anyone may have written: it must not open a quote or be a spreadsheet's formula. */
+static void write_name(const char *name, FILE *output)
+{
+    fprintf(output, "\t%s%s", !*name ? "-" : strchr("\"=+-@ ", *name) ? "'" : "", name);
+}
+
+static void write_entry(const struct labelled_record *entry, size_t id, bool labelled, FILE *output)
+{
+    const struct lbr_record *record = &entry->record;
+    char code[2 * MAX_INSTRUCTION_SIZE + 1];
+
+    format_code(&entry->code, code);
+    fprintf(output, "%zu\t0x%lx\t0x%lx\t%s\t64\t%d", id, record->from, record->to, code, record->aborted);
+    if (record->has_hardware_type)
+        fprintf(output, "\t%u", record->hardware_type);
+    else
+        fputs("\t-", output);
+    write_handler(entry, output);
+    fprintf(output, "\t%d\t%d", entry->from_ring3 ? 3 : 0, entry->to_ring3 ? 3 : 0);
+    if (labelled) {
+        write_name(entry->case_name, output);
+        write_name(entry->from_label, output);
+        fprintf(output, "\t%s", label_name(entry->truth));
+    }
+    fputc('\n', output);
+}
+
+void dataset_write(const struct dataset *dataset, bool labelled, FILE *output)
+{
+    fprintf(output, "id\tfrom\tto\tbytes\tmode\tabort\thardware_type\thandler\tevents_only\tfrom_ring\tto_ring%s\n",
+            labelled ? "\tcase\tlabel\ttruth" : "");
+    for (size_t i = 0; i < dataset->count; i++)
+        if (dataset->entries[i].captured)
+            write_entry(&dataset->entries[i], i + 1, labelled, output);
+}
