@@ -132,7 +132,7 @@ static void find_sample(void *context, const struct sample *sample)
     comparison->found++;
 }
 
-size_t rig_compare(const struct rig *rig, const struct sampling *sampling)
+size_t rig_compare(const struct rig *rig, const struct logged_sampling *sampling)
 {
     struct comparison comparison = {.rig = rig};
 

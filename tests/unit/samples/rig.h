@@ -42,7 +42,7 @@ size_t rig_wire_size(const struct rig *rig);
 const char *rig_save(const struct rig *rig, size_t first, size_t count);
 
 /* Asserts that each sample read is one that was written, in order, and returns how many there are. */
-size_t rig_compare(const struct rig *rig, const struct sampling *sampling);
+size_t rig_compare(const struct rig *rig, const struct logged_sampling *sampling);
 
 /* A loop with calls, a jump table, mispredicts, and cycle counts that vary more than a Skylake's. */
 sample_maker typical_loop;

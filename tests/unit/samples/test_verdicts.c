@@ -20,7 +20,7 @@ static void add_line(void *text, const char *line)
 static void receive(void *context, const struct run_report *report)
 {
     struct conclusion *finding = context;
-    const struct sampling *sampling = &report->sampling;
+    const struct logged_sampling *sampling = &report->sampling;
     struct text words = text_over(finding->words, sizeof finding->words);
 
     finding->runs++;

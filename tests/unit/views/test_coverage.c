@@ -30,8 +30,8 @@ static struct coverage count_one_by_one(const struct flow_block *blocks, uint64_
             counted.entered += flow_block_count(block);
         if (block->end.address == address) {
             counted.taken += flow_block_count(block);
-            counted.predicted += block->counts[FORESIGHT_PREDICTED];
-            counted.flagged += flow_block_count(block) - block->counts[FORESIGHT_UNKNOWN];
+            counted.predicted += block->counts[PREDICTED];
+            counted.flagged += flow_block_count(block) - block->counts[PREDICTION_UNKNOWN];
         }
     }
     return counted;
@@ -65,7 +65,7 @@ static void the_index_agrees_with_counting(void **state)
             /* Some run backwards, and some never ran. */
             blocks[i] = (struct flow_block){.start.address = 2 + draw(&seed, ADDRESSES - 12)};
             blocks[i].end.address = blocks[i].start.address + draw(&seed, 10) - 2;
-            for (size_t flag = 0; flag < FORESIGHT_COUNT; flag++)
+            for (size_t flag = 0; flag < PREDICTION_STATES; flag++)
                 blocks[i].counts[flag] = draw(&seed, 3);
             pointers[i] = &blocks[i];
         }
@@ -78,19 +78,19 @@ static void the_index_agrees_with_counting(void **state)
     }
 }
 
-static enum warmth warmth_of(uint64_t blocks, uint64_t most)
+static enum heat heat_of(uint64_t blocks, uint64_t most)
 {
-    return line_warmth(&(struct listing){.most_blocks = most}, &(struct listing_line){.coverage.blocks = blocks});
+    return line_heat(&(struct listing){.most_blocks = most}, &(struct listing_line){.coverage.blocks = blocks});
 }
 
 static void colours_change_at_1_and_above_75_percent(void **state)
 {
     (void)state;
-    assert_int_equal(warmth_of(0, 0), WARMTH_COLD);
-    assert_int_equal(warmth_of(99, 10000), WARMTH_COLD);
-    assert_int_equal(warmth_of(100, 10000), WARMTH_WARM);
-    assert_int_equal(warmth_of(7500, 10000), WARMTH_WARM);
-    assert_int_equal(warmth_of(7501, 10000), WARMTH_HOT);
+    assert_int_equal(heat_of(0, 0), HEAT_COLD);
+    assert_int_equal(heat_of(99, 10000), HEAT_COLD);
+    assert_int_equal(heat_of(100, 10000), HEAT_WARM);
+    assert_int_equal(heat_of(7500, 10000), HEAT_WARM);
+    assert_int_equal(heat_of(7501, 10000), HEAT_HOT);
 }
 
 int main(void)

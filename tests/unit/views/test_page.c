@@ -52,20 +52,19 @@ static void arcs_that_overlap_get_their_own_lanes(void **state)
     }
 }
 
-static const char *tone_of(uint64_t unknown, uint64_t mispredicted, uint64_t predicted)
+static const char *style_of(uint64_t unknown, uint64_t mispredicted, uint64_t predicted)
 {
-    return mispredict_tone(&(struct flow_branch){.counts = {[FORESIGHT_UNKNOWN] = unknown,
-                                                            [FORESIGHT_MISPREDICTED] = mispredicted,
-                                                            [FORESIGHT_PREDICTED] = predicted}});
+    return mispredict_style(&(struct flow_branch){
+        .counts = {[PREDICTION_UNKNOWN] = unknown, [MISPREDICTED] = mispredicted, [PREDICTED] = predicted}});
 }
 
 static void records_without_a_flag_do_not_colour_an_arc(void **state)
 {
     (void)state;
-    assert_string_equal(tone_of(100, 0, 0), "unknown");
-    assert_string_equal(tone_of(0, 1, 99), "cool");
-    assert_string_equal(tone_of(0, 2, 98), "mild");
-    assert_string_equal(tone_of(1000, 1, 9), "hot");
+    assert_string_equal(style_of(100, 0, 0), "unknown");
+    assert_string_equal(style_of(0, 1, 99), "cool");
+    assert_string_equal(style_of(0, 2, 98), "mild");
+    assert_string_equal(style_of(1000, 1, 9), "hot");
 }
 
 int main(void)

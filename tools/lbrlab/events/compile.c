@@ -120,12 +120,12 @@ static void add_tables(struct compiled_events *compiled)
         add_match(compiled, everywhere, &tree->common, UNIT_EVERY_CORE);
 }
 
-static void print_some(const struct strings *faults, const char *label)
+static void print_some(const struct strings *problems, const char *label)
 {
-    for (size_t i = 0; i < faults->count && i < MAX_MESSAGES; i++)
-        print_error("%s%s", label, faults->items[i]);
-    if (faults->count > MAX_MESSAGES)
-        print_error("%sand %zu more, which 'lbrlab events check' lists", label, faults->count - MAX_MESSAGES);
+    for (size_t i = 0; i < problems->count && i < MAX_MESSAGES; i++)
+        print_error("%s%s", label, problems->items[i]);
+    if (problems->count > MAX_MESSAGES)
+        print_error("%sand %zu more, which 'lbrlab events check' lists", label, problems->count - MAX_MESSAGES);
 }
 
 bool events_compile(struct compiled_events *compiled, const char *path)
@@ -138,12 +138,12 @@ bool events_compile(struct compiled_events *compiled, const char *path)
     if (tree->is_lone_folder)
         tree->sets[0].is_for_intel = true;
     else if (!tree->has_mapfile && tree->set_count != 0)
-        tree_fault(tree, FAULT_FATAL, "%s: there is no mapfile.csv to say which CPU each folder is for", path);
+        tree_add_problem(tree, PROBLEM_FATAL, "%s: there is no mapfile.csv to say which CPU each folder is for", path);
     tree_check(tree);
-    print_some(&tree->faults[FAULT_FATAL], "");
-    if (tree->faults[FAULT_FATAL].count != 0)
+    print_some(&tree->problems[PROBLEM_FATAL], "");
+    if (tree->problems[PROBLEM_FATAL].count != 0)
         return false;
-    print_some(&tree->faults[FAULT_OMISSION], "warning: ");
+    print_some(&tree->problems[PROBLEM_OMISSION], "warning: ");
     add_tables(compiled);
     if (compiled->member_count == 0) {
         print_error("%s: holds no core event that a mapfile.csv gives to an Intel CPU", path);

@@ -16,7 +16,7 @@ struct compiled_events {
     json_t *event_numbers; /* by all that an event is, so that tables share it */
 };
 
-/* False, with messages printed, if a fault forbids it or no Intel CPU gets an event. Free it either way. */
+/* False, with messages printed, if a problem forbids it or no Intel CPU gets an event. Free it either way. */
 bool events_compile(struct compiled_events *compiled, const char *path);
 void compiled_events_free(struct compiled_events *compiled);
 

@@ -32,7 +32,7 @@ static const struct {
     {"TOPDOWN.SLOTS", 0x01a4},
 };
 
-struct cursor {
+struct event_reader {
     struct event_tree *tree;
     const char *file;
     const char *name;
@@ -48,9 +48,9 @@ static const char *string_field(const json_t *object, const char *key)
 }
 
 /* 0 if it is absent. Of a list, the first counts. */
-static uint64_t number_field(struct cursor *cursor, const char *key)
+static uint64_t number_field(struct event_reader *reader, const char *key)
 {
-    const json_t *value = json_object_get(cursor->object, key);
+    const json_t *value = json_object_get(reader->object, key);
     const char *text = json_string_value(value);
 
     if (value == NULL || (text != NULL && text[0] == '\0'))
@@ -67,10 +67,10 @@ static uint64_t number_field(struct cursor *cursor, const char *key)
         if (errno == 0 && (*end == '\0' || *end == ','))
             return number;
     }
-    if (!cursor->failed)
-        tree_fault(cursor->tree, FAULT_FATAL, "%s: %s: %s is not a number such as \"0xc4\" or \"1\"", cursor->file,
-                   cursor->name, key);
-    cursor->failed = true;
+    if (!reader->failed)
+        tree_add_problem(reader->tree, PROBLEM_FATAL, "%s: %s: %s is not a number such as \"0xc4\" or \"1\"",
+                         reader->file, reader->name, key);
+    reader->failed = true;
     return 0;
 }
 
@@ -98,28 +98,28 @@ static void move_to_general_counter(struct entry *entry)
 }
 
 /* An absent field is 0, so "Umask" would quietly choose another event. */
-static void check_spelling(struct cursor *cursor)
+static void check_spelling(struct event_reader *reader)
 {
-    for (void *field = json_object_iter(cursor->object); field; field = json_object_iter_next(cursor->object, field)) {
+    for (void *field = json_object_iter(reader->object); field; field = json_object_iter_next(reader->object, field)) {
         const char *key = json_object_iter_key(field);
 
         for (size_t i = 0; i < COUNT_OF(select_fields); i++) {
             if (strcasecmp(key, select_fields[i].key) != 0 || text_equal(key, select_fields[i].key))
                 continue;
-            tree_fault(cursor->tree, FAULT_FATAL, "%s: %s: the field %s is spelt %s", cursor->file, cursor->name, key,
-                       select_fields[i].key);
-            cursor->failed = true;
+            tree_add_problem(reader->tree, PROBLEM_FATAL, "%s: %s: the field %s is spelt %s", reader->file,
+                             reader->name, key, select_fields[i].key);
+            reader->failed = true;
         }
     }
 }
 
-static void read_encoding(struct entry *entry, struct cursor *cursor)
+static void read_encoding(struct entry *entry, struct event_reader *reader)
 {
-    const char *counters = string_field(cursor->object, "Counter");
+    const char *counters = string_field(reader->object, "Counter");
     const unsigned long first_counter = strtoul(counters, NULL, 10);
 
     for (size_t i = 0; i < COUNT_OF(select_fields); i++) {
-        uint64_t value = number_field(cursor, select_fields[i].key);
+        uint64_t value = number_field(reader, select_fields[i].key);
 
         /* perf writes Intel's UMaskExt as a second byte of UMask. */
         if (select_fields[i].start == FIELD_UMASK && value <= UINT16_MAX) {
@@ -130,18 +130,18 @@ static void read_encoding(struct entry *entry, struct cursor *cursor)
             entry->too_wide = select_fields[i].key;
         entry->event.select |= (value & ((UINT64_C(1) << select_fields[i].width) - 1)) << select_fields[i].start;
     }
-    entry->code = number_field(cursor, "EventCode");
-    entry->umask = number_field(cursor, "UMask");
-    entry->extra_value = number_field(cursor, "MSRValue");
-    entry->wants_pebs = text_equal(string_field(cursor->object, "PEBS"), "2");
-    entry->may_share_code = text_equal(string_field(cursor->object, "Deprecated"), "1") ||
+    entry->code = number_field(reader, "EventCode");
+    entry->umask = number_field(reader, "UMask");
+    entry->extra_value = number_field(reader, "MSRValue");
+    entry->wants_pebs = text_equal(string_field(reader->object, "PEBS"), "2");
+    entry->may_share_code = text_equal(string_field(reader->object, "Deprecated"), "1") ||
                             strcasestr(entry->event.description, "alias") != NULL ||
-                            json_object_get(cursor->object, "EventCode") == NULL;
-    if (number_field(cursor, "MSRIndex") != 0 || text_equal(string_field(cursor->object, "Offcore"), "1") ||
+                            json_object_get(reader->object, "EventCode") == NULL;
+    if (number_field(reader, "MSRIndex") != 0 || text_equal(string_field(reader->object, "Offcore"), "1") ||
         strncasecmp(entry->event.name, "OFFCORE_RESPONSE", strlen("OFFCORE_RESPONSE")) == 0)
         entry->event.obstacle = OBSTACLE_EXTRA_MSR;
     else if (strncasecmp(counters, "Fixed", strlen("Fixed")) == 0 || first_counter >= FIRST_FIXED_COUNTER ||
-             (entry->code == 0 && cursor->tree->architecture == ARCHITECTURE_X86))
+             (entry->code == 0 && reader->tree->architecture == ARCHITECTURE_X86))
         move_to_general_counter(entry);
     else if (first_counter != 0)
         entry->event.obstacle = OBSTACLE_OTHER_COUNTER;
@@ -157,27 +157,28 @@ static bool is_fit_name(const char *name)
     return name[length] == '\0' && length > 0 && length < EVENT_NAME_SIZE;
 }
 
-static void add_entry(struct entry_set *set, struct cursor *cursor)
+static void add_entry(struct entry_set *set, struct event_reader *reader)
 {
     struct entry entry = {
-        .file = cursor->file,
-        .unit_name = string_field(cursor->object, "Unit"),
-        .event = {.name = cursor->name, .description = string_field(cursor->object, "BriefDescription")},
+        .file = reader->file,
+        .unit_name = string_field(reader->object, "Unit"),
+        .event = {.name = reader->name, .description = string_field(reader->object, "BriefDescription")},
     };
 
     entry.unit = unit_of(entry.unit_name);
     if (entry.event.description[0] == '\0')
-        entry.event.description = string_field(cursor->object, "PublicDescription");
+        entry.event.description = string_field(reader->object, "PublicDescription");
     if (entry.unit != UNIT_OUTSIDE_THE_CORE) {
-        if (!is_fit_name(cursor->name)) {
-            tree_fault(cursor->tree, FAULT_OMISSION, "%s: '%.100s': a name is 1 to %d ASCII characters, without spaces",
-                       cursor->file, cursor->name, EVENT_NAME_SIZE - 1);
+        if (!is_fit_name(reader->name)) {
+            tree_add_problem(reader->tree, PROBLEM_OMISSION,
+                             "%s: '%.100s': a name is 1 to %d ASCII characters, without spaces", reader->file,
+                             reader->name, EVENT_NAME_SIZE - 1);
             return;
         }
-        check_spelling(cursor);
-        read_encoding(&entry, cursor);
+        check_spelling(reader);
+        read_encoding(&entry, reader);
     }
-    if (cursor->failed)
+    if (reader->failed)
         return;
     set->entries = grow_for_one_more(set->entries, set->count, sizeof entry);
     set->entries[set->count++] = entry;
@@ -198,29 +199,30 @@ static void keep(struct event_tree *tree, json_t *value)
 }
 
 /* Fills in the fields that an ArchStdEvent inherits. False if it names nothing. */
-static bool resolve_reference(struct cursor *cursor)
+static bool resolve_reference(struct event_reader *reader)
 {
-    const char *target = string_field(cursor->object, "ArchStdEvent");
+    const char *target = string_field(reader->object, "ArchStdEvent");
     char *key = lower_case_copy(target);
-    struct cursor standard = *cursor;
+    struct event_reader standard = *reader;
 
-    standard.object = json_object_get(cursor->tree->standard, key);
-    standard.failed = true; /* its faults were reported when it was read */
+    standard.object = json_object_get(reader->tree->standard, key);
+    standard.failed = true; /* its problems were reported when it was read */
     free(key);
     if (standard.object == NULL) {
-        tree_fault(cursor->tree, FAULT_FATAL, "%s: %s: dangling reference: no common file defines this ArchStdEvent",
-                   cursor->file, target);
+        tree_add_problem(reader->tree, PROBLEM_FATAL,
+                         "%s: %s: dangling reference: no common file defines this ArchStdEvent", reader->file, target);
         return false;
     }
-    cursor->name = target;
+    reader->name = target;
     for (size_t i = 0; i < COUNT_OF(select_fields); i++) {
         const char *field = select_fields[i].key;
 
-        if (json_object_get(cursor->object, field) && number_field(cursor, field) != number_field(&standard, field))
-            tree_fault(cursor->tree, FAULT_FATAL, "%s: %s: clashing codes: its %s is not that of the ArchStdEvent",
-                       cursor->file, target, field);
+        if (json_object_get(reader->object, field) && number_field(reader, field) != number_field(&standard, field))
+            tree_add_problem(reader->tree, PROBLEM_FATAL,
+                             "%s: %s: clashing codes: its %s is not that of the ArchStdEvent", reader->file, target,
+                             field);
     }
-    must_have(json_object_update_missing(cursor->object, standard.object) == 0 ? cursor : NULL);
+    must_have(json_object_update_missing(reader->object, standard.object) == 0 ? reader : NULL);
     return true;
 }
 
@@ -234,23 +236,23 @@ static void remember_standard(struct event_tree *tree, json_t *object)
     free(key);
 }
 
-static void read_object(struct entry_set *set, struct cursor *cursor, size_t index)
+static void read_object(struct entry_set *set, struct event_reader *reader, size_t index)
 {
-    json_t *object = cursor->object;
+    json_t *object = reader->object;
 
     if (!json_is_object(object)) {
-        tree_fault(cursor->tree, FAULT_FATAL, "%s: entry %zu is not an object", cursor->file, index + 1);
+        tree_add_problem(reader->tree, PROBLEM_FATAL, "%s: entry %zu is not an object", reader->file, index + 1);
         return;
     }
-    if (json_object_get(object, "ArchStdEvent") != NULL && !resolve_reference(cursor))
+    if (json_object_get(object, "ArchStdEvent") != NULL && !resolve_reference(reader))
         return;
-    if (set == &cursor->tree->common)
-        remember_standard(cursor->tree, object);
-    cursor->name = json_string_value(json_object_get(object, "EventName"));
-    if (cursor->name != NULL)
-        add_entry(set, cursor);
+    if (set == &reader->tree->common)
+        remember_standard(reader->tree, object);
+    reader->name = json_string_value(json_object_get(object, "EventName"));
+    if (reader->name != NULL)
+        add_entry(set, reader);
     else if (json_object_get(object, "EventCode") != NULL || json_object_get(object, "EventName") != NULL)
-        tree_fault(cursor->tree, FAULT_FATAL, "%s: entry %zu has no EventName", cursor->file, index + 1);
+        tree_add_problem(reader->tree, PROBLEM_FATAL, "%s: entry %zu has no EventName", reader->file, index + 1);
 }
 
 void tree_read_events(struct event_tree *tree, struct entry_set *set, const char *path)
@@ -266,7 +268,7 @@ void tree_read_events(struct event_tree *tree, struct entry_set *set, const char
     fclose(stream);
     tree->file_count++;
     if (document == NULL) {
-        tree_fault(tree, FAULT_FATAL, "%s:%d: not JSON: %s", path, error.line, error.text);
+        tree_add_problem(tree, PROBLEM_FATAL, "%s:%d: not JSON: %s", path, error.line, error.text);
         return;
     }
 
@@ -277,7 +279,8 @@ void tree_read_events(struct event_tree *tree, struct entry_set *set, const char
     keep(tree, file);
     if (!json_is_array(events) && json_object_get(document, "Metrics") == NULL &&
         !text_equal(basename(path), "metricgroups.json"))
-        tree_fault(tree, FAULT_FATAL, "%s: neither an array of events nor an object with \"Events\"", path);
+        tree_add_problem(tree, PROBLEM_FATAL, "%s: neither an array of events nor an object with \"Events\"", path);
     for (size_t i = 0; i < json_array_size(events); i++)
-        read_object(set, &(struct cursor){tree, json_string_value(file), "", json_array_get(events, i), false}, i);
+        read_object(set, &(struct event_reader){tree, json_string_value(file), "", json_array_get(events, i), false},
+                    i);
 }

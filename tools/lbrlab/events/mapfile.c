@@ -22,16 +22,16 @@ enum {
     ARM_ID_LENGTH = 18,
 };
 
-struct place {
+struct mapfile_position {
     struct event_tree *tree;
     const char *path;
     unsigned line;
 };
 
-static void refuse_row(const struct place *place, const char *value, const char *cause)
+static void refuse_row(const struct mapfile_position *position, const char *value, const char *cause)
 {
-    tree_fault(place->tree, FAULT_FATAL, "%s:%u: '%.*s' %s", place->path, place->line, MAX_PATTERN_LENGTH, value,
-               cause);
+    tree_add_problem(position->tree, PROBLEM_FATAL, "%s:%u: '%.*s' %s", position->path, position->line,
+                     MAX_PATTERN_LENGTH, value, cause);
 }
 
 static bool matches_all_of(const regex_t *pattern, const char *id)
@@ -66,14 +66,15 @@ static size_t count_hyphens(const char *text)
     return count;
 }
 
-static void expand(struct map_row *row, const struct place *place, const char *id, struct event_match match)
+static void expand(struct map_row *row, const struct mapfile_position *position, const char *id,
+                   struct event_match match)
 {
     static const uint8_t families[] = {6, 18, 19};
     regex_t pattern;
 
     /* Counted repeats and back references can take for ever, and no mapfile needs them. */
     if (strlen(id) > MAX_PATTERN_LENGTH || strpbrk(id, "{\\") != NULL || regcomp(&pattern, id, REG_EXTENDED) != 0) {
-        refuse_row(place, id, "is not a regular expression of at most 200 characters, without { or \\");
+        refuse_row(position, id, "is not a regular expression of at most 200 characters, without { or \\");
         return;
     }
     for (size_t i = 0; i < COUNT_OF(families); i++) {
@@ -89,16 +90,17 @@ static void expand(struct map_row *row, const struct place *place, const char *i
     }
     regfree(&pattern);
     if (row->match_count == 0 && strcasestr(id, "Intel") != NULL)
-        refuse_row(place, id, "matches no CPU; write GenuineIntel-6-5E, with the model in unpadded upper-case hex");
+        refuse_row(position, id, "matches no CPU; write GenuineIntel-6-5E, with the model in unpadded upper-case hex");
 }
 
-static bool read_optional_number(uint32_t *number, const struct place *place, const char *text, uint32_t greatest)
+static bool read_optional_number(uint32_t *number, const struct mapfile_position *position, const char *text,
+                                 uint32_t greatest)
 {
     char *end = NULL;
     const unsigned long value = strtoul(text, &end, 16);
 
     if (*end != '\0' || value > greatest) {
-        refuse_row(place, text, "is not a core type or native model of CPUID leaf 0x1A");
+        refuse_row(position, text, "is not a core type or native model of CPUID leaf 0x1A");
         return false;
     }
     *number = (uint32_t)value;
@@ -120,9 +122,9 @@ static char *trim(char *text, const char *unwanted)
     return text;
 }
 
-static void read_row(const struct place *place, char *line)
+static void read_row(const struct mapfile_position *position, char *line)
 {
-    struct event_tree *tree = place->tree;
+    struct event_tree *tree = position->tree;
     const char *columns[COLUMN_COUNT];
     uint32_t core_type = 0;
     uint32_t native_model = 0;
@@ -130,13 +132,13 @@ static void read_row(const struct place *place, char *line)
     for (size_t i = 0; i < COLUMN_COUNT; i++)
         columns[i] = line != NULL ? trim(strsep(&line, ","), i == COLUMN_PATH ? " \t/" : " \t") : "";
     if (columns[COLUMN_PATH][0] == '\0' || columns[COLUMN_TYPE][0] == '\0') {
-        refuse_row(place, columns[COLUMN_CPU], "starts a row that is not CPU,VERSION,FOLDER,core");
+        refuse_row(position, columns[COLUMN_CPU], "starts a row that is not CPU,VERSION,FOLDER,core");
         return;
     }
     if (!text_equal(columns[COLUMN_TYPE], "core") && !text_equal(columns[COLUMN_TYPE], "hybridcore"))
         return;
-    if (!read_optional_number(&core_type, place, columns[COLUMN_CORE_TYPE], UINT8_MAX) ||
-        !read_optional_number(&native_model, place, columns[COLUMN_NATIVE_MODEL], 0xffffff))
+    if (!read_optional_number(&core_type, position, columns[COLUMN_CORE_TYPE], UINT8_MAX) ||
+        !read_optional_number(&native_model, position, columns[COLUMN_NATIVE_MODEL], 0xffffff))
         return;
     if (tree->row_count == 0)
         tree->architecture = architecture_of(columns[COLUMN_CPU]);
@@ -144,16 +146,16 @@ static void read_row(const struct place *place, char *line)
 
     struct map_row *row = &tree->rows[tree->row_count++];
 
-    *row = (struct map_row){.line = place->line, .path = must_have(strdup(columns[COLUMN_PATH])), .set = SIZE_MAX};
+    *row = (struct map_row){.line = position->line, .path = must_have(strdup(columns[COLUMN_PATH])), .set = SIZE_MAX};
     if (architecture_of(columns[COLUMN_CPU]) == ARCHITECTURE_X86)
-        expand(row, place, columns[COLUMN_CPU],
+        expand(row, position, columns[COLUMN_CPU],
                (struct event_match){.core_type = (uint8_t)core_type, .native_model = native_model});
 }
 
 void tree_read_mapfile(struct event_tree *tree, const char *path)
 {
     FILE *stream = tree_open(tree, path);
-    struct place place = {tree, path, 0};
+    struct mapfile_position position = {tree, path, 0};
     char *buffer = NULL;
     size_t capacity = 0;
 
@@ -162,16 +164,16 @@ void tree_read_mapfile(struct event_tree *tree, const char *path)
     while (getline(&buffer, &capacity, stream) >= 0) {
         char *line = trim(buffer, " \t\r\n");
 
-        if (++place.line > MAX_ROWS) {
-            tree_fault(tree, FAULT_FATAL, "%s: more than %d lines", path, MAX_ROWS);
+        if (++position.line > MAX_ROWS) {
+            tree_add_problem(tree, PROBLEM_FATAL, "%s: more than %d lines", path, MAX_ROWS);
             break;
         }
         /* perf skips the first line whatever it holds. Here a row that stands there counts. */
         const bool is_heading =
-            place.line == 1 && !text_starts_with(line, "GenuineIntel") && !text_starts_with(line, "0x");
+            position.line == 1 && !text_starts_with(line, "GenuineIntel") && !text_starts_with(line, "0x");
 
         if (!is_heading && line[0] != '\0' && line[0] != '#')
-            read_row(&place, line);
+            read_row(&position, line);
     }
     free(buffer);
     fclose(stream);

@@ -37,14 +37,15 @@ static void check_common_code(struct event_tree *tree, const struct entry *entry
     if (tree->architecture == ARCHITECTURE_ARM && !is_in(arm_assigned, COUNT_OF(arm_assigned), entry->code)) {
         const bool is_free = is_in(arm_implementation_defined, COUNT_OF(arm_implementation_defined), entry->code);
 
-        tree_fault(tree, FAULT_FATAL, "%s: %s: code 0x%02lx is %s on Arm; " BELONGS, entry->file, event->name,
-                   entry->code, is_free ? "implementation defined" : "reserved");
+        tree_add_problem(tree, PROBLEM_FATAL, "%s: %s: code 0x%02lx is %s on Arm; " BELONGS, entry->file, event->name,
+                         entry->code, is_free ? "implementation defined" : "reserved");
     }
     if (tree->architecture == ARCHITECTURE_X86 && (select_architectural_bit(event->select) == NOT_ARCHITECTURAL ||
                                                    event->obstacle == OBSTACLE_EXTRA_MSR || entry->too_wide != NULL)) {
-        tree_fault(tree, FAULT_FATAL, "%s: %s: code 0x%02lx with umask 0x%02lx%s is model-specific; " BELONGS,
-                   entry->file, event->name, entry->code, entry->umask,
-                   event->select >> 16 != 0 || event->obstacle == OBSTACLE_EXTRA_MSR ? " and its other fields" : "");
+        tree_add_problem(tree, PROBLEM_FATAL, "%s: %s: code 0x%02lx with umask 0x%02lx%s is model-specific; " BELONGS,
+                         entry->file, event->name, entry->code, entry->umask,
+                         event->select >> 16 != 0 || event->obstacle == OBSTACLE_EXTRA_MSR ? " and its other fields"
+                                                                                           : "");
     }
 }
 
@@ -115,8 +116,9 @@ static void check_names(struct event_tree *tree, const struct entry_set *set)
 
         const bool differs = compare_codes(earlier, entry) != 0;
 
-        tree_fault(tree, differs ? FAULT_FATAL : FAULT_HARMLESS, "%s: %s: duplicate name: %s has it already%s",
-                   entry->file, entry->event.name, earlier->file, differs ? ", with another code" : "");
+        tree_add_problem(tree, differs ? PROBLEM_FATAL : PROBLEM_HARMLESS,
+                         "%s: %s: duplicate name: %s has it already%s", entry->file, entry->event.name, earlier->file,
+                         differs ? ", with another code" : "");
     }
     free(indices);
 }
@@ -134,11 +136,11 @@ static void check_codes(struct event_tree *tree, const struct entry_set *set)
         if (owner == NULL || compare_codes(owner, entry) != 0)
             owner = entry;
         else if (compare_names(owner, entry) != 0 && owner->wants_pebs == entry->wants_pebs)
-            tree_fault(tree, FAULT_HARMLESS, "%s: %s: clashing codes: 0x%02lx is also %s in %s", entry->file,
-                       entry->event.name,
-                       tree->architecture == ARCHITECTURE_X86 && entry->too_wide == NULL ? entry->event.select
-                                                                                         : entry->code,
-                       owner->event.name, owner->file);
+            tree_add_problem(tree, PROBLEM_HARMLESS, "%s: %s: clashing codes: 0x%02lx is also %s in %s", entry->file,
+                             entry->event.name,
+                             tree->architecture == ARCHITECTURE_X86 && entry->too_wide == NULL ? entry->event.select
+                                                                                               : entry->code,
+                             owner->event.name, owner->file);
     }
     free(indices);
 }
@@ -151,8 +153,8 @@ static void check_set(struct event_tree *tree, const struct entry_set *set)
         if (set == &tree->common && entry->unit != UNIT_OUTSIDE_THE_CORE)
             check_common_code(tree, entry);
         if (set->is_for_intel && entry->too_wide != NULL)
-            tree_fault(tree, FAULT_FATAL, "%s: %s: its %s is too large for IA32_PERFEVTSEL", entry->file,
-                       entry->event.name, entry->too_wide);
+            tree_add_problem(tree, PROBLEM_FATAL, "%s: %s: its %s is too large for IA32_PERFEVTSEL", entry->file,
+                             entry->event.name, entry->too_wide);
     }
     check_names(tree, set);
     check_codes(tree, set);

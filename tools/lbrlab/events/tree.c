@@ -13,7 +13,7 @@
 #define MAPFILE         "mapfile.csv"
 #define BYTE_ORDER_MARK "\xEF\xBB\xBF"
 
-void tree_fault(struct event_tree *tree, enum gravity gravity, const char *format, ...)
+void tree_add_problem(struct event_tree *tree, enum severity severity, const char *format, ...)
 {
     va_list arguments;
     char *message = NULL;
@@ -22,7 +22,7 @@ void tree_fault(struct event_tree *tree, enum gravity gravity, const char *forma
     const int length = vasprintf(&message, format, arguments);
 
     va_end(arguments);
-    strings_add(&tree->faults[gravity], must_have(length < 0 ? NULL : message));
+    strings_add(&tree->problems[severity], must_have(length < 0 ? NULL : message));
     free(message);
 }
 
@@ -81,14 +81,15 @@ FILE *tree_open(struct event_tree *tree, const char *path)
     const bool exists = stat(path, &status) == 0;
 
     if (exists && (!S_ISREG(status.st_mode) || status.st_size > MAX_EVENT_FILE_SIZE)) {
-        tree_fault(tree, FAULT_FATAL, "%s: not a plain file of at most %d MiB", path, MAX_EVENT_FILE_SIZE >> 20);
+        tree_add_problem(tree, PROBLEM_FATAL, "%s: not a plain file of at most %d MiB", path,
+                         MAX_EVENT_FILE_SIZE >> 20);
         return NULL;
     }
 
     FILE *stream = fopen(path, "r");
 
     if (stream == NULL)
-        tree_fault(tree, FAULT_FATAL, "%s: %s", path, strerror(errno));
+        tree_add_problem(tree, PROBLEM_FATAL, "%s: %s", path, strerror(errno));
     else
         skip_byte_order_mark(stream);
     return stream;
@@ -117,10 +118,10 @@ static bool is_in_mapfile(const struct event_tree *tree, const char *path)
     return false;
 }
 
-static void list_or_fault(struct event_tree *tree, struct strings *names, const char *folder)
+static void list_or_add_problem(struct event_tree *tree, struct strings *names, const char *folder)
 {
     if (!list_folder(names, folder))
-        tree_fault(tree, FAULT_FATAL, "%s: %s", folder, strerror(errno));
+        tree_add_problem(tree, PROBLEM_FATAL, "%s: %s", folder, strerror(errno));
 }
 
 static void read_file(struct event_tree *tree, struct entry_set *set, const char *folder, const char *name)
@@ -146,7 +147,7 @@ static size_t set_for(struct event_tree *tree, const char *name)
 
     *set = (struct entry_set){.name = must_have(strdup(name))};
     if (S_ISDIR(mode_of("", path)))
-        list_or_fault(tree, &files, path);
+        list_or_add_problem(tree, &files, path);
     else
         tree_read_events(tree, set, path);
     for (size_t i = 0; i < files.count; i++) {
@@ -165,7 +166,7 @@ static void find_cpu_folders(struct strings *found, struct event_tree *tree, con
     struct strings names = {0};
     bool has_events = false;
 
-    list_or_fault(tree, &names, folder);
+    list_or_add_problem(tree, &names, folder);
     for (size_t i = 0; i < names.count; i++) {
         char *child = join_path(parent, names.items[i]);
 
@@ -214,8 +215,8 @@ static void read_rows(struct event_tree *tree, const char *part)
         if (!is_within(row->path, part))
             continue;
         if (mode_of(tree->root, row->path) == 0) {
-            tree_fault(tree, FAULT_OMISSION, "%s/" MAPFILE ":%u: dangling reference: there is no '%s'", tree->root,
-                       row->line, row->path);
+            tree_add_problem(tree, PROBLEM_OMISSION, "%s/" MAPFILE ":%u: dangling reference: there is no '%s'",
+                             tree->root, row->line, row->path);
             continue;
         }
         row->set = set_for(tree, row->path);
@@ -234,7 +235,7 @@ static void read_folder(struct event_tree *tree, const char *part)
     struct strings names = {0};
     struct strings folders = {0};
 
-    list_or_fault(tree, &names, tree->root);
+    list_or_add_problem(tree, &names, tree->root);
     if (!names_files(tree) && part[0] == '\0')
         find_cpu_folders(&folders, tree, "", 0);
     tree->is_lone_folder = !tree->has_mapfile && folders.count == 0 && !has_common_name(&names);
@@ -247,8 +248,8 @@ static void read_folder(struct event_tree *tree, const char *part)
         /* perf finds the events in folders called sys by other means. */
         if (tree->has_mapfile && !is_in_mapfile(tree, folders.items[i]) &&
             !text_equal(basename(folders.items[i]), "sys"))
-            tree_fault(tree, FAULT_OMISSION, "%s/%s: no row of " MAPFILE " names this folder", tree->root,
-                       folders.items[i]);
+            tree_add_problem(tree, PROBLEM_OMISSION, "%s/%s: no row of " MAPFILE " names this folder", tree->root,
+                             folders.items[i]);
         set_for(tree, folders.items[i]);
     }
     strings_clear(&folders);
@@ -326,7 +327,7 @@ bool tree_read(struct event_tree *tree, const char *path)
     }
     if (tree->is_lone_folder)
         set_for(tree, "");
-    if (tree->file_count == 0 && !tree->has_mapfile && tree->faults[FAULT_FATAL].count == 0) {
+    if (tree->file_count == 0 && !tree->has_mapfile && tree->problems[PROBLEM_FATAL].count == 0) {
         print_error("%s: holds no " MAPFILE " and no .json files", path);
         return false;
     }
@@ -343,8 +344,8 @@ void tree_free(struct event_tree *tree)
         free(tree->rows[i].path);
         free(tree->rows[i].matches);
     }
-    for (size_t i = 0; i < FAULT_GRAVITY_COUNT; i++)
-        strings_clear(&tree->faults[i]);
+    for (size_t i = 0; i < SEVERITY_COUNT; i++)
+        strings_clear(&tree->problems[i]);
     json_decref(tree->standard);
     json_decref(tree->kept);
     free(tree->common.entries);

@@ -56,11 +56,11 @@ struct map_row {
     size_t set; /* SIZE_MAX if it has none */
 };
 
-enum gravity {
-    FAULT_FATAL,    /* no table can be made */
-    FAULT_OMISSION, /* a table can, but something is left out */
-    FAULT_HARMLESS,
-    FAULT_GRAVITY_COUNT,
+enum severity {
+    PROBLEM_FATAL,    /* no table can be made */
+    PROBLEM_OMISSION, /* a table can, but something is left out */
+    PROBLEM_HARMLESS,
+    SEVERITY_COUNT,
 };
 
 struct event_tree {
@@ -76,7 +76,7 @@ struct event_tree {
     size_t file_count;
     json_t *standard; /* the common files' objects, by name in lower case */
     json_t *kept;     /* what the entries' strings point into */
-    struct strings faults[FAULT_GRAVITY_COUNT];
+    struct strings problems[SEVERITY_COUNT];
 };
 
 /*
@@ -86,12 +86,12 @@ struct event_tree {
 bool tree_read(struct event_tree *tree, const char *path);
 void tree_free(struct event_tree *tree);
 
-/* Adds the faults that lie between entries, or in what they are. */
+/* Adds the problems that lie between entries, or in what they are. */
 void tree_check(struct event_tree *tree);
 
 /* For the readers. */
-void tree_fault(struct event_tree *tree, enum gravity gravity, const char *format, ...) PRINTF_LIKE(3, 4);
-/* NULL, with a fault, unless it is a plain file of an allowed size. Starts after any byte-order mark. */
+void tree_add_problem(struct event_tree *tree, enum severity severity, const char *format, ...) PRINTF_LIKE(3, 4);
+/* NULL, with a problem, unless it is a plain file of an allowed size. Starts after any byte-order mark. */
 FILE *tree_open(struct event_tree *tree, const char *path);
 void tree_read_mapfile(struct event_tree *tree, const char *path);
 void tree_read_events(struct event_tree *tree, struct entry_set *set, const char *path);

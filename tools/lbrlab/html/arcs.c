@@ -16,10 +16,10 @@ enum {
     HOT_PERCENT = 10,
 };
 
-const char *mispredict_tone(const struct flow_branch *branch)
+const char *mispredict_style(const struct flow_branch *branch)
 {
-    const uint64_t missed = branch->counts[FORESIGHT_MISPREDICTED];
-    const uint64_t flagged = missed + branch->counts[FORESIGHT_PREDICTED];
+    const uint64_t missed = branch->counts[MISPREDICTED];
+    const uint64_t flagged = missed + branch->counts[PREDICTED];
     const double percent = percent_of(missed, flagged);
 
     return flagged == 0                      ? "unknown"
@@ -28,7 +28,7 @@ const char *mispredict_tone(const struct flow_branch *branch)
                                              : "cool";
 }
 
-void write_tone_key(struct markup *page)
+void write_mispredict_key(struct markup *page)
 {
     html(page,
          "Mispredicted, of taken:<i class=\"key cool\"></i>below %d%%<i class=\"key mild\"></i>from %d%%"
@@ -82,8 +82,8 @@ size_t assign_lanes(struct arc *arcs, size_t count, size_t row_count)
 
 static void write_caption(struct markup *page, const struct flow_branch *branch)
 {
-    const uint64_t missed = branch->counts[FORESIGHT_MISPREDICTED];
-    const uint64_t flagged = missed + branch->counts[FORESIGHT_PREDICTED];
+    const uint64_t missed = branch->counts[MISPREDICTED];
+    const uint64_t flagged = missed + branch->counts[PREDICTED];
     char *from = place_text(&branch->from), *to = place_text(&branch->to);
 
     html(page, "<title>%s &rarr; %s: %lu records", from, to, flow_branch_count(branch));
@@ -108,7 +108,7 @@ static void write_arc(struct markup *page, const struct arc *arc, int edge, uint
     const int from = (int)arc->from_row * ROW_HEIGHT + ROW_HEIGHT / 2;
     const int lane = edge - HEAD_LENGTH - (int)arc->lane * LANE_WIDTH;
 
-    html(page, "<g class=\"arc %s\" stroke-width=\"%.1f\">", mispredict_tone(arc->branch), stroke);
+    html(page, "<g class=\"arc %s\" stroke-width=\"%.1f\">", mispredict_style(arc->branch), stroke);
     write_caption(page, arc->branch);
     if (arc->to_row == ARC_LEAVES) {
         html(page, "<path d=\"M%d %dH%d\"/>", edge - 3, from, lane + HEAD_LENGTH);

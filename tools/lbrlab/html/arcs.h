@@ -20,7 +20,7 @@ size_t assign_lanes(struct arc *arcs, size_t count, size_t row_count);
 void write_arcs(struct markup *page, struct arc *arcs, size_t count, size_t row_count);
 
 /* The style class for a branch's mispredict rate, and the key to those colours. */
-const char *mispredict_tone(const struct flow_branch *branch);
-void write_tone_key(struct markup *page);
+const char *mispredict_style(const struct flow_branch *branch);
+void write_mispredict_key(struct markup *page);
 
 #endif

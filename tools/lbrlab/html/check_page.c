@@ -10,7 +10,7 @@
 enum {
     /* Past this many, only what went wrong shows its stack, so that a browser can still open the page. */
     MOST_PASSING_STACKS = 1000,
-    SCORED_CONTENDERS = CONTENDER_HARDWARE + 1,
+    SCORED_CLASSIFIERS = CLASSIFIER_HARDWARE + 1,
 };
 
 struct attempt_markup {
@@ -24,7 +24,7 @@ struct check_page {
     /* What the report of the run being read will not have. */
     struct attempt_markup *attempts;
     size_t attempt_count;
-    struct score scores[SCORED_CONTENDERS];
+    struct score scores[SCORED_CLASSIFIERS];
 };
 
 struct check_page *check_page_begin(const char *subject)
@@ -174,14 +174,14 @@ static void write_cases(struct check_page *check, const struct run_report *repor
 
 static void write_matrices(struct markup *page, const struct score *scores)
 {
-    static const char *const names[SCORED_CONTENDERS] = {
-        [CONTENDER_EXACT] = "exact", [CONTENDER_PERF] = "perf", [CONTENDER_HARDWARE] = "hardware"};
+    static const char *const names[SCORED_CLASSIFIERS] = {
+        [CLASSIFIER_EXACT] = "exact", [CLASSIFIER_PERF] = "perf", [CLASSIFIER_HARDWARE] = "hardware"};
 
-    if (scores[CONTENDER_EXACT].records == 0)
+    if (scores[CLASSIFIER_EXACT].records == 0)
         return;
     html(page, "<h2>Confusion matrices</h2>\n<p class=\"hint\">A row is the ground truth, a column the answer.</p>\n"
                "<div class=\"matrices\">\n");
-    for (size_t i = 0; i < SCORED_CONTENDERS; i++)
+    for (size_t i = 0; i < SCORED_CLASSIFIERS; i++)
         write_matrix(page, &scores[i], names[i]);
     html(page, "</div>\n");
 }

@@ -140,7 +140,7 @@ static void write_rows(struct markup *page, const struct flow *flow, const struc
             continue;
         }
         html(page, "<tr id=\"r%zu-%lx\" class=\"%s %s\" style=\"--heat:%.2f\">", number, line->place.address,
-             listing->most_blocks > 0 && line_warmth(listing, line) == WARMTH_COLD ? "cold" : "",
+             listing->most_blocks > 0 && line_heat(listing, line) == HEAT_COLD ? "cold" : "",
              opens_block ? "start" : "", percent_of(line->coverage.blocks, listing->most_blocks) / 100);
         write_cells(page, listing, line);
         if (flow->cycles > 0)

@@ -45,9 +45,9 @@ static uint64_t cycles_of(const struct flow_branch *branch)
     return branch->cycles.sums[0] + branch->cycles.sums[1];
 }
 
-/* The branches that weigh anything, heaviest first, for the caller to free. */
+/* The branches that weight_of anything, heaviest first, for the caller to free. */
 static struct ranked_branch *rank_branches(const struct profile_page *page,
-                                           uint64_t (*weigh)(const struct flow_branch *), size_t *count)
+                                           uint64_t (*weight_of)(const struct flow_branch *), size_t *count)
 {
     struct ranked_branch *ranked = must_have(calloc(page->flow->branch_count + 1, sizeof *ranked));
 
@@ -55,8 +55,8 @@ static struct ranked_branch *rank_branches(const struct profile_page *page,
     for (size_t i = 0; i < page->flow->branch_count; i++) {
         const struct flow_branch *branch = page->flow->branches[i];
 
-        if (weigh(branch) > 0 && (page->symbol == NULL || symbol_is_named(branch->from.symbol, page->symbol)))
-            ranked[(*count)++] = (struct ranked_branch){branch, weigh(branch), i};
+        if (weight_of(branch) > 0 && (page->symbol == NULL || symbol_is_named(branch->from.symbol, page->symbol)))
+            ranked[(*count)++] = (struct ranked_branch){branch, weight_of(branch), i};
     }
     qsort(ranked, *count, sizeof *ranked, compare_weights);
     return ranked;
@@ -90,7 +90,7 @@ static void write_heading(struct profile_page *page, struct recording *recording
     const struct recording_facts *facts = recording_facts(recording);
     const struct strings *notes = recording_notes(recording);
     const struct flow *flow = page->flow;
-    const uint64_t flagged = flow->counts[FORESIGHT_PREDICTED] + flow->counts[FORESIGHT_MISPREDICTED];
+    const uint64_t flagged = flow->counts[PREDICTED] + flow->counts[MISPREDICTED];
     struct markup *markup = &page->markup;
 
     html(markup, "<h1>%s</h1>\n<p class=\"hint\">%s%s%s</p>\n", facts->path, facts->event,
@@ -103,7 +103,7 @@ static void write_heading(struct profile_page *page, struct recording *recording
     write_count_tile(markup, flow->branch_count, "distinct branches");
     if (flagged > 0)
         html(markup, "<div class=\"card\"><b>%.1f%%</b>of taken mispredicted</div>",
-             percent_of(flow->counts[FORESIGHT_MISPREDICTED], flagged));
+             percent_of(flow->counts[MISPREDICTED], flagged));
     if (flow->cycles > 0)
         write_count_tile(markup, flow->cycles, "cycles in records");
     html(markup, "</div>\n");
@@ -111,14 +111,14 @@ static void write_heading(struct profile_page *page, struct recording *recording
 
 static void write_branch(struct profile_page *page, const struct flow_branch *branch, uint64_t most)
 {
-    const uint64_t count = flow_branch_count(branch), missed = branch->counts[FORESIGHT_MISPREDICTED];
-    const uint64_t flagged = missed + branch->counts[FORESIGHT_PREDICTED];
+    const uint64_t count = flow_branch_count(branch), missed = branch->counts[MISPREDICTED];
+    const uint64_t flagged = missed + branch->counts[PREDICTED];
     const struct source_line line = object_line(branch->from.object, branch->from.address);
     struct markup *markup = &page->markup;
     struct cycle_histogram cycles = {0};
 
     html(markup, "<tr><td class=\"number\">%.2f%%</td><td><i class=\"bar %s\" style=\"width:%.0fpx\"></i></td>",
-         percent_of(count, page->flow->records), mispredict_tone(branch),
+         percent_of(count, page->flow->records), mispredict_style(branch),
          1 + percent_of(count, most) * (double)WIDEST_BAR / 100);
     html(markup, "<td class=\"number\">");
     html_count(markup, count);
@@ -170,7 +170,7 @@ static void write_routines(struct profile_page *page, const struct listing_style
         return;
     }
     html(markup, "<p class=\"hint\">An arc is a taken branch, as wide as it is frequent. ");
-    write_tone_key(markup);
+    write_mispredict_key(markup);
     html(markup, "<br>%s</p>\n",
          has_blocks ? "Shading is block coverage. Joined is the share of the flow that came in at a target; Left, the "
                       "share that took a branch; Predicted, how often that was foreseen."

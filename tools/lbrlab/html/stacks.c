@@ -120,10 +120,10 @@ void score_attempt(struct score *scores, const struct lbr_caps *caps, const stru
 
         if (!row->scored)
             continue;
-        count_answer(&scores[CONTENDER_EXACT], row, (label)row->truth, label_of_result(&row->exact));
-        count_answer(&scores[CONTENDER_PERF], row, (label)row->truth, label_of_result(&row->perf));
+        count_answer(&scores[CLASSIFIER_EXACT], row, (label)row->truth, label_of_result(&row->exact));
+        count_answer(&scores[CLASSIFIER_PERF], row, (label)row->truth, label_of_result(&row->perf));
         if (caps->hardware_types)
-            count_answer(&scores[CONTENDER_HARDWARE], row,
+            count_answer(&scores[CLASSIFIER_HARDWARE], row,
                          label_of_hardware_type(kind_facts(row->transfer->kind)->hardware_type),
                          label_of_hardware_type(row->record.hardware_type));
     }

@@ -8,7 +8,7 @@
 
 void write_stack(struct markup *page, const struct log_attempt *attempt, const struct judgement *judgement);
 
-/* `scores` is indexed by contender, up to the hardware. */
+/* `scores` is indexed by classifier, up to the hardware. */
 void score_attempt(struct score *scores, const struct lbr_caps *caps, const struct judgement *judgement);
 void write_matrix(struct markup *page, const struct score *score, const char *name);
 

@@ -40,7 +40,7 @@ static void add_machine(struct differences *differences, const struct run_report
 {
     struct key_map results = results_of_core(report, core->evidence.number);
     const struct lbr_caps *caps = &core->judgement.caps;
-    char suffix[64], word[FORMAT_WORD_SIZE];
+    char suffix[64], word[RECORD_FORMAT_SIZE];
     struct text text = text_over(suffix, sizeof suffix);
 
     if (report->run->number > 1)
@@ -54,8 +54,8 @@ static void add_machine(struct differences *differences, const struct run_report
     if (core->judgement.verdict == VERDICT_PASS) {
         text_set(word, sizeof word, "%u", caps->depth);
         put(differences, "", "depth", word);
-        format_word(word, core);
-        if (format_is_known(core))
+        describe_record_format(word, core);
+        if (record_format_is_known(core))
             put(differences, "", "format", word);
     }
     for (size_t i = 0; i < results.count; i++) {
@@ -89,7 +89,8 @@ static const char *cell(const json_t *cells, size_t column)
 }
 
 /* A machine with no LBR has no say about cases, and one that did not pass a case may lack its observations. */
-static bool has_a_say(const struct differences *differences, const json_t *cells, const json_t *outcomes, size_t column)
+static bool is_comparable(const struct differences *differences, const json_t *cells, const json_t *outcomes,
+                          size_t column)
 {
     if (outcomes == NULL)
         return cell(json_object_get(differences->rows, "\tdepth"), column) != NULL;
@@ -107,7 +108,7 @@ static bool row_differs(const struct differences *differences, const char *key)
     bool has_first = false;
 
     for (size_t column = 0; column < json_array_size(differences->machines); column++) {
-        if (!text_equal(key, "\tLBR") && !has_a_say(differences, cells, outcomes, column))
+        if (!text_equal(key, "\tLBR") && !is_comparable(differences, cells, outcomes, column))
             continue;
         if (has_first && cell(cells, column) != first)
             return true;

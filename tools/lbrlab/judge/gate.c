@@ -9,7 +9,7 @@
 /* One on which cases ran. Its results keep only their names and outcomes. */
 struct baseline_core {
     uint32_t number, depth;
-    char format[FORMAT_WORD_SIZE];
+    char format[RECORD_FORMAT_SIZE];
     struct key_map results;
 };
 
@@ -34,7 +34,7 @@ static void take_baseline(void *context, const struct run_report *report)
         core.results = results_of_core(report, core.number);
         if (core.results.count == 0)
             continue;
-        format_word(core.format, &report->cores[i]);
+        describe_record_format(core.format, &report->cores[i]);
         gate->cores = grow_for_one_more(gate->cores, gate->core_count, sizeof core);
         gate->cores[gate->core_count++] = core;
     }
@@ -65,29 +65,29 @@ void gate_clear(struct gate *gate)
     *gate = (struct gate){0};
 }
 
-enum weight {
+enum severity {
     REMARK,
     REGRESSION,
 };
 
 /* The core whose results are being weighed. */
-struct weighing {
+struct review {
     const struct gate *gate;
     struct run_report *report;
     uint32_t core_number;
 };
 
 PRINTF_LIKE(5, 6)
-static void add_finding(const struct weighing *weighing, enum weight weight, const char *kind, const char *name,
+static void add_finding(const struct review *review, enum severity severity, const char *kind, const char *name,
                         const char *format, ...)
 {
-    struct run_report *report = weighing->report;
-    struct finding finding = {.kind = kind, .is_regression = weight == REGRESSION};
+    struct run_report *report = review->report;
+    struct finding finding = {.kind = kind, .is_regression = severity == REGRESSION};
     struct text detail = text_over(finding.detail, sizeof finding.detail);
     va_list arguments;
 
-    if (weighing->core_number != UINT32_MAX && (report->core_count > 1 || weighing->gate->core_count > 1))
-        text_set(finding.subject, sizeof finding.subject, "core%u/%s", weighing->core_number, name);
+    if (review->core_number != UINT32_MAX && (report->core_count > 1 || review->gate->core_count > 1))
+        text_set(finding.subject, sizeof finding.subject, "core%u/%s", review->core_number, name);
     else
         text_set(finding.subject, sizeof finding.subject, "%s", name);
     va_start(arguments, format);
@@ -107,8 +107,8 @@ static bool is_listed(const struct gate *gate, uint32_t core_number, const char 
 }
 
 /* Two runs on one core each are compared whichever cores those were. */
-static const struct baseline_core *counterpart(const struct gate *gate, const struct run_report *report,
-                                               uint32_t core_number)
+static const struct baseline_core *matching_baseline_core(const struct gate *gate, const struct run_report *report,
+                                                          uint32_t core_number)
 {
     for (size_t i = 0; i < gate->core_count; i++) {
         if (gate->cores[i].number == core_number || (gate->core_count == 1 && report->core_count == 1))
@@ -118,9 +118,9 @@ static const struct baseline_core *counterpart(const struct gate *gate, const st
 }
 
 /* Returns whether the case is a known failure. `old` is NULL if the baseline lacks the case, or there is none. */
-static bool weigh_case(const struct weighing *weighing, const struct named_result *old, const struct named_result *now)
+static bool compare_case(const struct review *review, const struct named_result *old, const struct named_result *now)
 {
-    const bool listed = is_listed(weighing->gate, weighing->core_number, now->name);
+    const bool listed = is_listed(review->gate, review->core_number, now->name);
     const char *before = old != NULL ? outcome_word(old->outcome) : "absent";
     const char *reason = now->worst->reason;
 
@@ -128,59 +128,59 @@ static bool weigh_case(const struct weighing *weighing, const struct named_resul
         const bool known = listed || (old != NULL && outcome_badness(old->outcome) >= outcome_badness(now->outcome));
 
         if (known)
-            add_finding(weighing, REMARK, "known-failure", now->name, "%s",
+            add_finding(review, REMARK, "known-failure", now->name, "%s",
                         listed ? "listed as such" : "as in the baseline");
-        else if (weighing->gate->core_count > 0)
-            add_finding(weighing, REGRESSION, "newly-fails", now->name, "was %s; %s", before, reason);
+        else if (review->gate->core_count > 0)
+            add_finding(review, REGRESSION, "newly-fails", now->name, "was %s; %s", before, reason);
         return known;
     }
     if (now->outcome == OUTCOME_SKIP && old != NULL && old->outcome != OUTCOME_SKIP)
-        add_finding(weighing, REGRESSION, "newly-skips", now->name, "was %s; %s", before, reason);
+        add_finding(review, REGRESSION, "newly-skips", now->name, "was %s; %s", before, reason);
     else if (now->outcome == OUTCOME_PASS && listed)
-        add_finding(weighing, REMARK, "now-passes", now->name, "take it off the list of known failures");
+        add_finding(review, REMARK, "now-passes", now->name, "take it off the list of known failures");
     else if (now->outcome == OUTCOME_PASS && old != NULL && old->outcome != OUTCOME_PASS)
-        add_finding(weighing, REMARK, "now-passes", now->name, "was %s", before);
+        add_finding(review, REMARK, "now-passes", now->name, "was %s", before);
     return false;
 }
 
-static void weigh_losses(const struct weighing *weighing, const struct baseline_core *old,
-                         const struct core_report *now, const struct key_map *results)
+static void find_losses(const struct review *review, const struct baseline_core *old, const struct core_report *now,
+                        const struct key_map *results)
 {
     const struct core_judgement *core = &now->judgement;
-    char format[FORMAT_WORD_SIZE];
+    char format[RECORD_FORMAT_SIZE];
 
     if (core->verdict != VERDICT_PASS) {
-        add_finding(weighing, REGRESSION, "missing", "LBR", "with all %zu cases: %s", old->results.count, core->reason);
+        add_finding(review, REGRESSION, "missing", "LBR", "with all %zu cases: %s", old->results.count, core->reason);
         return;
     }
-    format_word(format, now);
+    describe_record_format(format, now);
     if (old->depth != core->caps.depth)
-        add_finding(weighing, REGRESSION, "changed", "depth", "was %u, is %u", old->depth, core->caps.depth);
+        add_finding(review, REGRESSION, "changed", "depth", "was %u, is %u", old->depth, core->caps.depth);
     if (old->format[0] != '\0' && format[0] != '\0' && !text_equal(old->format, format))
-        add_finding(weighing, REGRESSION, "changed", "format", "was %s, is %s", old->format, format);
+        add_finding(review, REGRESSION, "changed", "format", "was %s, is %s", old->format, format);
     for (size_t i = 0; i < old->results.count; i++) {
         const struct named_result *result = key_map_item(&old->results, i);
 
         if (results_find(results, result->name) == NULL)
-            add_finding(weighing, REGRESSION, "missing", result->name, "was %s", outcome_word(result->outcome));
+            add_finding(review, REGRESSION, "missing", result->name, "was %s", outcome_word(result->outcome));
     }
 }
 
-static void weigh_core(const struct gate *gate, struct run_report *report, const struct core_report *core)
+static void compare_core(const struct gate *gate, struct run_report *report, const struct core_report *core)
 {
-    const struct weighing weighing = {gate, report, core->evidence.number};
-    const struct baseline_core *old = counterpart(gate, report, weighing.core_number);
-    struct key_map results = results_of_core(report, weighing.core_number);
+    const struct review review = {gate, report, core->evidence.number};
+    const struct baseline_core *old = matching_baseline_core(gate, report, review.core_number);
+    struct key_map results = results_of_core(report, review.core_number);
 
     if (old != NULL)
-        weigh_losses(&weighing, old, core, &results);
+        find_losses(&review, old, core, &results);
     for (size_t i = 0; i < results.count; i++) {
         const struct named_result *now = key_map_item(&results, i);
 
-        if (!weigh_case(&weighing, old != NULL ? results_find(&old->results, now->name) : NULL, now))
+        if (!compare_case(&review, old != NULL ? results_find(&old->results, now->name) : NULL, now))
             continue;
         for (struct case_report *one = report->cases; one < report->cases + report->case_count; one++)
-            one->is_known_failure |= one->core_number == weighing.core_number && outcome_is_failure(one->outcome) &&
+            one->is_known_failure |= one->core_number == review.core_number && outcome_is_failure(one->outcome) &&
                                      text_equal(one->name, now->name);
     }
     key_map_clear(&results);
@@ -192,9 +192,9 @@ static void find_missing_cores(const struct gate *gate, struct run_report *repor
         bool found = false;
 
         for (size_t i = 0; i < report->core_count && !found; i++)
-            found = counterpart(gate, report, report->cores[i].evidence.number) == old;
+            found = matching_baseline_core(gate, report, report->cores[i].evidence.number) == old;
         if (!found)
-            add_finding(&(struct weighing){gate, report, old->number}, REGRESSION, "missing", "LBR",
+            add_finding(&(struct review){gate, report, old->number}, REGRESSION, "missing", "LBR",
                         "with all %zu cases: the run has no core %u", old->results.count, old->number);
     }
 }
@@ -208,7 +208,7 @@ static void find_unused_patterns(const struct gate *gate, struct run_report *rep
         for (size_t j = 0; j < report->case_count && !used; j++)
             used = xfail_matches(pattern, report->cases[j].core_number, report->cases[j].name);
         if (!used)
-            add_finding(&(struct weighing){gate, report, UINT32_MAX}, REMARK, "no-such-case", pattern,
+            add_finding(&(struct review){gate, report, UINT32_MAX}, REMARK, "no-such-case", pattern,
                         "it is on the list of known failures, but not in this run");
     }
 }
@@ -218,7 +218,7 @@ void gate_review(const struct gate *gate, struct run_report *report)
     if (gate->core_count == 0 && gate->known_failures.count == 0)
         return;
     for (size_t i = 0; i < report->core_count; i++)
-        weigh_core(gate, report, &report->cores[i]);
+        compare_core(gate, report, &report->cores[i]);
     find_missing_cores(gate, report);
     find_unused_patterns(gate, report);
 }

@@ -44,7 +44,7 @@ struct run_report {
     size_t finding_count;
     struct tally tally;
     bool logged_broken_case; /* the image itself called some case broken */
-    struct sampling sampling;
+    struct logged_sampling sampling;
     enum verdict verdict;
     char reason[TEXT_LINE_SIZE];
 };

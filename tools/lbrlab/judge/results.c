@@ -44,19 +44,19 @@ const struct named_result *results_find(const struct key_map *results, const cha
     return key_map_find(results, &key);
 }
 
-bool format_is_known(const struct core_report *core)
+bool record_format_is_known(const struct core_report *core)
 {
     return core->judgement.caps.architectural || core->evidence.under_linux.release[0] == '\0';
 }
 
-void format_word(char word[FORMAT_WORD_SIZE], const struct core_report *core)
+void describe_record_format(char word[RECORD_FORMAT_SIZE], const struct core_report *core)
 {
     const struct lbr_caps *caps = &core->judgement.caps;
 
-    if (!format_is_known(core))
+    if (!record_format_is_known(core))
         word[0] = '\0';
     else if (caps->architectural)
-        text_set(word, FORMAT_WORD_SIZE, "architectural");
+        text_set(word, RECORD_FORMAT_SIZE, "architectural");
     else
-        text_set(word, FORMAT_WORD_SIZE, "%u", (unsigned)caps->format);
+        text_set(word, RECORD_FORMAT_SIZE, "%u", (unsigned)caps->format);
 }

@@ -19,11 +19,11 @@ struct key_map results_of_core(const struct run_report *report, uint32_t core_nu
 /* NULL if there is no such case. */
 const struct named_result *results_find(const struct key_map *results, const char *name);
 
-enum { FORMAT_WORD_SIZE = 16 };
+enum { RECORD_FORMAT_SIZE = 16 };
 
 /* Ring 3 cannot read a model-specific LBR's format; the one in the caps is only how the witness stores its records. */
-bool format_is_known(const struct core_report *core);
+bool record_format_is_known(const struct core_report *core);
 /* A number, "architectural", or empty if it is not known. */
-void format_word(char word[FORMAT_WORD_SIZE], const struct core_report *core);
+void describe_record_format(char word[RECORD_FORMAT_SIZE], const struct core_report *core);
 
 #endif

@@ -4,7 +4,7 @@
 
 void explain_sampling(const struct line_sink *sink, const struct run_report *report)
 {
-    const struct sampling *sampling = &report->sampling;
+    const struct logged_sampling *sampling = &report->sampling;
 
     /* Otherwise the core's description has said so. */
     if (sampling->synthetic && report->core_count == 0)

@@ -2,7 +2,7 @@
 
 #include "lib/sample/explain.h"
 
-static bool has_last_repeat(const struct sampling *sampling)
+static bool has_last_repeat(const struct logged_sampling *sampling)
 {
     if (sampling->repeat_count == 0)
         return false;
@@ -15,7 +15,7 @@ static bool has_last_repeat(const struct sampling *sampling)
 
 static enum verdict judge_repeats(const struct run_report *report, struct text *reason)
 {
-    const struct sampling *sampling = &report->sampling;
+    const struct logged_sampling *sampling = &report->sampling;
     const struct log_run *run = report->run;
     const enum verdict logged = run->has_end ? run->end.verdict : run->closing_verdict;
     struct sample_tally tally = {0};
@@ -49,7 +49,7 @@ static enum verdict judge_repeats(const struct run_report *report, struct text *
 static enum verdict judge_sampling(const struct run_report *report, struct text *reason)
 {
     const struct log_run *run = report->run;
-    const struct sampling *sampling = &report->sampling;
+    const struct logged_sampling *sampling = &report->sampling;
     char buffer[TEXT_LINE_SIZE];
     struct text losses = text_over(buffer, sizeof buffer);
 
@@ -70,7 +70,7 @@ static enum verdict judge_sampling(const struct run_report *report, struct text 
 }
 
 /* Whether the image ended for a cause that leaves no evidence, so that only its own word can be passed on. */
-static bool only_the_image_knows(const struct run_report *report)
+static bool ended_without_evidence(const struct run_report *report)
 {
     const char *command = report->run->start.command;
     const bool has_evidence = report->case_count > 0 || text_equal(command, "check") || text_equal(command, "info");
@@ -100,7 +100,7 @@ static enum verdict judge_run(const struct run_report *report, const struct tall
                  tally->broken, tally->skipped);
         return VERDICT_BROKEN;
     }
-    if (only_the_image_knows(report)) {
+    if (ended_without_evidence(report)) {
         text_add(reason, "%s", report->run->end.reason);
         return report->run->end.verdict;
     }

@@ -10,7 +10,7 @@ struct sampled_run {
     uint32_t sampling_runs; /* in the whole file */
     bool has_identity;
     struct cpu_identity identity;
-    struct sampling sampling;
+    struct logged_sampling sampling;
 };
 
 /*

@@ -15,7 +15,7 @@ void build_id_text(char digits[BUILD_ID_TEXT_SIZE], const uint8_t *build_id, siz
         text_add(&text, "%02x", build_id[i]);
 }
 
-static bool take_session(struct sampling *sampling, const char *text, struct text *error)
+static bool take_session(struct logged_sampling *sampling, const char *text, struct text *error)
 {
     struct log_session record = {0};
 
@@ -27,7 +27,7 @@ static bool take_session(struct sampling *sampling, const char *text, struct tex
     return true;
 }
 
-static bool take_bench(struct sampling *sampling, const char *text, struct text *error)
+static bool take_bench(struct logged_sampling *sampling, const char *text, struct text *error)
 {
     struct log_bench record = {0};
 
@@ -47,7 +47,7 @@ static bool take_bench(struct sampling *sampling, const char *text, struct text 
     return true;
 }
 
-static bool take_repeat(struct sampling *sampling, const char *text, struct text *error)
+static bool take_repeat(struct logged_sampling *sampling, const char *text, struct text *error)
 {
     const size_t count = sampling->repeat_count;
     const uint32_t last_id = count > 0 ? sampling->repeats[count - 1].logged.id : 0;
@@ -85,7 +85,7 @@ static bool take_packed(struct packed_records *records, const char *digits, stru
     return true;
 }
 
-bool sampling_take(struct sampling *sampling, const char *text, struct text *error)
+bool sampling_take(struct logged_sampling *sampling, const char *text, struct text *error)
 {
     if (text[0] == PACKED_SAMPLES && text[1] == ' ')
         return take_packed(&sampling->sample_records, text + 2, error);
@@ -147,7 +147,7 @@ static bool unpack_dictionary(struct dictionary *dictionary, const struct packed
     return known_count == dictionary->size;
 }
 
-void sampling_visit(const struct sampling *sampling, const struct logged_repeat *repeat,
+void sampling_visit(const struct logged_sampling *sampling, const struct logged_repeat *repeat,
                     const struct sample_visitor *visitor)
 {
     const struct packed_records *records = &sampling->sample_records;
@@ -176,7 +176,7 @@ static void count_sample(void *context, const struct sample *sample)
     repeat->intact_records += sample->count;
 }
 
-void sampling_finish(struct sampling *sampling)
+void sampling_finish(struct logged_sampling *sampling)
 {
     uint32_t last_id = last_repeat_id(&sampling->sample_records);
     size_t kept = 0;
@@ -197,7 +197,7 @@ void sampling_finish(struct sampling *sampling)
     sampling->lost_repeats = last_id - (uint32_t)kept;
 }
 
-bool sampling_add_losses(struct text *text, const struct sampling *sampling)
+bool sampling_add_losses(struct text *text, const struct logged_sampling *sampling)
 {
     const bool samples = sampling->lost_samples > 0, repeats = sampling->lost_repeats > 0;
 
@@ -218,10 +218,10 @@ static void clear_records(struct packed_records *records)
     free(records->items);
 }
 
-void sampling_clear(struct sampling *sampling)
+void sampling_clear(struct logged_sampling *sampling)
 {
     clear_records(&sampling->branch_records);
     clear_records(&sampling->sample_records);
     free(sampling->repeats);
-    *sampling = (struct sampling){0};
+    *sampling = (struct logged_sampling){0};
 }

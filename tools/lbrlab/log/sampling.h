@@ -21,7 +21,7 @@ struct packed_records {
 };
 
 /* Zero is empty. Without `has_session` the run did not sample. */
-struct sampling {
+struct logged_sampling {
     bool has_session;
     struct sample_session session;
     bool synthetic; /* mispredicts and cycles come from the virtual LBR */
@@ -36,10 +36,10 @@ struct sampling {
 };
 
 /* Takes each of a log_visitor's other records, and fails as that function may. */
-bool sampling_take(struct sampling *sampling, const char *text, struct text *error);
+bool sampling_take(struct logged_sampling *sampling, const char *text, struct text *error);
 /* At the end of the run: counts what is intact and what is lost. */
-void sampling_finish(struct sampling *sampling);
-void sampling_clear(struct sampling *sampling);
+void sampling_finish(struct logged_sampling *sampling);
+void sampling_clear(struct logged_sampling *sampling);
 
 struct sample_visitor {
     void (*sample)(void *context, const struct sample *sample);
@@ -47,11 +47,11 @@ struct sample_visitor {
 };
 
 /* Shows the intact samples in the order that they were taken. Addresses are run-time ones. */
-void sampling_visit(const struct sampling *sampling, const struct logged_repeat *repeat,
+void sampling_visit(const struct logged_sampling *sampling, const struct logged_repeat *repeat,
                     const struct sample_visitor *visitor);
 
 /* Appends a phrase about what was lost, if anything was, and says whether it did. */
-bool sampling_add_losses(struct text *text, const struct sampling *sampling);
+bool sampling_add_losses(struct text *text, const struct logged_sampling *sampling);
 
 enum { BUILD_ID_TEXT_SIZE = 2 * MAX_BUILD_ID_SIZE + 1 };
 

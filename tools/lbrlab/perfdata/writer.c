@@ -129,7 +129,7 @@ static void put_sample(void *context, const struct sample *sample)
 
 static void put_data(FILE *file, const struct export_plan *plan)
 {
-    const struct sampling *sampling = &plan->sampled->sampling;
+    const struct logged_sampling *sampling = &plan->sampled->sampling;
     struct process processes[MAX_BENCHES];
 
     for (uint32_t i = 0; i < MAX_BENCHES; i++) {

@@ -1,5 +1,5 @@
 /*
- * Most records belong to a few thousand legs, and are short. Those legs get a table with a counter for each set of
+ * Most records belong to a few thousand edges, and are short. Those edges get a table with a counter for each set of
  * flags, so that such a record costs one look-up and one increment; the counters are added up at the end.
  */
 #include "tools/lbrlab/profile/counting.h"
@@ -11,17 +11,17 @@
 
 enum {
     BATCH_SIZE = 32,
-    CACHED_LEGS = 8192, /* about as many as the second-level cache holds */
-    MAX_HOT_LEGS = 4096,
+    CACHED_EDGES = 8192, /* about as many as the second-level cache holds */
+    MAX_HOT_EDGES = 4096,
     HOT_AFTER = 64,
     HOT_CYCLES = 64,
     AFTER_MISS = 1 << 2, /* in a counter's state, above the record's own two flags */
-    FORESIGHT_FLAGS = ENTRY_MISPREDICTED | ENTRY_PREDICTED,
+    PREDICTION_FLAGS = ENTRY_MISPREDICTED | ENTRY_PREDICTED,
     UNUSUAL_FLAGS = ENTRY_IN_TRANSACTION | ENTRY_ABORTED | (UINT16_MAX - (HOT_CYCLES - 1)) << ENTRY_CYCLES_SHIFT,
     HOT_STATES = 8,
 };
 
-struct hot_leg {
+struct hot_edge {
     struct flow_branch *branch;
     struct flow_block *block;
     bool is_impossible;
@@ -39,17 +39,17 @@ static void add_records(const struct found_record *record, uint32_t count)
 {
     struct flow_branch *branch = record->branch;
     struct flow_block *block = record->block;
-    const enum foresight foresight = foresight_of(record->flags);
+    const enum branch_prediction prediction = prediction_of(record->flags);
     const uint16_t cycles = cycles_of(record->flags);
 
-    branch->counts[foresight] += count;
+    branch->counts[prediction] += count;
     branch->in_transaction += record->flags & ENTRY_IN_TRANSACTION ? count : 0;
     branch->aborts += record->flags & ENTRY_ABORTED ? count : 0;
     if (block != NULL)
-        block->counts[foresight] += count;
+        block->counts[prediction] += count;
     if (cycles == 0)
         return;
-    cycle_tally_add(&branch->cycles, cycles, foresight == FORESIGHT_MISPREDICTED, count);
+    cycle_tally_add(&branch->cycles, cycles, prediction == MISPREDICTED, count);
     if (block == NULL)
         return;
     block->timed += count;
@@ -58,40 +58,40 @@ static void add_records(const struct found_record *record, uint32_t count)
     block->cycles_after_miss += (uint64_t)count * record->after_miss * cycles;
 }
 
-static void empty_counter(struct record_counter *counter, struct hot_leg *hot, size_t number)
+static void empty_counter(struct record_counter *counter, struct hot_edge *hot, size_t number)
 {
     const size_t state = number / HOT_CYCLES;
-    const uint32_t flags = (uint32_t)(number % HOT_CYCLES << ENTRY_CYCLES_SHIFT | (state & FORESIGHT_FLAGS));
+    const uint32_t flags = (uint32_t)(number % HOT_CYCLES << ENTRY_CYCLES_SHIFT | (state & PREDICTION_FLAGS));
 
     add_records(&(struct found_record){hot->branch, hot->block, flags, state & AFTER_MISS}, hot->counters[number]);
     counter->left_out->impossible_blocks += hot->is_impossible ? hot->counters[number] : 0;
     hot->counters[number] = 0;
 }
 
-static void warm_leg(struct record_counter *counter, struct graph_leg *leg)
+static void count_use_of_edge(struct record_counter *counter, struct graph_edge *edge)
 {
-    if (++leg->uses != HOT_AFTER || counter->hot_count == MAX_HOT_LEGS)
+    if (++edge->uses != HOT_AFTER || counter->hot_count == MAX_HOT_EDGES)
         return;
     if (counter->hot == NULL)
-        counter->hot = must_have(calloc(MAX_HOT_LEGS, sizeof *counter->hot));
+        counter->hot = must_have(calloc(MAX_HOT_EDGES, sizeof *counter->hot));
 
-    struct hot_leg *hot = &counter->hot[counter->hot_count++];
+    struct hot_edge *hot = &counter->hot[counter->hot_count++];
 
-    hot->branch = leg->branch;
-    hot->block = leg->block;
-    hot->is_impossible = leg->block == NULL && leg->start != 0;
-    leg->hot_number = counter->hot_count;
+    hot->branch = edge->branch;
+    hot->block = edge->block;
+    hot->is_impossible = edge->block == NULL && edge->start != 0;
+    edge->hot_number = counter->hot_count;
 }
 
 /* Where the tables outgrow the caches, it is much faster to wait for a whole batch at once. */
-static void fetch_legs(const struct flow_graph *graph, const struct address_space *space,
-                       const struct perf_stack *stack, size_t first, size_t end)
+static void fetch_edges(const struct flow_graph *graph, const struct address_space *space,
+                        const struct perf_stack *stack, size_t first, size_t end)
 {
     for (size_t i = first; i < end; i++) {
-        const size_t slot = graph_leg_hash(space, &stack->entries[i], older_than(stack, i)->to) & graph->leg_mask;
+        const size_t slot = graph_edge_hash(space, &stack->entries[i], older_than(stack, i)->to) & graph->edge_mask;
 
-        __builtin_prefetch(&graph->legs[slot]);
-        __builtin_prefetch(&graph->legs[slot + 1]);
+        __builtin_prefetch(&graph->edges[slot]);
+        __builtin_prefetch(&graph->edges[slot + 1]);
     }
 }
 
@@ -113,12 +113,12 @@ static void add_batch(const struct found_record *found, size_t count)
 
 static inline bool follows_miss(const struct perf_entry *older)
 {
-    return (older->flags & FORESIGHT_FLAGS) == ENTRY_MISPREDICTED;
+    return (older->flags & PREDICTION_FLAGS) == ENTRY_MISPREDICTED;
 }
 
 static inline size_t counter_number(const struct perf_entry *entry, const struct perf_entry *older)
 {
-    return ((entry->flags & FORESIGHT_FLAGS) + (size_t)follows_miss(older) * AFTER_MISS) * HOT_CYCLES +
+    return ((entry->flags & PREDICTION_FLAGS) + (size_t)follows_miss(older) * AFTER_MISS) * HOT_CYCLES +
            cycles_of(entry->flags);
 }
 
@@ -127,22 +127,22 @@ static __attribute__((noinline)) size_t count_hot_run(const struct record_counte
                                                       const struct address_space *space, const struct perf_stack *stack,
                                                       size_t first, size_t end)
 {
-    const struct graph_leg *const legs = counter->graph->legs;
-    const size_t mask = counter->graph->leg_mask;
+    const struct graph_edge *const edges = counter->graph->edges;
+    const size_t mask = counter->graph->edge_mask;
     const struct perf_entry *entry = stack->entries + first;
     const struct perf_entry *const stop = stack->entries + (end < stack->count ? end : end - 1);
-    struct hot_leg *const hot = counter->hot;
+    struct hot_edge *const hot = counter->hot;
 
     for (; entry < stop; entry++) {
         const uint64_t flags = entry->flags, start = entry[1].to;
-        const struct graph_leg *leg = &legs[graph_leg_hash(space, entry, start) & mask];
+        const struct graph_edge *edge = &edges[graph_edge_hash(space, entry, start) & mask];
 
         /* The CPU stops reading ahead at the end of each page, and what is read once should not fill the caches. */
         __builtin_prefetch((const void *)((uintptr_t)entry + READ_AHEAD), 0, 0);
-        if (!graph_leg_matches(leg, space, entry, start) || leg->hot_number == 0 || flags & UNUSUAL_FLAGS)
+        if (!graph_edge_matches(edge, space, entry, start) || edge->hot_number == 0 || flags & UNUSUAL_FLAGS)
             break;
 
-        uint16_t *count = &hot[leg->hot_number - 1].counters[counter_number(entry, entry + 1)];
+        uint16_t *count = &hot[edge->hot_number - 1].counters[counter_number(entry, entry + 1)];
 
         if (*count == UINT16_MAX)
             break;
@@ -162,10 +162,10 @@ static bool find_record(struct record_counter *counter, const struct address_spa
         return false;
     }
 
-    struct graph_leg *leg = graph_find_leg(counter->graph, space, entry, older->to);
+    struct graph_edge *edge = graph_find_edge(counter->graph, space, entry, older->to);
 
-    if (leg->hot_number != 0 && !(entry->flags & UNUSUAL_FLAGS)) {
-        struct hot_leg *hot = &counter->hot[leg->hot_number - 1];
+    if (edge->hot_number != 0 && !(entry->flags & UNUSUAL_FLAGS)) {
+        struct hot_edge *hot = &counter->hot[edge->hot_number - 1];
         const size_t number = counter_number(entry, older);
 
         if (hot->counters[number] == UINT16_MAX)
@@ -173,11 +173,11 @@ static bool find_record(struct record_counter *counter, const struct address_spa
         hot->counters[number]++;
         return false;
     }
-    if (leg->hot_number == 0)
-        warm_leg(counter, leg);
-    if (leg->block == NULL && older->to != 0)
+    if (edge->hot_number == 0)
+        count_use_of_edge(counter, edge);
+    if (edge->block == NULL && older->to != 0)
         counter->left_out->impossible_blocks++;
-    *found = (struct found_record){leg->branch, leg->block, (uint32_t)entry->flags, follows_miss(older)};
+    *found = (struct found_record){edge->branch, edge->block, (uint32_t)entry->flags, follows_miss(older)};
     return true;
 }
 
@@ -190,8 +190,8 @@ void counter_add(struct record_counter *counter, const struct address_space *spa
         const size_t end = first + BATCH_SIZE < stack->count ? first + BATCH_SIZE : stack->count;
         size_t count = 0;
 
-        if (counter->graph->leg_count > CACHED_LEGS)
-            fetch_legs(counter->graph, space, stack, first, end);
+        if (counter->graph->edge_count > CACHED_EDGES)
+            fetch_edges(counter->graph, space, stack, first, end);
         while (first < end && (first = count_hot_run(counter, space, stack, first, end)) < end)
             count += find_record(counter, space, stack, first++, &found[count]);
         add_batch(found, count);

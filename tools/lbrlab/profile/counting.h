@@ -13,14 +13,13 @@ struct omissions {
     uint64_t empty_entries, doubled_records, impossible_blocks;
 };
 
-_Static_assert((int)FORESIGHT_MISPREDICTED == (int)ENTRY_MISPREDICTED &&
-                   (int)FORESIGHT_PREDICTED == (int)ENTRY_PREDICTED,
+_Static_assert((int)MISPREDICTED == (int)ENTRY_MISPREDICTED && (int)PREDICTED == (int)ENTRY_PREDICTED,
                "the flags are the states");
 
 /* As in perf, "predicted" wins if both flags are set. */
-static inline enum foresight foresight_of(uint64_t flags)
+static inline enum branch_prediction prediction_of(uint64_t flags)
 {
-    return (enum foresight)((flags & (ENTRY_PREDICTED | ENTRY_MISPREDICTED)) & ~(flags >> 1 & 1));
+    return (enum branch_prediction)((flags & (ENTRY_PREDICTED | ENTRY_MISPREDICTED)) & ~(flags >> 1 & 1));
 }
 
 static inline uint16_t cycles_of(uint64_t flags)
@@ -45,7 +44,7 @@ static inline const struct perf_entry *older_than(const struct perf_stack *stack
 struct record_counter {
     struct flow_graph *graph;
     struct omissions *left_out;
-    struct hot_leg *hot;
+    struct hot_edge *hot;
     uint32_t hot_count;
 };
 

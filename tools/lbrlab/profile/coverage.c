@@ -5,22 +5,22 @@
 #include "tools/lbrlab/common/memory.h"
 
 /* One end of a block. Each array of them has one more at its end, with only `before` set. */
-struct coverage_edge {
+struct block_bound {
     const struct place *place;
     const struct flow_block *block;
-    uint64_t before; /* the runs of all earlier edges' blocks */
+    uint64_t before; /* the runs of all earlier bounds' blocks */
 };
 
-static int compare_edges(const void *left, const void *right)
+static int compare_bounds(const void *left, const void *right)
 {
-    return place_compare(((const struct coverage_edge *)left)->place, ((const struct coverage_edge *)right)->place);
+    return place_compare(((const struct block_bound *)left)->place, ((const struct block_bound *)right)->place);
 }
 
-static void sort_and_sum(struct coverage_edge *edges, size_t count)
+static void sort_and_sum(struct block_bound *bounds, size_t count)
 {
-    qsort(edges, count, sizeof *edges, compare_edges);
+    qsort(bounds, count, sizeof *bounds, compare_bounds);
     for (size_t i = 0; i < count; i++)
-        edges[i + 1].before = edges[i].before + flow_block_count(edges[i].block);
+        bounds[i + 1].before = bounds[i].before + flow_block_count(bounds[i].block);
 }
 
 struct coverage_index coverage_index_of(const struct flow *flow)
@@ -36,8 +36,8 @@ struct coverage_index coverage_index_of(const struct flow *flow)
         if (block->start.object != block->end.object || block->start.address > block->end.address ||
             flow_block_count(block) == 0)
             continue;
-        index.starts[index.count] = (struct coverage_edge){.place = &block->start, .block = block};
-        index.ends[index.count++] = (struct coverage_edge){.place = &block->end, .block = block};
+        index.starts[index.count] = (struct block_bound){.place = &block->start, .block = block};
+        index.ends[index.count++] = (struct block_bound){.place = &block->end, .block = block};
     }
     sort_and_sum(index.starts, index.count);
     sort_and_sum(index.ends, index.count);
@@ -51,19 +51,19 @@ void coverage_index_clear(struct coverage_index *index)
     *index = (struct coverage_index){0};
 }
 
-enum bound {
+enum reach {
     BELOW = 0,
     UP_TO = 1,
 };
 
-static size_t count_edges(const struct coverage_edge *edges, size_t count, enum bound bound, const struct place *place)
+static size_t count_bounds(const struct block_bound *bounds, size_t count, enum reach reach, const struct place *place)
 {
     size_t low = 0, high = count;
 
     while (low < high) {
         const size_t middle = low + (high - low) / 2;
 
-        if (place_compare(edges[middle].place, place) < (int)bound)
+        if (place_compare(bounds[middle].place, place) < (int)reach)
             low = middle + 1;
         else
             high = middle;
@@ -71,16 +71,16 @@ static size_t count_edges(const struct coverage_edge *edges, size_t count, enum 
     return low;
 }
 
-static uint64_t runs_starting(const struct coverage_index *index, enum bound bound, const struct place *place)
+static uint64_t runs_starting(const struct coverage_index *index, enum reach reach, const struct place *place)
 {
-    return index->starts[count_edges(index->starts, index->count, bound, place)].before;
+    return index->starts[count_bounds(index->starts, index->count, reach, place)].before;
 }
 
 static void add_ending(struct coverage *coverage, const struct flow_block *block)
 {
     coverage->taken += flow_block_count(block);
-    coverage->predicted += block->counts[FORESIGHT_PREDICTED];
-    coverage->flagged += block->counts[FORESIGHT_PREDICTED] + block->counts[FORESIGHT_MISPREDICTED];
+    coverage->predicted += block->counts[PREDICTED];
+    coverage->flagged += block->counts[PREDICTED] + block->counts[MISPREDICTED];
     if (block->instructions > 0) {
         coverage->instructions += block->instructions * block->timed;
         coverage->cycles += block->cycles;
@@ -89,7 +89,7 @@ static void add_ending(struct coverage *coverage, const struct flow_block *block
 
 struct coverage coverage_at(const struct coverage_index *index, const struct place *place)
 {
-    const size_t next = count_edges(index->ends, index->count, BELOW, place);
+    const size_t next = count_bounds(index->ends, index->count, BELOW, place);
     const uint64_t ended = index->ends[next].before, started = runs_starting(index, UP_TO, place);
     struct coverage coverage = {.blocks = started - ended, .entered = started - runs_starting(index, BELOW, place)};
 
@@ -103,7 +103,7 @@ struct coverage coverage_at(const struct coverage_index *index, const struct pla
 
 size_t coverage_next_entry(const struct coverage_index *index, const struct place *place, size_t size)
 {
-    const size_t next = count_edges(index->starts, index->count, UP_TO, place);
+    const size_t next = count_bounds(index->starts, index->count, UP_TO, place);
 
     if (next == index->count || index->starts[next].place->object != place->object)
         return 0;

@@ -4,10 +4,10 @@
 
 #include "tools/lbrlab/profile/flow.h"
 
-struct coverage_edge;
+struct block_bound;
 
 struct coverage_index {
-    struct coverage_edge *starts, *ends;
+    struct block_bound *starts, *ends;
     size_t count;
 };
 

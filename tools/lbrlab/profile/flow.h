@@ -6,11 +6,11 @@
 #include "tools/lbrlab/profile/cycles.h"
 #include "tools/lbrlab/symbols/object.h"
 
-enum foresight {
-    FORESIGHT_UNKNOWN, /* the record has neither flag; keep it out of percentages */
-    FORESIGHT_MISPREDICTED,
-    FORESIGHT_PREDICTED,
-    FORESIGHT_COUNT,
+enum branch_prediction {
+    PREDICTION_UNKNOWN, /* the record has neither flag; keep it out of percentages */
+    MISPREDICTED,
+    PREDICTED,
+    PREDICTION_STATES,
 };
 
 /* One pair of places, in whichever process. There is one for each pair, so pointers can be compared. */
@@ -20,15 +20,14 @@ struct flow_branch {
     bool backward;                  /* TO is not above FROM */
     bool crosses_4k, crosses_2m;    /* at run time, when first seen. As in perf, at most one is set */
     /* The rest is zero until recording_flow has run. */
-    uint64_t counts[FORESIGHT_COUNT];
+    uint64_t counts[PREDICTION_STATES];
     uint64_t aborts, in_transaction;
     struct cycle_tally cycles; /* since the record before, so those of the block that ends at FROM */
 };
 
 static inline uint64_t flow_branch_count(const struct flow_branch *branch)
 {
-    return branch->counts[FORESIGHT_UNKNOWN] + branch->counts[FORESIGHT_MISPREDICTED] +
-           branch->counts[FORESIGHT_PREDICTED];
+    return branch->counts[PREDICTION_UNKNOWN] + branch->counts[MISPREDICTED] + branch->counts[PREDICTED];
 }
 
 /* Straight-line code from one record's TO to the next one's FROM, both inclusive. */
@@ -36,15 +35,14 @@ struct flow_block {
     struct place start, end;
     uint32_t instructions; /* 0 if the code is not known */
     /* The rest is zero until recording_flow has run. */
-    uint64_t counts[FORESIGHT_COUNT];             /* by the flag of the branch that ends it */
+    uint64_t counts[PREDICTION_STATES];           /* by the flag of the branch that ends it */
     uint64_t timed, cycles;                       /* how many runs had a cycle count, and the sum */
     uint64_t timed_after_miss, cycles_after_miss; /* the part of those that a mispredicted branch led into */
 };
 
 static inline uint64_t flow_block_count(const struct flow_block *block)
 {
-    return block->counts[FORESIGHT_UNKNOWN] + block->counts[FORESIGHT_MISPREDICTED] +
-           block->counts[FORESIGHT_PREDICTED];
+    return block->counts[PREDICTION_UNKNOWN] + block->counts[MISPREDICTED] + block->counts[PREDICTED];
 }
 
 /* Where samples fell. */
@@ -61,7 +59,7 @@ struct flow {
     const struct flow_hit **hits; /* by place */
     size_t hit_count;
     uint64_t samples, period, records;
-    uint64_t counts[FORESIGHT_COUNT];
+    uint64_t counts[PREDICTION_STATES];
     uint64_t cycles; /* of all records; 0 if the recording has none */
 };
 

@@ -7,7 +7,7 @@
 #include "tools/lbrlab/profile/code.h"
 
 enum {
-    FIRST_LEG_SLOTS = 1024,
+    FIRST_EDGE_SLOTS = 1024,
     /*
      * Each process and each change of its mappings brings new raw addresses for the same code. Past this many, and
      * more than the code accounts for, the caches start afresh.
@@ -17,7 +17,7 @@ enum {
     LARGE_PAGE_SHIFT = 21,
 };
 
-struct graph_landing {
+struct cached_ip {
     uint64_t ip;
     const struct address_space *space;
     struct flow_hit *hit;
@@ -37,10 +37,10 @@ void graph_init(struct flow_graph *graph, struct stack_source *source, bool raw)
         .branches = KEY_MAP(struct flow_branch, 2 * sizeof(struct place)),
         .blocks = KEY_MAP(struct flow_block, 2 * sizeof(struct place)),
         .hits = KEY_MAP(struct flow_hit, sizeof(struct place)),
-        .landings = KEY_MAP(struct graph_landing, offsetof(struct graph_landing, hit)),
+        .ips = KEY_MAP(struct cached_ip, offsetof(struct cached_ip, hit)),
         .repeats = KEY_MAP(struct graph_repeat, offsetof(struct graph_repeat, newest)),
-        .legs = must_have(calloc(FIRST_LEG_SLOTS, sizeof *graph->legs)),
-        .leg_mask = FIRST_LEG_SLOTS - 1,
+        .edges = must_have(calloc(FIRST_EDGE_SLOTS, sizeof *graph->edges)),
+        .edge_mask = FIRST_EDGE_SLOTS - 1,
     };
 }
 
@@ -51,9 +51,9 @@ void graph_clear(struct flow_graph *graph)
     key_map_clear(&graph->branches);
     key_map_clear(&graph->blocks);
     key_map_clear(&graph->hits);
-    key_map_clear(&graph->landings);
+    key_map_clear(&graph->ips);
     key_map_clear(&graph->repeats);
-    free(graph->legs);
+    free(graph->edges);
 }
 
 static struct place locate(const struct flow_graph *graph, const struct address_space *space, uint64_t address)
@@ -79,12 +79,12 @@ static struct flow_branch *find_branch(struct flow_graph *graph, const struct ad
     return branch;
 }
 
-static struct flow_block *find_block(struct flow_graph *graph, const struct graph_leg *leg)
+static struct flow_block *find_block(struct flow_graph *graph, const struct graph_edge *edge)
 {
-    if (!graph->source->facts.has_blocks || leg->start == 0 || leg->start > leg->from)
+    if (!graph->source->facts.has_blocks || edge->start == 0 || edge->start > edge->from)
         return NULL;
 
-    const struct place ends[] = {locate(graph, leg->space, leg->start), leg->branch->from};
+    const struct place ends[] = {locate(graph, edge->space, edge->start), edge->branch->from};
     struct flow_block *block = key_map_find(&graph->blocks, ends);
     uint32_t instructions;
 
@@ -95,65 +95,65 @@ static struct flow_block *find_block(struct flow_graph *graph, const struct grap
     return block;
 }
 
-static struct graph_leg *insert_leg(struct flow_graph *graph, const struct graph_leg *leg)
+static struct graph_edge *insert_edge(struct flow_graph *graph, const struct graph_edge *edge)
 {
-    size_t slot = graph_leg_hash(leg->space, &(struct perf_entry){leg->from, leg->to, 0}, leg->start);
+    size_t slot = graph_edge_hash(edge->space, &(struct perf_entry){edge->from, edge->to, 0}, edge->start);
 
-    while (graph->legs[slot & graph->leg_mask].branch != NULL)
+    while (graph->edges[slot & graph->edge_mask].branch != NULL)
         slot++;
-    graph->leg_count++;
-    graph->legs[slot & graph->leg_mask] = *leg;
-    return &graph->legs[slot & graph->leg_mask];
+    graph->edge_count++;
+    graph->edges[slot & graph->edge_mask] = *edge;
+    return &graph->edges[slot & graph->edge_mask];
 }
 
-static void make_room_for_leg(struct flow_graph *graph)
+static void make_room_for_edge(struct flow_graph *graph)
 {
-    struct graph_leg *old = graph->legs;
-    const size_t slots = graph->leg_mask + 1;
+    struct graph_edge *old = graph->edges;
+    const size_t slots = graph->edge_mask + 1;
 
     /* While it is small, a sparse table costs little and spares most second probes. */
-    if (graph->leg_count < (slots < CACHE_ALLOWANCE ? slots / 8 : slots - slots / 4))
+    if (graph->edge_count < (slots < CACHE_ALLOWANCE ? slots / 8 : slots - slots / 4))
         return;
 
-    const bool is_stale = graph->leg_count > CACHE_ALLOWANCE + 2 * (graph->branches.count + graph->blocks.count);
+    const bool is_stale = graph->edge_count > CACHE_ALLOWANCE + 2 * (graph->branches.count + graph->blocks.count);
 
-    graph->leg_count = 0;
+    graph->edge_count = 0;
     if (is_stale) {
         memset(old, 0, slots * sizeof *old);
         return;
     }
-    graph->leg_mask = 2 * slots - 1;
-    graph->legs = must_have(calloc(2 * slots, sizeof *old));
+    graph->edge_mask = 2 * slots - 1;
+    graph->edges = must_have(calloc(2 * slots, sizeof *old));
     for (size_t i = 0; i < slots; i++) {
         if (old[i].branch != NULL)
-            insert_leg(graph, &old[i]);
+            insert_edge(graph, &old[i]);
     }
     free(old);
 }
 
-struct graph_leg *graph_add_leg(struct flow_graph *graph, const struct address_space *space,
-                                const struct perf_entry *entry, uint64_t start)
+struct graph_edge *graph_add_edge(struct flow_graph *graph, const struct address_space *space,
+                                  const struct perf_entry *entry, uint64_t start)
 {
-    struct graph_leg leg = {entry->from, entry->to, start, space, .branch = find_branch(graph, space, entry)};
+    struct graph_edge edge = {entry->from, entry->to, start, space, .branch = find_branch(graph, space, entry)};
 
-    leg.block = find_block(graph, &leg);
-    make_room_for_leg(graph);
-    return insert_leg(graph, &leg);
+    edge.block = find_block(graph, &edge);
+    make_room_for_edge(graph);
+    return insert_edge(graph, &edge);
 }
 
 struct flow_hit *graph_find_hit(struct flow_graph *graph, const struct address_space *space, uint64_t ip)
 {
-    if (graph->landings.count > CACHE_ALLOWANCE + 2 * graph->hits.count)
-        key_map_clear(&graph->landings);
+    if (graph->ips.count > CACHE_ALLOWANCE + 2 * graph->hits.count)
+        key_map_clear(&graph->ips);
 
-    struct graph_landing *landing = key_map_get(&graph->landings, &(struct graph_landing){ip, space, NULL}, NULL);
+    struct cached_ip *cached = key_map_get(&graph->ips, &(struct cached_ip){ip, space, NULL}, NULL);
 
-    if (landing->hit == NULL) {
+    if (cached->hit == NULL) {
         const struct place place = locate(graph, space, ip);
 
-        landing->hit = key_map_get(&graph->hits, &place, NULL);
+        cached->hit = key_map_get(&graph->hits, &place, NULL);
     }
-    return landing->hit;
+    return cached->hit;
 }
 
 static bool repeats_older(const struct perf_entry *entry)
@@ -203,7 +203,7 @@ bool graph_is_doubled(struct flow_graph *graph, const struct address_space *spac
         (entries->from ^ entries->to) >> 63 != 0)
         return false;
 
-    const struct flow_block *block = graph_find_leg(graph, space, entries, entries->to)->block;
+    const struct flow_block *block = graph_find_edge(graph, space, entries, entries->to)->block;
 
     return block == NULL || (block->instructions == 0 && repeats_only_when_newest(graph, entries));
 }

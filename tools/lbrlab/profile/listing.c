@@ -201,11 +201,11 @@ void line_cycles(struct cycle_histogram *histogram, const struct listing_line *l
         cycle_histogram_add(histogram, &line->branches[i]->cycles, part);
 }
 
-enum warmth line_warmth(const struct listing *listing, const struct listing_line *line)
+enum heat line_heat(const struct listing *listing, const struct listing_line *line)
 {
     const uint64_t blocks = line->coverage.blocks;
 
     if (blocks == 0 || 100 * blocks < listing->most_blocks)
-        return WARMTH_COLD;
-    return 4 * blocks > 3 * listing->most_blocks ? WARMTH_HOT : WARMTH_WARM;
+        return HEAT_COLD;
+    return 4 * blocks > 3 * listing->most_blocks ? HEAT_HOT : HEAT_WARM;
 }

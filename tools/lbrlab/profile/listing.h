@@ -53,13 +53,13 @@ const struct listing_line *listing_find(const struct listing *listing, const str
 /* Fills `histogram` with the cycle counts of the line's branches. */
 void line_cycles(struct cycle_histogram *histogram, const struct listing_line *line, enum cycle_part part);
 
-enum warmth {
-    WARMTH_COLD, /* below 1% of the routine's most covered instruction */
-    WARMTH_WARM,
-    WARMTH_HOT, /* above 75% */
+enum heat {
+    HEAT_COLD, /* below 1% of the routine's most covered instruction */
+    HEAT_WARM,
+    HEAT_HOT, /* above 75% */
 };
 
-enum warmth line_warmth(const struct listing *listing, const struct listing_line *line);
+enum heat line_heat(const struct listing *listing, const struct listing_line *line);
 
 /* 0 if there are no cycles. */
 static inline double ipc_of(uint64_t instructions, uint64_t cycles)

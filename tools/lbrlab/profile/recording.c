@@ -136,14 +136,14 @@ static void show_sample(void *context, const struct perf_stack *stack)
             continue;
 
         const uint64_t start = older_than(stack, i)->to;
-        const struct graph_leg *leg = graph_find_leg(&recording->graph, space, entry, start);
+        const struct graph_edge *edge = graph_find_edge(&recording->graph, space, entry, start);
 
-        if (leg->block == NULL && start != 0)
+        if (edge->block == NULL && start != 0)
             recording->left_out.impossible_blocks++;
-        recording->records[count++] = (struct flow_record){leg->branch,
-                                                           leg->block,
+        recording->records[count++] = (struct flow_record){edge->branch,
+                                                           edge->block,
                                                            cycles_of(entry->flags),
-                                                           foresight_of(entry->flags),
+                                                           prediction_of(entry->flags),
                                                            entry->flags & ENTRY_IN_TRANSACTION,
                                                            entry->flags & ENTRY_ABORTED};
     }
@@ -220,7 +220,7 @@ const struct flow *recording_flow(struct recording *recording)
     for (size_t i = 0; i < flow->branch_count; i++) {
         const struct flow_branch *branch = flow->branches[i];
 
-        for (size_t state = 0; state < FORESIGHT_COUNT; state++)
+        for (size_t state = 0; state < PREDICTION_STATES; state++)
             flow->counts[state] += branch->counts[state];
         flow->records += flow_branch_count(branch);
         flow->cycles += branch->cycles.sums[0] + branch->cycles.sums[1];

@@ -29,7 +29,7 @@ struct flow_record {
     const struct flow_branch *branch;
     const struct flow_block *block; /* that ends at this FROM; NULL for the oldest record, or if it is impossible */
     uint16_t cycles;                /* 0 if not known */
-    enum foresight foresight;
+    enum branch_prediction prediction;
     bool in_transaction, aborted;
 };
 

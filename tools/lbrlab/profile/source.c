@@ -94,7 +94,7 @@ static bool bench_is_named(const struct sample_bench *bench, const char *name)
 
 static bool choose_benches(struct stack_source *source, const char *name, struct text *error)
 {
-    const struct sampling *sampling = &source->log.sampling;
+    const struct logged_sampling *sampling = &source->log.sampling;
     bool any = false;
 
     for (size_t i = 0; i < MAX_BENCHES; i++) {
@@ -120,7 +120,7 @@ static bool is_chosen(const struct stack_source *source, const struct logged_rep
 
 static bool open_log(struct stack_source *source, const struct view_options *options, struct text *error)
 {
-    const struct sampling *sampling = &source->log.sampling;
+    const struct logged_sampling *sampling = &source->log.sampling;
     struct recording_facts *facts = &source->facts;
     uint64_t records = 0;
 
@@ -225,7 +225,7 @@ static uint64_t flags_of(const struct sample_session *session, const struct samp
 static void take_log_sample(void *context, const struct sample *sample)
 {
     const struct source_pass *pass = context;
-    const struct sampling *sampling = &pass->source->log.sampling;
+    const struct logged_sampling *sampling = &pass->source->log.sampling;
     const struct sample_bench *bench = &sampling->benches[pass->source->repeats[pass->repeat].bench];
     struct perf_entry entries[LBR_MAX_DEPTH];
 
@@ -249,7 +249,7 @@ static void take_perf_stack(void *context, const struct perf_stack *stack)
 
 void source_visit(struct stack_source *source, const struct stack_receiver *receiver, struct progress_line *progress)
 {
-    const struct sampling *sampling = &source->log.sampling;
+    const struct logged_sampling *sampling = &source->log.sampling;
     struct source_pass pass = {source, receiver, progress, 0};
 
     if (!source->facts.is_log)

@@ -42,15 +42,15 @@ static struct labelled_record make_entry(const struct log_attempt *attempt, cons
 
     text_set(entry.case_name, sizeof entry.case_name, "%s", attempt->evidence->name);
     text_set(entry.from_label, sizeof entry.from_label, "%s", transfer->from_label);
-    for (size_t i = 0; i < CONTENDER_COUNT; i++)
+    for (size_t i = 0; i < CLASSIFIER_COUNT; i++)
         entry.answers[i] = LABEL_MISSING;
     if (!row->captured)
         return entry;
     entry.record = row->record;
     entry.code = attempt->evidence->code[row->index];
-    entry.answers[CONTENDER_EXACT] = label_of_result(&row->exact);
-    entry.answers[CONTENDER_PERF] = label_of_result(&row->perf);
-    entry.answers[CONTENDER_HARDWARE] = label_of_hardware_type(row->record.hardware_type);
+    entry.answers[CLASSIFIER_EXACT] = label_of_result(&row->exact);
+    entry.answers[CLASSIFIER_PERF] = label_of_result(&row->perf);
+    entry.answers[CLASSIFIER_HARDWARE] = label_of_hardware_type(row->record.hardware_type);
     note_handlers(&entry, handlers);
     return entry;
 }

@@ -9,12 +9,12 @@
 
 enum { DATASET_MAX_ENTRIES = 1 << 22 };
 
-enum contender {
-    CONTENDER_EXACT,
-    CONTENDER_PERF,
-    CONTENDER_HARDWARE,
-    CONTENDER_OUTSIDE,
-    CONTENDER_COUNT,
+enum classifier {
+    CLASSIFIER_EXACT,
+    CLASSIFIER_PERF,
+    CLASSIFIER_HARDWARE,
+    CLASSIFIER_OUTSIDE,
+    CLASSIFIER_COUNT,
 };
 
 struct labelled_record {
@@ -30,7 +30,7 @@ struct labelled_record {
     bool events_only;
     label truth;
     label hardware_truth; /* the type that Intel specifies */
-    label answers[CONTENDER_COUNT];
+    label answers[CLASSIFIER_COUNT];
 };
 
 /* Start from a zeroed one, and free `entries`. An entry's id is its index plus one. */

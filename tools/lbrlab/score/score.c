@@ -1,30 +1,30 @@
 #include "tools/lbrlab/score/score.h"
 
-static bool is_scored(const struct labelled_record *entry, enum contender contender)
+static bool is_scored(const struct labelled_record *entry, enum classifier classifier)
 {
-    return contender != CONTENDER_HARDWARE || entry->has_hardware_types;
+    return classifier != CLASSIFIER_HARDWARE || entry->has_hardware_types;
 }
 
-label truth_for(const struct labelled_record *entry, enum contender contender)
+label truth_for(const struct labelled_record *entry, enum classifier classifier)
 {
-    return contender == CONTENDER_HARDWARE ? entry->hardware_truth : entry->truth;
+    return classifier == CLASSIFIER_HARDWARE ? entry->hardware_truth : entry->truth;
 }
 
-bool is_miss(const struct labelled_record *entry, enum contender contender)
+bool is_miss(const struct labelled_record *entry, enum classifier classifier)
 {
-    return is_scored(entry, contender) && entry->answers[contender] != truth_for(entry, contender);
+    return is_scored(entry, classifier) && entry->answers[classifier] != truth_for(entry, classifier);
 }
 
-struct score score_contender(const struct dataset *dataset, enum contender contender, const char *name)
+struct score score_classifier(const struct dataset *dataset, enum classifier classifier, const char *name)
 {
-    struct score score = {.contender = contender, .name = name};
+    struct score score = {.classifier = classifier, .name = name};
 
     for (size_t i = 0; i < dataset->count; i++) {
         const struct labelled_record *entry = &dataset->entries[i];
-        const label truth = truth_for(entry, contender);
-        const label answer = entry->answers[contender];
+        const label truth = truth_for(entry, classifier);
+        const label answer = entry->answers[classifier];
 
-        if (!is_scored(entry, contender))
+        if (!is_scored(entry, classifier))
             continue;
         score.matrix[truth][answer]++;
         score.expected[truth]++;
@@ -35,7 +35,7 @@ struct score score_contender(const struct dataset *dataset, enum contender conte
     return score;
 }
 
-size_t outside_agreement(const struct dataset *dataset, const struct score *outside, enum contender policy)
+size_t outside_agreement(const struct dataset *dataset, const struct score *outside, enum classifier policy)
 {
     size_t same = 0;
 
@@ -45,7 +45,7 @@ size_t outside_agreement(const struct dataset *dataset, const struct score *outs
 
         if (ours == LABEL_DROPPED && !outside->answered[LABEL_DROPPED])
             ours = LBRLAB_UNKNOWN;
-        same += entry->captured && entry->answers[CONTENDER_OUTSIDE] == ours;
+        same += entry->captured && entry->answers[CLASSIFIER_OUTSIDE] == ours;
     }
     return same;
 }

@@ -25,7 +25,7 @@ struct file_search {
     char refusal[MESSAGE_SIZE]; /* the first */
 };
 
-bool file_stands_for(const struct elf_file *file, const struct object_file *object)
+bool file_matches_object(const struct elf_file *file, const struct object_file *object)
 {
     if (object->kind == OBJECT_MEMORY)
         return false;
@@ -85,7 +85,7 @@ static void try_file(struct file_search *search, const char *format, ...)
 
     struct elf_file *file = elf_file_open(path, &error);
 
-    if (file != NULL && file->code_count > 0 && file_stands_for(file, object)) {
+    if (file != NULL && file->code_count > 0 && file_matches_object(file, object)) {
         object->file = keep(object->store, file);
         return;
     }
@@ -115,7 +115,7 @@ static void try_named_files(struct object_file *object)
     for (size_t i = 0; i < object->store->named_count; i++) {
         const struct elf_file *file = object->store->files[i];
 
-        if (file->code_count == 0 || !file_stands_for(file, object))
+        if (file->code_count == 0 || !file_matches_object(file, object))
             continue;
         if (object->file == NULL || (text_equal(basename(file->path), object_name(object)) &&
                                      !text_equal(basename(object->file->path), object_name(object))))

@@ -5,7 +5,7 @@
 #include "tools/lbrlab/symbols/store.h"
 
 /* By build id if the recording has one, else by name or size. */
-bool file_stands_for(const struct elf_file *file, const struct object_file *object);
+bool file_matches_object(const struct elf_file *file, const struct object_file *object);
 
 /* Sets the object's files and symbols, and adds to the store's `doubts` or `missing`. */
 void object_seek(struct object_file *object);

@@ -38,7 +38,7 @@ bool object_store_uses_file(const struct object_store *store, size_t index, stru
 
         if (!object->mapped)
             continue;
-        if (file_stands_for(file, object))
+        if (file_matches_object(file, object))
             return true;
         if (text_equal(object_name(object), basename(file->path)) ||
             (likeliest == NULL && object->kind == OBJECT_BENCHMARK))

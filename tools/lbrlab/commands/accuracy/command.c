@@ -88,15 +88,15 @@ static bool parse_request(struct request *request, int argc, char **argv)
 static bool score_and_report(const struct request *request, struct dataset *dataset)
 {
     const char *outside = request->command ? request->command : request->answers;
-    const char *const names[CONTENDER_COUNT] = {"exact", "perf", "hardware", request->name ? request->name : outside};
-    const size_t count = outside ? CONTENDER_COUNT : CONTENDER_OUTSIDE;
-    struct score scores[CONTENDER_COUNT];
+    const char *const names[CLASSIFIER_COUNT] = {"exact", "perf", "hardware", request->name ? request->name : outside};
+    const size_t count = outside ? CLASSIFIER_COUNT : CLASSIFIER_OUTSIDE;
+    struct score scores[CLASSIFIER_COUNT];
 
     if ((request->command && !ask_command(dataset, request->command)) ||
         (request->answers && !read_answers_file(dataset, request->answers)))
         return false;
-    for (enum contender contender = 0; contender < count; contender++)
-        scores[contender] = score_contender(dataset, contender, names[contender]);
+    for (enum classifier classifier = 0; classifier < count; classifier++)
+        scores[classifier] = score_classifier(dataset, classifier, names[classifier]);
     (request->json ? report_as_json : report_as_text)(dataset, scores, count);
     return true;
 }

@@ -22,7 +22,7 @@ struct answer_columns {
 
 static bool awaits_answer(const struct labelled_record *entry)
 {
-    return entry->captured && entry->answers[CONTENDER_OUTSIDE] == LABEL_MISSING;
+    return entry->captured && entry->answers[CLASSIFIER_OUTSIDE] == LABEL_MISSING;
 }
 
 /* The index of the first entry from `start` on that has no answer yet, or the count. */
@@ -60,7 +60,7 @@ static bool take_answer(struct dataset *dataset, struct table *table, const stru
 
     return address_matches(table, columns->from, entry->record.from) &&
            address_matches(table, columns->to, entry->record.to) &&
-           (parse_label(table_cell(table, columns->answer), &entry->answers[CONTENDER_OUTSIDE]) ||
+           (parse_label(table_cell(table, columns->answer), &entry->answers[CLASSIFIER_OUTSIDE]) ||
             table_bad_cell(table, columns->answer, "a class, a PERF_BR name or dropped"));
 }
 

@@ -1,6 +1,6 @@
 /*
  * The answers of someone else's classifier: a table with a column `class`. Its rows are matched by `id` if it has that
- * column, else by order. Both functions fill CONTENDER_OUTSIDE of every captured entry, or say why not and return
+ * column, else by order. Both functions fill CLASSIFIER_OUTSIDE of every captured entry, or say why not and return
  * false.
  */
 #ifndef COMMANDS_ACCURACY_OUTSIDE_H

@@ -4,7 +4,7 @@
 
 #include "tools/lbrlab/score/score.h"
 
-/* `scores` is indexed by contender; the outside one is there if `count` includes it. */
+/* `scores` is indexed by classifier; the outside one is there if `count` includes it. */
 void report_as_text(const struct dataset *dataset, const struct score *scores, size_t count);
 void report_as_json(const struct dataset *dataset, const struct score *scores, size_t count);
 

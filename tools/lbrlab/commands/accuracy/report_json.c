@@ -44,13 +44,13 @@ static json_t *describe_class(const struct score *score, label truth)
                      "answers", answers);
 }
 
-static json_t *describe_miss(const struct labelled_record *entry, size_t id, enum contender contender)
+static json_t *describe_miss(const struct labelled_record *entry, size_t id, enum classifier classifier)
 {
     const struct instruction_text instruction = describe_instruction(entry);
 
     return json_pack("{so so ss ss ss ss so so ss ss}", "id", count_of(id), "log", safe_string(entry->log), "case",
-                     entry->case_name, "label", entry->from_label, "truth", label_name(truth_for(entry, contender)),
-                     "answer", label_name(entry->answers[contender]), "from", address(entry->record.from), "to",
+                     entry->case_name, "label", entry->from_label, "truth", label_name(truth_for(entry, classifier)),
+                     "answer", label_name(entry->answers[classifier]), "from", address(entry->record.from), "to",
                      address(entry->record.to), "bytes", instruction.bytes, "instruction", instruction.assembly);
 }
 
@@ -63,27 +63,27 @@ static json_t *describe_score(const struct dataset *dataset, const struct score 
         if (score->expected[truth])
             json_object_set_new(classes, label_name(truth), must_have(describe_class(score, truth)));
     for (size_t i = 0; i < dataset->count; i++)
-        if (is_miss(&dataset->entries[i], score->contender))
-            json_array_append_new(misses, must_have(describe_miss(&dataset->entries[i], i + 1, score->contender)));
+        if (is_miss(&dataset->entries[i], score->classifier))
+            json_array_append_new(misses, must_have(describe_miss(&dataset->entries[i], i + 1, score->classifier)));
 
     json_t *described = must_have(json_pack("{so so so so so so}", "name", safe_string(score->name), "records",
                                             count_of(score->records), "right", count_of(score->right), "accuracy",
                                             share(score->right, score->records), "classes", classes, "misses", misses));
 
-    if (score->contender == CONTENDER_OUTSIDE)
+    if (score->classifier == CLASSIFIER_OUTSIDE)
         json_object_set_new(described, "agrees_with",
-                            json_pack("{so so}", "exact", count_of(outside_agreement(dataset, score, CONTENDER_EXACT)),
-                                      "perf", count_of(outside_agreement(dataset, score, CONTENDER_PERF))));
+                            json_pack("{so so}", "exact", count_of(outside_agreement(dataset, score, CLASSIFIER_EXACT)),
+                                      "perf", count_of(outside_agreement(dataset, score, CLASSIFIER_PERF))));
     return described;
 }
 
 void report_as_json(const struct dataset *dataset, const struct score *scores, size_t count)
 {
-    static const char *const keys[CONTENDER_COUNT] = {"exact", "perf", "hardware", "outside"};
+    static const char *const keys[CLASSIFIER_COUNT] = {"exact", "perf", "hardware", "outside"};
     json_t *classifiers = json_object();
 
     for (size_t i = 0; i < count; i++)
-        json_object_set_new(classifiers, keys[scores[i].contender], describe_score(dataset, &scores[i]));
+        json_object_set_new(classifiers, keys[scores[i].classifier], describe_score(dataset, &scores[i]));
 
     json_t *report = must_have(json_pack("{so so so sb so}", "records", count_of(dataset->count), "captured",
                                          count_of(dataset->captured), "virtual", count_of(dataset->virtual_count),

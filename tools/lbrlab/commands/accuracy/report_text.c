@@ -65,7 +65,7 @@ static void print_misses(const struct dataset *dataset, const struct score *scor
     for (size_t i = 0; i < dataset->count; i++) {
         const struct labelled_record *entry = &dataset->entries[i];
 
-        if (!is_miss(entry, score->contender))
+        if (!is_miss(entry, score->classifier))
             continue;
         if (entry->log != log) {
             log = entry->log;
@@ -77,8 +77,8 @@ static void print_misses(const struct dataset *dataset, const struct score *scor
 
         const struct instruction_text instruction = describe_instruction(entry);
 
-        printf("%7zu %-8s %-8s %-34s %16lx %16lx %s\n", i + 1, label_name(truth_for(entry, score->contender)),
-               label_name(entry->answers[score->contender]), entry->case_name, entry->record.from, entry->record.to,
+        printf("%7zu %-8s %-8s %-34s %16lx %16lx %s\n", i + 1, label_name(truth_for(entry, score->classifier)),
+               label_name(entry->answers[score->classifier]), entry->case_name, entry->record.from, entry->record.to,
                instruction.assembly);
     }
 }
@@ -109,10 +109,10 @@ void report_as_text(const struct dataset *dataset, const struct score *scores, s
     }
     for (size_t i = 0; i < count; i++)
         print_headline(&scores[i]);
-    if (count > CONTENDER_OUTSIDE)
+    if (count > CLASSIFIER_OUTSIDE)
         printf("Of %zu captured records, it agrees with exact on %zu and with perf on %zu.\n", dataset->captured,
-               outside_agreement(dataset, &scores[CONTENDER_OUTSIDE], CONTENDER_EXACT),
-               outside_agreement(dataset, &scores[CONTENDER_OUTSIDE], CONTENDER_PERF));
+               outside_agreement(dataset, &scores[CLASSIFIER_OUTSIDE], CLASSIFIER_EXACT),
+               outside_agreement(dataset, &scores[CLASSIFIER_OUTSIDE], CLASSIFIER_PERF));
     if (dataset->virtual_count)
         printf("%zu of the %zu records come from the virtual LBR, not from silicon.\n", dataset->virtual_count,
                dataset->count);

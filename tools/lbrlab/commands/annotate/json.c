@@ -12,8 +12,8 @@ static json_t *target_to_json(const struct flow_branch *branch)
 {
     return json_pack("{so ss so so so}", "to", view_json_place(&branch->to), "class",
                      lbrlab_class_name(branch->branch_class), "records", view_json_count(flow_branch_count(branch)),
-                     "predicted", view_json_count(branch->counts[FORESIGHT_PREDICTED]), "mispredicted",
-                     view_json_count(branch->counts[FORESIGHT_MISPREDICTED]));
+                     "predicted", view_json_count(branch->counts[PREDICTED]), "mispredicted",
+                     view_json_count(branch->counts[MISPREDICTED]));
 }
 
 static json_t *branch_to_json(const struct listing_line *line)

@@ -120,15 +120,15 @@ static void print_source(const struct listing_line *line, int indent)
 static void print_code(const struct listing *listing, const struct listing_line *line, int address_width,
                        const struct listing_format *format)
 {
-    static const char *const address_colours[] = {[WARMTH_COLD] = NULL, [WARMTH_WARM] = MAGENTA, [WARMTH_HOT] = RED};
-    const enum warmth warmth = line_warmth(listing, line);
+    static const char *const address_colours[] = {[HEAT_COLD] = NULL, [HEAT_WARM] = MAGENTA, [HEAT_HOT] = RED};
+    const enum heat heat = line_heat(listing, line);
     char address[FIGURE_SIZE];
 
     text_set(address, sizeof address, "%*lx:", address_width, line->place.address);
     fputs("    ", stdout);
-    print_in(format, address_colours[warmth], address);
+    print_in(format, address_colours[heat], address);
     fputs("  ", stdout);
-    print_in(format, warmth == WARMTH_COLD ? NULL : BLUE, line->assembly);
+    print_in(format, heat == HEAT_COLD ? NULL : BLUE, line->assembly);
 }
 
 static void print_heading(const struct flow *flow, const struct listing *listing)

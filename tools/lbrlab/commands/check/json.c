@@ -24,7 +24,7 @@ static json_t *lbr_to_json(const struct core_report *core)
     if (judgement->verdict != VERDICT_PASS)
         return json_null();
     return json_pack("{ss sI so sb}", "layout", caps->layout->name, "depth", (json_int_t)caps->depth, "format",
-                     caps->architectural || !format_is_known(core) ? json_null() : json_integer(caps->format),
+                     caps->architectural || !record_format_is_known(core) ? json_null() : json_integer(caps->format),
                      "architectural", caps->architectural);
 }
 

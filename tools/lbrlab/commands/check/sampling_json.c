@@ -58,7 +58,7 @@ static json_t *last_to_json(const struct sample_bench *bench, const struct sampl
     return json_pack("{so so}", "ip", place(bench, last->ip), "branches", branches);
 }
 
-static json_t *repeat_to_json(const struct sampling *sampling, const struct logged_repeat *entry)
+static json_t *repeat_to_json(const struct logged_sampling *sampling, const struct logged_repeat *entry)
 {
     static const char *const endings[ENDING_COUNT] = {"returned", "enough-samples", "buffer-full", "timed-out",
                                                       "crashed"};
@@ -89,7 +89,7 @@ static json_t *session_to_json(const struct sample_session *session)
                      "has_mispredict", session->has_mispredict, "has_cycles", session->has_cycles);
 }
 
-json_t *sampling_to_json(const struct sampling *sampling)
+json_t *sampling_to_json(const struct logged_sampling *sampling)
 {
     if (!sampling->has_session)
         return json_null();

@@ -6,6 +6,6 @@
 #include "tools/lbrlab/log/sampling.h"
 
 /* The value of a run's key "sampling": null if it has no session, and NULL without memory. */
-json_t *sampling_to_json(const struct sampling *sampling);
+json_t *sampling_to_json(const struct logged_sampling *sampling);
 
 #endif

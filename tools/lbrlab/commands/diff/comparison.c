@@ -124,7 +124,7 @@ static struct diff_site *site_of(const struct side_reader *reader, const struct 
 }
 
 /* `scale` turns the cycles in records into the counter's cycles for each unit; without totals it is 0. */
-static void settle_site(struct diff_site *site, size_t side, double scale)
+static void finish_site(struct diff_site *site, size_t side, double scale)
 {
     const struct site_counts *counts = &site->pending;
 
@@ -145,7 +145,7 @@ static void add_missed_repeats(struct diff_site *site, size_t side, uint64_t rep
         series_add(&site->cycles.sides[side], 0);
 }
 
-static void settle_repeat(const struct side_reader *reader)
+static void finish_repeat(const struct side_reader *reader)
 {
     struct comparison *comparison = reader->comparison;
     const struct recording_facts *facts = recording_facts(comparison->recordings[reader->side]);
@@ -158,8 +158,8 @@ static void settle_repeat(const struct side_reader *reader)
         scale = (double)repeat->totals[TOTAL_CYCLES] / units_in(repeat, comparison->unit) / (double)cycles;
     }
     for (size_t i = 0; i < comparison->site_count; i++)
-        settle_site(comparison->sites[i], reader->side, scale);
-    settle_site(&comparison->all, reader->side, scale);
+        finish_site(comparison->sites[i], reader->side, scale);
+    finish_site(&comparison->all, reader->side, scale);
 }
 
 static void count_record(struct site_counts *counts, const struct flow_record *record)
@@ -167,8 +167,8 @@ static void count_record(struct site_counts *counts, const struct flow_record *r
     counts->records++;
     counts->timed += record->cycles > 0;
     counts->cycles += record->cycles;
-    counts->flagged += record->foresight != FORESIGHT_UNKNOWN;
-    counts->mispredicted += record->foresight == FORESIGHT_MISPREDICTED;
+    counts->flagged += record->prediction != PREDICTION_UNKNOWN;
+    counts->mispredicted += record->prediction == MISPREDICTED;
 }
 
 static void take_sample(void *context, const struct flow_sample *sample)
@@ -176,7 +176,7 @@ static void take_sample(void *context, const struct flow_sample *sample)
     struct side_reader *reader = context;
 
     if (sample->repeat != reader->repeat)
-        settle_repeat(reader);
+        finish_repeat(reader);
     reader->repeat = sample->repeat;
     for (const struct flow_record *record = sample->records; record < sample->records + sample->count; record++) {
         struct branch_site *known = key_map_get(&reader->sites, &record->branch, NULL);
@@ -195,7 +195,7 @@ static void read_side(struct comparison *comparison, size_t side)
     struct side_reader reader = {comparison, side, 0, KEY_MAP(struct branch_site, sizeof(struct flow_branch *))};
 
     recording_visit(comparison->recordings[side], &(struct flow_visitor){take_sample, &reader});
-    settle_repeat(&reader);
+    finish_repeat(&reader);
     key_map_clear(&reader.sites);
     for (size_t i = 0; comparison->unit != UNIT_TAKEN_BRANCH && i < facts->repeat_count; i++) {
         const struct sample_repeat *repeat = &facts->repeats[i];

@@ -3,9 +3,9 @@
 #include <getopt.h>
 #include <stdlib.h>
 
+#include "tools/lbrlab/commands/events/list.h"
 #include "tools/lbrlab/common/messages.h"
 #include "tools/lbrlab/events/compile.h"
-#include "tools/lbrlab/commands/events/list.h"
 
 static const char usage[] =
     "Usage: lbrlab events list [--cpu NAME] [DIR]\n"
@@ -36,14 +36,14 @@ static const char *plural(size_t count)
     return count == 1 ? "" : "s";
 }
 
-static size_t print_faults(const struct event_tree *tree, const char *path)
+static size_t print_problems(const struct event_tree *tree, const char *path)
 {
-    size_t faults = 0;
+    size_t problems = 0;
     size_t events = tree->common.count;
 
-    for (size_t gravity = 0; gravity < FAULT_GRAVITY_COUNT; gravity++) {
-        for (size_t i = 0; i < tree->faults[gravity].count; i++, faults++) {
-            print_safely(stdout, tree->faults[gravity].items[i]);
+    for (size_t severity = 0; severity < SEVERITY_COUNT; severity++) {
+        for (size_t i = 0; i < tree->problems[severity].count; i++, problems++) {
+            print_safely(stdout, tree->problems[severity].items[i]);
             putchar('\n');
         }
     }
@@ -51,8 +51,8 @@ static size_t print_faults(const struct event_tree *tree, const char *path)
         events += tree->sets[i].count;
     print_safely(stdout, path);
     printf(": %zu event%s in %zu file%s, %zu problem%s\n", events, plural(events), tree->file_count,
-           plural(tree->file_count), faults, plural(faults));
-    return faults;
+           plural(tree->file_count), problems, plural(problems));
+    return problems;
 }
 
 static int check_tree(const char *path)
@@ -62,7 +62,7 @@ static int check_tree(const char *path)
 
     if (tree_read(&tree, path)) {
         tree_check(&tree);
-        status = print_faults(&tree, path) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+        status = print_problems(&tree, path) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
     }
     tree_free(&tree);
     return status;

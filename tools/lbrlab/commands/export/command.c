@@ -6,8 +6,8 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "tools/lbrlab/common/messages.h"
 #include "tools/lbrlab/commands/export/output.h"
+#include "tools/lbrlab/common/messages.h"
 
 static const char usage[] = "Usage: lbrlab export LOG [--elf FILE]... [--run N] [-o FILE]\n"
                             "Writes the samples of a log as a perf.data file. A LOG of - is standard input.\n\n"
@@ -117,7 +117,7 @@ static void add_build_id(struct text *text, const uint8_t *build_id, size_t size
     text_add(text, "%s%s", size > 0 ? "build id " : "no build id", digits);
 }
 
-static void refuse_binary(const char *path, const struct binary *binary, const struct sampling *sampling)
+static void refuse_binary(const char *path, const struct binary *binary, const struct logged_sampling *sampling)
 {
     char buffer[(MAX_BENCHES + 1) * TEXT_LINE_SIZE];
     struct text text = text_over(buffer, sizeof buffer);
@@ -137,7 +137,7 @@ static void refuse_binary(const char *path, const struct binary *binary, const s
 /* One file may have been sampled under two names. Without build ids, its own name settles which it is. */
 static bool assign_binary(struct export_plan *plan, const struct binary *binary)
 {
-    const struct sampling *sampling = &plan->sampled->sampling;
+    const struct logged_sampling *sampling = &plan->sampled->sampling;
     bool matches[MAX_BENCHES], named[MAX_BENCHES], any_match = false, any_named = false;
 
     for (size_t i = 0; i < MAX_BENCHES; i++) {
@@ -155,7 +155,7 @@ static bool assign_binary(struct export_plan *plan, const struct binary *binary)
 
 static bool choose_benches(struct export_plan *plan, struct binary *binaries, const struct request *request)
 {
-    const struct sampling *sampling = &plan->sampled->sampling;
+    const struct logged_sampling *sampling = &plan->sampled->sampling;
 
     for (size_t i = 0; i < request->elf_count; i++) {
         char cause[TEXT_LINE_SIZE];
@@ -194,7 +194,7 @@ static void warn_of_bench(const struct export_plan *plan, const struct sample_be
 static void print_warnings(const struct export_plan *plan, const struct request *request)
 {
     const struct sampled_run *sampled = plan->sampled;
-    const struct sampling *sampling = &sampled->sampling;
+    const struct logged_sampling *sampling = &sampled->sampling;
     char buffer[TEXT_LINE_SIZE];
     struct text losses = text_over(buffer, sizeof buffer);
 
@@ -217,7 +217,7 @@ static void print_warnings(const struct export_plan *plan, const struct request 
 
 static int export_samples(const struct export_plan *plan, const struct request *request)
 {
-    const struct sampling *sampling = &plan->sampled->sampling;
+    const struct logged_sampling *sampling = &plan->sampled->sampling;
     uint64_t samples = 0, records = 0;
 
     for (size_t i = 0; i < sampling->repeat_count; i++) {

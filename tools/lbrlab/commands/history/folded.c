@@ -3,7 +3,7 @@
 
 #include "tools/lbrlab/commands/history/history.h"
 
-struct folder {
+struct folded_stacks {
     const struct history_limits *limits;
     struct history_tree tree;
     struct history_node root;
@@ -25,39 +25,39 @@ static void print_frames(const struct history_node *node)
 }
 
 /* Flame graph tools add equal lines up, so a full tree can be printed and started again. */
-static void flush(struct folder *folder)
+static void flush(struct folded_stacks *stacks)
 {
-    for (size_t i = 0; i < folder->tree.nodes.count; i++) {
-        const struct history_node *node = key_map_item(&folder->tree.nodes, i);
+    for (size_t i = 0; i < stacks->tree.nodes.count; i++) {
+        const struct history_node *node = key_map_item(&stacks->tree.nodes, i);
 
         if (node->own_samples > 0) {
             print_frames(node);
             printf(" %lu\n", node->own_period);
         }
     }
-    tree_clear(&folder->tree);
+    tree_clear(&stacks->tree);
 }
 
 static void take_sample(void *context, const struct flow_sample *sample)
 {
-    struct folder *folder = context;
-    struct path *path = &folder->path;
+    struct folded_stacks *stacks = context;
+    struct path *path = &stacks->path;
 
-    if (!take_calls(path, sample, folder->limits->symbol))
+    if (!take_calls(path, sample, stacks->limits->symbol))
         return;
-    if (path->count > folder->limits->depth)
-        path->count = folder->limits->depth;
-    if (!tree_has_room(&folder->tree, path->count))
-        flush(folder);
-    folder->root.samples++;
-    tree_add(&folder->tree, &folder->root, path, path->count, sample->period);
+    if (path->count > stacks->limits->depth)
+        path->count = stacks->limits->depth;
+    if (!tree_has_room(&stacks->tree, path->count))
+        flush(stacks);
+    stacks->root.samples++;
+    tree_add(&stacks->tree, &stacks->root, path, path->count, sample->period);
 }
 
 uint64_t print_folded(struct recording *recording, const struct history_limits *limits)
 {
-    struct folder folder = {.limits = limits, .tree = history_tree_empty()};
+    struct folded_stacks stacks = {.limits = limits, .tree = history_tree_empty()};
 
-    recording_visit(recording, &(struct flow_visitor){take_sample, &folder});
-    flush(&folder);
-    return folder.root.samples;
+    recording_visit(recording, &(struct flow_visitor){take_sample, &stacks});
+    flush(&stacks);
+    return stacks.root.samples;
 }

@@ -4,7 +4,7 @@
 
 enum pass {
     PASS_EVERYTHING,
-    PASS_SIFT,
+    PASS_SKETCH,
     PASS_HEAVY_PATHS,
 };
 
@@ -20,7 +20,7 @@ struct history_reader {
     const struct history_limits *limits;
     enum pass pass;
     struct key_map places;
-    struct path_sieve sieve;
+    struct path_sketch sketch;
     struct path path;
 };
 
@@ -104,9 +104,9 @@ static void take_sample(void *context, const struct flow_sample *sample)
     size_t depth = path->count < reader->limits->depth ? path->count : reader->limits->depth;
 
     if (reader->pass == PASS_HEAVY_PATHS)
-        depth = sieve_depth(&reader->sieve, &root->node, path, depth, reader->limits->least_percent);
-    if (reader->pass == PASS_SIFT)
-        sieve_add(&reader->sieve, &root->node, path, depth, sample->period);
+        depth = sketch_depth(&reader->sketch, &root->node, path, depth, reader->limits->least_percent);
+    if (reader->pass == PASS_SKETCH)
+        sketch_add(&reader->sketch, &root->node, path, depth, sample->period);
     else
         tree_add(&history->tree, &root->node, path, depth, sample->period);
 }
@@ -153,10 +153,10 @@ struct history read_history(struct recording *recording, const struct history_li
     rank_roots(&history, limits->top);
     if (history.tree.overflowed) {
         tree_clear(&history.tree);
-        reader.sieve = sieve_new();
-        read_in_pass(recording, &reader, PASS_SIFT);
+        reader.sketch = sketch_new();
+        read_in_pass(recording, &reader, PASS_SKETCH);
         read_in_pass(recording, &reader, PASS_HEAVY_PATHS);
-        sieve_clear(&reader.sieve);
+        sketch_clear(&reader.sketch);
     }
     tree_link(&history.tree, limits->least_percent);
     key_map_clear(&reader.places);

@@ -24,12 +24,12 @@ static json_t *branch_to_json(const struct history_node *node)
 {
     const struct flow_branch *branch = node->key.branch;
     const uint64_t *records = node->counts.records;
-    const uint64_t flagged = records[FORESIGHT_PREDICTED] + records[FORESIGHT_MISPREDICTED];
+    const uint64_t flagged = records[PREDICTED] + records[MISPREDICTED];
 
     return json_pack("{so so ss so so so so so}", "from", view_json_place(&branch->from), "to",
                      view_json_place(&branch->to), "class", lbrlab_class_name(branch->branch_class), "records",
-                     view_json_count(flagged + records[FORESIGHT_UNKNOWN]), "predicted_percent",
-                     view_json_percent(records[FORESIGHT_PREDICTED], flagged), "cycles",
+                     view_json_count(flagged + records[PREDICTION_UNKNOWN]), "predicted_percent",
+                     view_json_percent(records[PREDICTED], flagged), "cycles",
                      mean_to_json(node->counts.cycles, node->counts.timed), "aborts",
                      view_json_count(node->counts.aborts), "loop", loop_to_json(node));
 }
@@ -47,7 +47,7 @@ static json_t *add_children(json_t *nodes, const struct history_node *parent, si
 {
     const size_t parent_index = json_array_size(nodes) - 1;
 
-    for (const struct history_node *node = parent->children; node != NULL; node = node->next_peer) {
+    for (const struct history_node *node = parent->children; node != NULL; node = node->next_sibling) {
         json_t *item =
             must_have(json_pack("{so so so so}", "depth", view_json_count(depth), "parent",
                                 depth > 0 ? view_json_count(parent_index) : json_null(), "samples",

@@ -33,7 +33,7 @@ static struct repetition find_repetition(const struct flow_record *records, size
 
 static void count_record(struct step_counts *counts, const struct flow_record *record)
 {
-    counts->records[record->foresight]++;
+    counts->records[record->prediction]++;
     counts->aborts += record->aborted;
     counts->timed += record->cycles > 0;
     counts->cycles += record->cycles;

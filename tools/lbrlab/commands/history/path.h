@@ -19,7 +19,7 @@ struct step_key {
 
 /* These add up over samples. */
 struct step_counts {
-    uint64_t records[FORESIGHT_COUNT]; /* of every iteration */
+    uint64_t records[PREDICTION_STATES]; /* of every iteration */
     uint64_t aborts;
     uint64_t timed, cycles; /* records with a cycle count, and the sum */
     /* At the head of a loop: */

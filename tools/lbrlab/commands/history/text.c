@@ -50,11 +50,11 @@ static void print_branch(const struct printer *printer, const struct history_nod
 {
     const struct step_counts *counts = &node->counts;
     const struct flow_branch *branch = node->key.branch;
-    const uint64_t flagged = counts->records[FORESIGHT_PREDICTED] + counts->records[FORESIGHT_MISPREDICTED];
+    const uint64_t flagged = counts->records[PREDICTED] + counts->records[MISPREDICTED];
     char predicted[FIGURE_SIZE] = "-", cycles[FIGURE_SIZE] = "-";
 
     if (flagged > 0)
-        snprintf(predicted, sizeof predicted, "%.1f%%", percent_of(counts->records[FORESIGHT_PREDICTED], flagged));
+        snprintf(predicted, sizeof predicted, "%.1f%%", percent_of(counts->records[PREDICTED], flagged));
     if (counts->timed > 0)
         snprintf(cycles, sizeof cycles, "%.1f", mean(counts->cycles, counts->timed));
     printf("%6.1f%% %9s %7s  %-8s %s", percent_of(node->period, printer->whole), predicted, cycles,
@@ -83,17 +83,17 @@ static void print_children(struct printer *printer, const struct history_node *p
 {
     char *const level = printer->rails + strlen(printer->rails);
     const bool indents =
-        printer->of_calls ? parent->parent != NULL : parent->children != NULL && parent->children->next_peer != NULL;
+        printer->of_calls ? parent->parent != NULL : parent->children != NULL && parent->children->next_sibling != NULL;
 
-    for (const struct history_node *node = parent->children; node != NULL; node = node->next_peer) {
+    for (const struct history_node *node = parent->children; node != NULL; node = node->next_sibling) {
         if (indents)
-            text_set(level, LEVEL_WIDTH + 1, "%s", node->next_peer != NULL ? "|- " : "`- ");
+            text_set(level, LEVEL_WIDTH + 1, "%s", node->next_sibling != NULL ? "|- " : "`- ");
         if (printer->of_calls)
             print_frame(printer, node);
         else
             print_branch(printer, node);
         if (indents)
-            text_set(level, LEVEL_WIDTH + 1, "%s", node->next_peer != NULL ? "|  " : "   ");
+            text_set(level, LEVEL_WIDTH + 1, "%s", node->next_sibling != NULL ? "|  " : "   ");
         print_children(printer, node);
     }
     *level = '\0';

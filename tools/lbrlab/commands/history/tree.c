@@ -5,7 +5,7 @@
 #include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/common/memory.h"
 
-enum { SIEVE_BITS = 19 };
+enum { SKETCH_BITS = 19 };
 
 struct history_tree history_tree_empty(void)
 {
@@ -19,7 +19,7 @@ bool tree_has_room(const struct history_tree *tree, size_t steps)
 
 static void add_counts(struct step_counts *sum, const struct step_counts *counts)
 {
-    for (size_t i = 0; i < FORESIGHT_COUNT; i++)
+    for (size_t i = 0; i < PREDICTION_STATES; i++)
         sum->records[i] += counts->records[i];
     sum->aborts += counts->aborts;
     sum->timed += counts->timed;
@@ -90,7 +90,7 @@ void tree_link(struct history_tree *tree, double least_percent)
     for (size_t i = 0; i < count; i++) {
         struct history_node *node = ranked[i].node;
 
-        node->next_peer = node->parent->children;
+        node->next_sibling = node->parent->children;
         node->parent->children = node;
     }
     free(ranked);
@@ -102,9 +102,9 @@ void tree_clear(struct history_tree *tree)
     tree->overflowed = false;
 }
 
-struct path_sieve sieve_new(void)
+struct path_sketch sketch_new(void)
 {
-    return (struct path_sieve){must_have(calloc((size_t)1 << SIEVE_BITS, sizeof(double)))};
+    return (struct path_sketch){must_have(calloc((size_t)1 << SKETCH_BITS, sizeof(double)))};
 }
 
 static uint64_t mix(uint64_t hash, uint64_t word)
@@ -115,37 +115,37 @@ static uint64_t mix(uint64_t hash, uint64_t word)
 }
 
 /* Extends `hash` by a step, and returns the cell of the path so far. */
-static double *next_cell(const struct path_sieve *sieve, uint64_t *hash, const struct step_key *key)
+static double *next_cell(const struct path_sketch *sketch, uint64_t *hash, const struct step_key *key)
 {
     *hash = mix(mix(*hash, (uintptr_t)key->branch), key->loop_length);
     *hash = mix(mix(*hash, (uintptr_t)key->symbol), (uintptr_t)key->object);
-    return &sieve->shares[*hash >> (64 - SIEVE_BITS)];
+    return &sketch->shares[*hash >> (64 - SKETCH_BITS)];
 }
 
-void sieve_add(struct path_sieve *sieve, const struct history_node *root, const struct path *path, size_t depth,
-               uint64_t period)
+void sketch_add(struct path_sketch *sketch, const struct history_node *root, const struct path *path, size_t depth,
+                uint64_t period)
 {
     const double share = percent_of(period, root->period);
     uint64_t hash = mix(0, (uintptr_t)root);
 
     for (size_t i = 0; i < depth; i++)
-        *next_cell(sieve, &hash, &path->steps[i].key) += share;
+        *next_cell(sketch, &hash, &path->steps[i].key) += share;
 }
 
-size_t sieve_depth(const struct path_sieve *sieve, const struct history_node *root, const struct path *path,
-                   size_t depth, double least_percent)
+size_t sketch_depth(const struct path_sketch *sketch, const struct history_node *root, const struct path *path,
+                    size_t depth, double least_percent)
 {
     const double allowing_for_rounding = 0.999 * least_percent;
     uint64_t hash = mix(0, (uintptr_t)root);
     size_t passed = 0;
 
-    while (passed < depth && *next_cell(sieve, &hash, &path->steps[passed].key) >= allowing_for_rounding)
+    while (passed < depth && *next_cell(sketch, &hash, &path->steps[passed].key) >= allowing_for_rounding)
         passed++;
     return passed;
 }
 
-void sieve_clear(struct path_sieve *sieve)
+void sketch_clear(struct path_sketch *sketch)
 {
-    free(sieve->shares);
-    sieve->shares = NULL;
+    free(sketch->shares);
+    sketch->shares = NULL;
 }

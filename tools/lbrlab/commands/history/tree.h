@@ -2,8 +2,8 @@
 #ifndef COMMANDS_HISTORY_TREE_H
 #define COMMANDS_HISTORY_TREE_H
 
-#include "tools/lbrlab/common/key_map.h"
 #include "tools/lbrlab/commands/history/path.h"
+#include "tools/lbrlab/common/key_map.h"
 
 enum { TREE_MAX_NODES = 1 << 16 };
 
@@ -12,8 +12,8 @@ struct history_node {
     struct step_key key;
     struct step_counts counts;
     uint64_t samples, period;
-    uint64_t own_samples, own_period;          /* of the paths that end here */
-    struct history_node *children, *next_peer; /* after tree_link: the heaviest first */
+    uint64_t own_samples, own_period;             /* of the paths that end here */
+    struct history_node *children, *next_sibling; /* after tree_link: the heaviest first */
 };
 
 /* Start from history_tree_empty(). A root is a zeroed node that the caller owns. */
@@ -35,16 +35,16 @@ void tree_clear(struct history_tree *tree);
  * Estimates, never too low, of each path's share of its root. Paths too light to be shown are most of all paths, and
  * this finds them in fixed memory so that they need no nodes.
  */
-struct path_sieve {
+struct path_sketch {
     double *shares;
 };
 
-struct path_sieve sieve_new(void);
-void sieve_add(struct path_sieve *sieve, const struct history_node *root, const struct path *path, size_t depth,
-               uint64_t period);
+struct path_sketch sketch_new(void);
+void sketch_add(struct path_sketch *sketch, const struct history_node *root, const struct path *path, size_t depth,
+                uint64_t period);
 /* How many of the first `depth` steps may have `least_percent`. */
-size_t sieve_depth(const struct path_sieve *sieve, const struct history_node *root, const struct path *path,
-                   size_t depth, double least_percent);
-void sieve_clear(struct path_sieve *sieve);
+size_t sketch_depth(const struct path_sketch *sketch, const struct history_node *root, const struct path *path,
+                    size_t depth, double least_percent);
+void sketch_clear(struct path_sketch *sketch);
 
 #endif

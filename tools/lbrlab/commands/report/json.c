@@ -2,17 +2,16 @@
 #include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/common/memory.h"
 
-static json_t *with_figures(json_t *object, const uint64_t counts[FORESIGHT_COUNT], uint64_t records)
+static json_t *with_figures(json_t *object, const uint64_t counts[PREDICTION_STATES], uint64_t records)
 {
-    const uint64_t count = flagged_count(counts) + counts[FORESIGHT_UNKNOWN];
+    const uint64_t count = flagged_count(counts) + counts[PREDICTION_UNKNOWN];
 
     json_object_update_new(must_have(object),
                            json_pack("{so so so so so so}", "count", view_json_count(count), "percent",
-                                     view_json_percent(count, records), "predicted",
-                                     view_json_count(counts[FORESIGHT_PREDICTED]), "mispredicted",
-                                     view_json_count(counts[FORESIGHT_MISPREDICTED]), "unflagged",
-                                     view_json_count(counts[FORESIGHT_UNKNOWN]), "mispredicted_percent_of_taken",
-                                     view_json_percent(counts[FORESIGHT_MISPREDICTED], flagged_count(counts))));
+                                     view_json_percent(count, records), "predicted", view_json_count(counts[PREDICTED]),
+                                     "mispredicted", view_json_count(counts[MISPREDICTED]), "unflagged",
+                                     view_json_count(counts[PREDICTION_UNKNOWN]), "mispredicted_percent_of_taken",
+                                     view_json_percent(counts[MISPREDICTED], flagged_count(counts))));
     return object;
 }
 
@@ -54,10 +53,9 @@ static json_t *block_json(const struct flow *flow, const struct flow_block *bloc
 {
     return json_pack("{so so so so so so so so so so so}", "start", view_json_place(&block->start), "end",
                      view_json_place(&block->end), "runs", view_json_count(flow_block_count(block)), "predicted",
-                     view_json_count(block->counts[FORESIGHT_PREDICTED]), "timed_runs", view_json_count(block->timed),
-                     "cycles", view_json_count(block->cycles), "cycles_percent",
-                     view_json_percent(block->cycles, flow->cycles), "mean_cycles",
-                     ratio_json((double)block->cycles, block->timed), "mean_cycles_after_mispredict",
+                     view_json_count(block->counts[PREDICTED]), "timed_runs", view_json_count(block->timed), "cycles",
+                     view_json_count(block->cycles), "cycles_percent", view_json_percent(block->cycles, flow->cycles),
+                     "mean_cycles", ratio_json((double)block->cycles, block->timed), "mean_cycles_after_mispredict",
                      ratio_json((double)block->cycles_after_miss, block->timed_after_miss), "instructions",
                      block->instructions > 0 ? view_json_count(block->instructions) : json_null(), "ipc",
                      ratio_json((double)block->timed * block->instructions, block->cycles));

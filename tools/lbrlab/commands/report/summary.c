@@ -7,7 +7,7 @@
 
 static void add_branch(struct branch_figures *figures, const struct flow_branch *branch)
 {
-    for (size_t state = 0; state < FORESIGHT_COUNT; state++)
+    for (size_t state = 0; state < PREDICTION_STATES; state++)
         figures->counts[state] += branch->counts[state];
     figures->count += flow_branch_count(branch);
     figures->aborts += branch->aborts;
@@ -167,7 +167,7 @@ static void measure_gap(struct branch_summary *summary)
     if (!gap->counted || flagged_count(counts) == 0 || !(facts->filter & FILTER_ANY) || facts->call_stack)
         return;
     estimate_taken(summary);
-    gap->explained = gap->taken * (double)counts[FORESIGHT_MISPREDICTED] / (double)flagged_count(counts);
+    gap->explained = gap->taken * (double)counts[MISPREDICTED] / (double)flagged_count(counts);
     if (gap->explained > (double)gap->mispredicts)
         gap->explained = (double)gap->mispredicts;
 }

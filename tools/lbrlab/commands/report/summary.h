@@ -12,7 +12,7 @@ struct summary_row {
 };
 
 struct branch_figures {
-    uint64_t counts[FORESIGHT_COUNT];
+    uint64_t counts[PREDICTION_STATES];
     uint64_t count, aborts, in_transaction;
 };
 
@@ -51,9 +51,9 @@ void summary_clear(struct branch_summary *summary);
 void summary_row_figures(const struct summary_row *row, struct row_figures *figures);
 
 /* How many records say whether they were predicted. */
-static inline uint64_t flagged_count(const uint64_t counts[FORESIGHT_COUNT])
+static inline uint64_t flagged_count(const uint64_t counts[PREDICTION_STATES])
 {
-    return counts[FORESIGHT_MISPREDICTED] + counts[FORESIGHT_PREDICTED];
+    return counts[MISPREDICTED] + counts[PREDICTED];
 }
 
 void summary_print_text(const struct branch_summary *summary, const struct view_options *options);

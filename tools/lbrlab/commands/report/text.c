@@ -111,9 +111,9 @@ static void print_legend(const struct branch_summary *summary, uint64_t saturate
         puts("  The records do not say whether they were predicted.");
     else
         puts("  Mispredicts are a share of taken branches: the LBR never sees one that falls through.");
-    if (flagged_count(flow->counts) > 0 && flow->counts[FORESIGHT_UNKNOWN] > 0)
+    if (flagged_count(flow->counts) > 0 && flow->counts[PREDICTION_UNKNOWN] > 0)
         printf("  %lu records have no prediction flag, and are left out of those shares.\n",
-               flow->counts[FORESIGHT_UNKNOWN]);
+               flow->counts[PREDICTION_UNKNOWN]);
     if (flow->cycles > 0)
         puts("  Cycles are the median/90th percentile since the record before: of all, predicted and mispredicted.");
     if (saturated > 0)
@@ -139,9 +139,9 @@ static void print_rows(const struct branch_summary *summary, const struct view_o
         grid_add_percent(&grid, row->count, summary->flow->records);
         grid_add(&grid, "%lu", row->count);
         add_classes(&grid, &figures);
-        grid_add_percent(&grid, figures.total.counts[FORESIGHT_MISPREDICTED], flagged_count(figures.total.counts));
+        grid_add_percent(&grid, figures.total.counts[MISPREDICTED], flagged_count(figures.total.counts));
         add_cycles(&grid, &figures.cycles);
-        add_cycles(&grid, figures.total.counts[FORESIGHT_PREDICTED] > 0 ? &figures.predicted_cycles : &none);
+        add_cycles(&grid, figures.total.counts[PREDICTED] > 0 ? &figures.predicted_cycles : &none);
         add_cycles(&grid, &figures.mispredicted_cycles);
         add_count_if_any(&grid, figures.total.aborts);
         add_place(&grid, &row->branches[0]->from, summary->by_address);
@@ -177,11 +177,11 @@ static void print_totals(const struct branch_summary *summary, bool colour)
         if (figures->count == 0)
             continue;
         add_total(&grid, lbrlab_class_name((enum lbrlab_class)i), figures->count, flow->records);
-        grid_add_percent(&grid, figures->counts[FORESIGHT_MISPREDICTED], flagged_count(figures->counts));
+        grid_add_percent(&grid, figures->counts[MISPREDICTED], flagged_count(figures->counts));
         add_count_if_any(&grid, figures->aborts);
     }
     add_total(&grid, "all", flow->records, flow->records);
-    grid_add_percent(&grid, flow->counts[FORESIGHT_MISPREDICTED], flagged_count(flow->counts));
+    grid_add_percent(&grid, flow->counts[MISPREDICTED], flagged_count(flow->counts));
     add_count_if_any(&grid, 0);
     putchar('\n');
     view_put_heading(colour, "Totals");
