@@ -89,7 +89,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
 
-    const bool compiles = events_compile(&compiled, argv[2]);
+    const bool compiles = events_compile(&compiled, argv[2], &error_lines);
 
     if (compiles) {
         print_events(&compiled, argv[1]);

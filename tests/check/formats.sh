@@ -48,5 +48,18 @@ judge --json <"$sample"
 check_equal "the image reads the record format" "$(json '.runs[0].cores[0].lbr.format')" 4
 judge --json < <(without_cases -e 's/: core /&linux=6.1,0 /')
 check_equal "the witness cannot" "$(json '.runs[0].cores[0].lbr | "\(.layout) \(.format)"')" 'haswell null'
+judge --html "$scratch/page.html" < <(without_cases -e 's/: core /&linux=6.1,0 /')
+check "and its page names it" grep -q '>lbrlab-witness [0-9]' "$scratch/page.html"
+
+judge --plain <"$sample"
+expect "plain lines sum a run up" 0 '^command check$' '^depth 16$' '^format 4$' "^planned $cases\$" "^cases $cases\$" \
+    '^passed 24$' '^skipped 2$' '^exact 100\.0%$' '^reason 24 passed' '^verdict PASS$' '!^samples'
+expect "after its comments, as they were" 0 '^comment core 0: Intel' '^comment   LBR: haswell' '!^comment ([0-9]+[:+] |lbrlab: )'
+judge --plain < <(echo '# of the firmware' && head -n "$(line_of '^ok 2 ')" "$sample")
+expect "or one that is still going" 3 "^planned $cases\$" '^cases 2$' '^verdict BROKEN$' '!of the firmware'
+judge --plain <tests/logs/knl-samples.log
+expect "or one that sampled" 0 '^command sample$' '^samples 40$' '^call_stack no$' '^verdict DONE$' '!^cases'
+judge --plain --json <"$sample"
+expect "formats exclude each other" 2 '--json does not go with --plain'
 
 finish

@@ -117,7 +117,7 @@ expect "check needs a log" 2 'needs a log'
 run "$lbrlab" check --jsn "$sample"
 expect "a wrong option is named" 2 "'--jsn' is not an option"
 run "$lbrlab" check --json --junit "$sample"
-expect "so are two formats" 2 'choose one'
+expect "so are two formats" 2 '--json does not go with --junit'
 run "$lbrlab" chekc
 expect "and a wrong command" 2 "no command 'chekc'"
 run sh -c '"$@" >/dev/full' - "$lbrlab" check "$sample"

@@ -74,7 +74,7 @@ refuses "a word with one dash" "'-j' is not an option" -json
 refuses "a command that never ends" "more answers than" --classifier "echo class; yes ret"
 refuses "a command that says nothing" "output: line 1: empty" --classifier true
 refuses "a file that is no log" "Makefile" Makefile
-refuses "options that clash" "takes no other option" --dataset --json
+refuses "options that clash" "--dataset does not go with --json" --dataset --json
 
 head -n "$(($(wc -l <"$1") / 2))" "$1" >"$scratch/cut.log"
 run "$lbrlab" accuracy "$scratch/cut.log"

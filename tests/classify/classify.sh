@@ -91,7 +91,7 @@ refuses "no header" '1,2,c3\n' "no header"
 refuses "an empty file" '' "empty"
 refuses "UTF-16" '\xff\xfef\0r\0' "UTF-16"
 refuses "terminal escapes stay text" "$head\n\e[2J,2,c3\n" "from is '.x1b"
-refuses "a bad policy" "$head\n" "not exact or perf" --policy best
+refuses "a bad policy" "$head\n" "takes exact or perf, not 'best'" --policy best
 refuses "a bad handler" "$head\n" "is not ADDRESS" --handler 10:300
 refuses "a bad option" "$head\n" "'--nope' is not an option" --nope
 refuses "a word with one dash" "$head\n" "'-p' is not an option" -policy perf

@@ -21,7 +21,8 @@ static bool find_text(const uint8_t *file, size_t size, struct program *program)
 
     for (size_t i = 0; i < header->e_shnum; i++) {
         if (strcmp(names + sections[i].sh_name, ".text") == 0) {
-            *program = (struct program){file + sections[i].sh_offset, sections[i].sh_size, sections[i].sh_addr};
+            *program = (struct program){
+                .text = file + sections[i].sh_offset, .size = sections[i].sh_size, .address = sections[i].sh_addr};
             return true;
         }
     }

@@ -50,7 +50,7 @@ live dies_after_a_pass --timeout 2
 expect "and a run that dies at once after a good one" 3 'worst of 2: 1 PASS, 1 BROKEN'
 
 run "$lbrlab" check --timeout 1.5 -
-expect "a time-out is whole seconds" 2 'whole number of seconds'
+expect "a time-out is whole seconds" 2 'takes a whole number from 1'
 run "$lbrlab" check --timeout 5 "$sample"
 expect "and is for a console" 2 'is for a console'
 run "$lbrlab" check --baseline - - </dev/null

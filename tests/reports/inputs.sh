@@ -80,6 +80,11 @@ a="0x1040 0x1000 0x12" b="0x1080 0x1060 0x12"
 printf 'sample 7 %s\n' "1 0 $a $a" "2 0 $a $a" "3 0 $b $b $b" "4 0 $b $b" | "$compose" "$scratch/blind.data"
 check_equal "a doubled record without code" \
     "$(query '[.input.left_out.doubled_records, (.blocks[] | [.start.address, .runs])]' report "$scratch/blind.data")" '[2,["0x1060",3]]'
+printf 'sample 7 %s\n' "1 0 $a $a" "2 0 $a $a" "3 0 $b $a $a" | "$compose" "$scratch/deep.data"
+for view in report history script; do
+    check_equal "$view takes a repeat further down a later stack for a loop" \
+        "$(query .input.left_out.doubled_records "$view" "$scratch/deep.data")" 0
+done
 
 printf 'filter 0x11\nsample 7 1 0 %s\n' "$a $a" | "$compose" "$scratch/calls.data"
 check_equal "a filtered recording has no blocks" "$(query '[.totals.count, .blocks]' report "$scratch/calls.data")" '[2,[]]'

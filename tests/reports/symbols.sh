@@ -86,8 +86,13 @@ room=$(($(address_of "$root/maze" room0)))
 run "$lbrlab" report --symfs "$root" "$scratch/irq.data"
 expect "interrupts refute no file" 0 'room0' '!not used'
 build_maze "$root/maze" 8 7 -static -no-pie
+mkdir "$scratch/nowhere"
 run "$lbrlab" report --symfs "$root" "$data"
-expect "a namesake whose code does not fit is not used" 0 'maze is not used: .* does not fit' '!room' '!irq'
+expect "a file of that name whose code does not fit is not used" 0 'maze is not used: .* does not fit' '!room' '!irq'
+for view in report history; do
+    same_text "and $view shows what it would without it" "$(query 'del(.input.notes)' "$view" --symfs "$root" "$data")" \
+        "$(query 'del(.input.notes)' "$view" --symfs "$scratch/nowhere" "$data")"
+done
 run "$lbrlab" report --elf "$root/maze" "$data"
 expect "but for --elf, with a warning" 0 'maze seems to be the wrong file' 'room0'
 
@@ -132,4 +137,8 @@ printf 'map 1 0 0x1000 0x1000 0 /\033[31m\377\nsample 1 1 0 0x1000 0x1004 2\n' |
 run "$lbrlab" report "$data"
 expect "a hostile name stays text" 0 'x1b\[31m.xff' $'!\033'
 check_equal "and in JSON" "$(query '.branches[0].from.object' report "$data")" '/\x1b[31m\xff'
+printf '%s\n' 'map 1 0 0x1000 0x1000 0 /漢字' 'map 1 0 0x2000 0x1000 0 /abcd' 'sample 1 1 0 0x1000 0x1004 2 0x2000 0x2004 2' |
+    "$compose" "$data"
+run "$lbrlab" report "$data"
+expect "a wide character takes two columns" 0 ' 漢字\+0x0  漢字\+0x4$' ' abcd\+0x0  abcd\+0x4$'
 finish

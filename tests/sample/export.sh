@@ -75,7 +75,7 @@ cp "$data" "$scratch/good.data"
 run "$lbrlab" export "$log" --elf "$programs/mixed.elf" -o "$data"
 expect "a wrong ELF is noticed" 2 'mixed.elf is not the file that was sampled: it has build id [0-9a-f]{40}; .*threshold'
 run "$lbrlab" export "$log" --elf "$log" -o "$data"
-expect "so is a file that is no ELF" 2 'not an x86-64 ELF file'
+expect "so is a file that is no ELF" 2 'not an ELF file'
 head -c 3000 "$elf" >"$scratch/cut.elf"
 run "$lbrlab" export "$log" --elf "$scratch/cut.elf" -o "$data"
 expect "and one that is cut off" 2 'cut off'

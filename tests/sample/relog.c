@@ -8,7 +8,7 @@
 #include <strings.h>
 
 #include "lib/log/samples.h"
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 
 enum field {
     FIELD_FROM,
@@ -78,10 +78,10 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     }
     while (fgets(line, sizeof line, stdin) != NULL) {
-        samples = grow_for_one_more(samples, repeat.samples, sizeof *samples);
-        parse_sample(&samples[repeat.samples++], line, (uint32_t)depth);
+        APPEND(samples, repeat.samples, (struct sample){0});
+        parse_sample(&samples[repeat.samples - 1], line, (uint32_t)depth);
     }
-    log_begin(&log, (struct line_sink){put_line, stdout}, &(struct log_header){.command = "sample"});
+    log_begin(&log, (struct line_sink){.put = put_line, .context = stdout}, &(struct log_header){.command = "sample"});
     log_session(&writer, &log,
                 &(struct sample_session){.event = "cycles",
                                          .period = 1,
@@ -90,7 +90,7 @@ int main(int argc, char **argv)
                                          .has_mispredict = true,
                                          .has_cycles = true});
     log_bench(&writer, &(struct sample_bench){.name = "recording"});
-    log_repeat(&writer, &repeat, &(struct sample_source){get_sample, samples});
+    log_repeat(&writer, &repeat, &(struct sample_source){.get = get_sample, .context = samples});
     log_end(&log, VERDICT_DONE, "");
     free(samples);
     return EXIT_SUCCESS;

@@ -72,6 +72,14 @@ expect_json "a check is readable in dark" "[.dark, $readable]" '[true,true]'
 "$lbrlab" check --html "$scratch/check.html" "$good" >/dev/null
 run "$lbrlab" report --html "$scratch/report.html" "$good"
 check "report writes the same page of a check" cmp "$scratch/check.html" "$scratch/report.html"
+for option in --top=3 --symbol=work --sort=addr --raw --bench=1 --run=1 --symfs=. --elf="$scratch/fixed"; do
+    run "$lbrlab" report --html "$scratch/refused.html" "$option" "$good"
+    expect "and refuses ${option%%=*} there" 2 "so ${option%%=*} does not apply"
+done
+run "$lbrlab" report --html "$scratch/piped.html" - < <(cat "$good")
+expect "the log may come through a pipe" 0 '^# lbrlab: PASS'
+run "$lbrlab" report --html= "$data"
+expect "an empty name is refused before any work" 2 'needs the name of a file'
 
 cp "$good" "$scratch/kept.log"
 run "$lbrlab" check --html "$scratch/kept.log" "$scratch/kept.log"

@@ -4,34 +4,26 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "lib/verdict.h"
-#include "tools/lbrlab/commands/accuracy/command.h"
-#include "tools/lbrlab/commands/annotate/command.h"
-#include "tools/lbrlab/commands/check/command.h"
-#include "tools/lbrlab/commands/classify/command.h"
+#include "tools/lbrlab/commands/commands.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/commands/diff/command.h"
-#include "tools/lbrlab/commands/events/command.h"
-#include "tools/lbrlab/commands/export/command.h"
-#include "tools/lbrlab/commands/history/command.h"
-#include "tools/lbrlab/commands/report/command.h"
-#include "tools/lbrlab/commands/script/command.h"
 
 static const struct subcommand {
     const char *name;
     const char *summary;
     int (*run)(int argc, char **argv);
 } subcommands[] = {
-    {"check", "judge logs again, from their raw evidence", check_command},
-    {"classify", "name the branch in each row of a table", classify_command},
-    {"accuracy", "show the confusion matrices of logs", accuracy_command},
-    {"report", "show the hot branches and blocks of a log or perf.data", report_command},
-    {"annotate", "show the hot code, and where control joined and left it", annotate_command},
-    {"history", "show the branches that led to the hot places, or a call tree", history_command},
-    {"diff", "compare two versions of the code", diff_command},
-    {"script", "print each sample, as perf script -F ip,brstack does", script_command},
-    {"export", "write the samples of a log as a perf.data file", export_command},
-    {"events", "list the events to sample on, or check event files", events_command},
+    {.name = "check", .run = check_command, .summary = "judge logs again, from their raw evidence"},
+    {.name = "classify", .run = classify_command, .summary = "name the branch in each row of a table"},
+    {.name = "accuracy", .run = accuracy_command, .summary = "show the confusion matrices of logs"},
+    {.name = "report", .run = report_command, .summary = "show the hot branches and blocks of a log or perf.data"},
+    {.name = "annotate", .run = annotate_command, .summary = "show the hot code, and where control joined and left it"},
+    {.name = "history",
+     .run = history_command,
+     .summary = "show the branches that led to the hot places, or a call tree"},
+    {.name = "diff", .run = diff_command, .summary = "compare two versions of the code"},
+    {.name = "script", .run = script_command, .summary = "print each sample, as perf script -F ip,brstack does"},
+    {.name = "export", .run = export_command, .summary = "write the samples of a log as a perf.data file"},
+    {.name = "events", .run = events_command, .summary = "list the events to sample on, or check event files"},
 };
 
 static void print_usage(FILE *stream)
@@ -79,7 +71,7 @@ int main(int argc, char **argv)
     if (fflush(stdout) != 0 || ferror(stdout)) {
         if (errno != EPIPE)
             print_error("cannot write the output: %s", strerror(errno));
-        return verdict_exit_status(VERDICT_BROKEN);
+        return EXIT_BROKEN;
     }
     return status;
 }

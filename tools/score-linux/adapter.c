@@ -12,7 +12,7 @@ static const void *stack_copy;
 /* The classifier asks this of its own copy of user code as well, which in a real kernel is on the kernel's stack. */
 bool kernel_ip(unsigned long address)
 {
-    return (long)address < 0 || (stack_copy && address == (uintptr_t)stack_copy);
+    return (long)address < 0 || (stack_copy != NULL && address == (uintptr_t)stack_copy);
 }
 
 static size_t readable_from(uint64_t address)
@@ -24,7 +24,7 @@ static size_t readable_from(uint64_t address)
 
 bool kernel_text_address(unsigned long address)
 {
-    return (long)address < 0 && readable_from(address);
+    return (long)address < 0 && readable_from(address) > 0;
 }
 
 bool any_64bit_mode(const void *registers)
@@ -38,7 +38,7 @@ static size_t copy_code(void *destination, uint64_t address, size_t size)
 {
     const size_t copied = readable_from(address) < size ? readable_from(address) : size;
 
-    if (copied)
+    if (copied > 0)
         memcpy(destination, record->bytes + (address - record->from), copied);
     stack_copy = destination;
     return size - copied;
@@ -51,7 +51,7 @@ unsigned long copy_from_user_nmi(void *destination, const void *source, unsigned
 
 long copy_from_kernel_nofault(void *destination, const void *source, size_t size)
 {
-    return copy_code(destination, (uintptr_t)source, size) ? -EFAULT : 0;
+    return copy_code(destination, (uintptr_t)source, size) > 0 ? -EFAULT : 0;
 }
 
 void redirected_insn_init(struct insn *instruction, const void *code, int size, int long_mode)
@@ -60,7 +60,7 @@ void redirected_insn_init(struct insn *instruction, const void *code, int size, 
 
     if ((int64_t)address < 0) {
         size = readable_from(address) < (size_t)size ? (int)readable_from(address) : size;
-        code = size ? record->bytes + (address - record->from) : record->bytes;
+        code = size > 0 ? record->bytes + (address - record->from) : record->bytes;
     }
     insn_init(instruction, code, size, long_mode);
 }
@@ -75,5 +75,5 @@ int linux_classify(const struct lbrlab_branch *branch)
 
     const int type = branch_type(branch->from, branch->to, branch->aborted);
 
-    return type ? common_branch_type(type) : LINUX_DROPPED;
+    return type != 0 ? common_branch_type(type) : LINUX_DROPPED;
 }

@@ -20,17 +20,17 @@ static void classify_rows(struct table *table, const struct branch_columns *colu
         const int answer = linux_classify(&row.branch);
         char number[16];
 
-        text_set(number, sizeof number, "%d", answer);
+        snprintf(number, sizeof number, "%d", answer);
         append_cell(table, answer == LINUX_DROPPED ? "dropped" : number);
     }
 }
 
 int main(void)
 {
-    struct table *table = table_open("-", branch_headings);
+    struct table *table = table_open("-", branch_headings, &error_lines);
     struct branch_columns columns;
 
-    if (!table)
+    if (table == NULL)
         return EXIT_USAGE;
     if (find_branch_columns(table, &columns))
         classify_rows(table, &columns);

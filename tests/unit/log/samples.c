@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include "tools/lbrlab/common/array.h"
 
 uint64_t random_next(uint64_t *seed)
 {
@@ -181,18 +182,10 @@ void random_evidence(uint64_t *seed, struct evidence *evidence)
 
 void transcript_add(struct transcript *transcript, const char *bytes, size_t size)
 {
-    if (transcript->length + size >= transcript->capacity) {
-        transcript->capacity = 2 * (transcript->length + size + 1);
-
-        char *larger = realloc(transcript->text, transcript->capacity);
-
-        if (larger == NULL)
-            abort();
-        transcript->text = larger;
-    }
-    memcpy(transcript->text + transcript->length, bytes, size);
-    transcript->length += size;
-    transcript->text[transcript->length] = '\0';
+    for (size_t i = 0; i < size; i++)
+        APPEND(transcript->text, transcript->length, bytes[i]);
+    APPEND(transcript->text, transcript->length, '\0');
+    transcript->length--;
 }
 
 static void put_line(void *transcript, const char *line)
@@ -206,15 +199,14 @@ struct line_sink transcript_sink(struct transcript *transcript)
     return (struct line_sink){.put = put_line, .context = transcript};
 }
 
-const char *transcript_file(const struct transcript *transcript)
+int transcript_file(const struct transcript *transcript)
 {
     static int descriptor = -1;
-    static char path[32];
 
     if (descriptor < 0)
         descriptor = memfd_create("log", 0);
     assert_int_equal(ftruncate(descriptor, 0), 0);
     assert_int_equal(pwrite(descriptor, transcript->text, transcript->length, 0), transcript->length);
-    text_set(path, sizeof path, "/proc/self/fd/%d", descriptor);
-    return path;
+    assert_int_equal(lseek(descriptor, 0, SEEK_SET), 0);
+    return descriptor;
 }

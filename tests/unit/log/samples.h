@@ -22,12 +22,12 @@ void random_evidence(uint64_t *seed, struct evidence *evidence);
 /* Lines, each ended by a newline. Zero is empty; free `text` afterwards. */
 struct transcript {
     char *text;
-    size_t length, capacity;
+    size_t length;
 };
 
 void transcript_add(struct transcript *transcript, const char *bytes, size_t size);
 struct line_sink transcript_sink(struct transcript *transcript);
-/* The path of a file that holds the transcript, until the next call. */
-const char *transcript_file(const struct transcript *transcript);
+/* The descriptor of a file that holds the transcript, until the next call. */
+int transcript_file(const struct transcript *transcript);
 
 #endif

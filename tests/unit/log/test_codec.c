@@ -107,7 +107,12 @@ static const char known_line[] = "# 12: plan cases=3 *beefa96290b7";
 
 static void the_checksum_is_crc32(void **state)
 {
-    const struct log_line line = {12, 0, 0xBEEF, true, true, 12, "plan cases=3"};
+    const struct log_line line = {.number = 12,
+                                  .run_tag = 0xBEEF,
+                                  .starts_record = true,
+                                  .ends_record = true,
+                                  .length = 12,
+                                  .payload = "plan cases=3"};
     char text[LOG_COLUMNS + 1];
 
     (void)state;

@@ -37,12 +37,11 @@ static void receive(void *context, const struct run_report *report)
 
 static void judge_input(void)
 {
-    char buffer[TEXT_LINE_SIZE];
-    struct text error = text_over(buffer, sizeof buffer);
+    struct error error = {0};
 
-    if (!judge_log(&(struct log_input){.path = transcript_file(&input)}, &(struct report_receiver){.receive = receive},
-                   &error))
-        assert_int_not_equal(error.length, 0);
+    if (!judge_log("log", &(struct log_input){.descriptor = transcript_file(&input)},
+                   &(struct report_receiver){.receive = receive}, &error))
+        assert_int_not_equal(error.message[0], '\0');
     input.length = 0;
 }
 

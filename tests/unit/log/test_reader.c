@@ -40,7 +40,9 @@ static void write_run(struct written_run *run, uint64_t run_id, uint64_t seed)
     struct log_writer log;
 
     strings_clear(&run->lines);
-    log_begin(&log, strings_sink(&run->lines), &(struct log_header){"1.0", "abc", "check", "seed=1", run_id});
+    log_begin(&log, strings_sink(&run->lines),
+              &(struct log_header){
+                  .version = "1.0", .build_id = "abc", .command = "check", .options = "seed=1", .run_id = run_id});
     log_core(&log, &haswell);
     log_plan(&log, CASES);
     for (uint32_t i = 0; i < CASES; i++) {
@@ -53,7 +55,7 @@ static void write_run(struct written_run *run, uint64_t run_id, uint64_t seed)
         /* Every run has the same shape, so that its lines would fit another's gaps. */
         for (uint32_t entry = 0; entry < evidence->snapshot.depth; entry++)
             evidence->snapshot.entries[entry] =
-                (struct lbr_entry){random_next(&seed) | UINT64_C(1) << 63, UINT64_MAX, 0};
+                (struct lbr_entry){.from = random_next(&seed) | UINT64_C(1) << 63, .to = UINT64_MAX, .info = 0};
         log_attempt(&log, 0, evidence);
         log_result(&log, 0, evidence->name, OUTCOME_PASS, "", false);
     }
@@ -95,12 +97,11 @@ static void read_capture(uint32_t runs)
 {
     const struct log_visitor visitor = {
         .attempt = see_attempt, .lost_case = see_lost_case, .damage = see_damage, .end_run = see_end};
-    char buffer[TEXT_LINE_SIZE];
-    struct text error = text_over(buffer, sizeof buffer);
+    struct error error = {0};
 
     memset(seen, 0, sizeof seen);
     runs_seen = 0;
-    assert_true(log_read(&(struct log_input){.path = transcript_file(&capture)}, &visitor, &error));
+    assert_true(log_read(&(struct log_input){.descriptor = transcript_file(&capture)}, &visitor, &error));
     assert_int_equal(runs_seen, runs);
     capture.length = 0;
 }

@@ -10,7 +10,9 @@ static struct log_writer writer;
 
 static void begin(void)
 {
-    log_begin(&writer, transcript_sink(&written), &(struct log_header){"1.0", "abc", "check", NULL, 7});
+    log_begin(
+        &writer, transcript_sink(&written),
+        &(struct log_header){.version = "1.0", .build_id = "abc", .command = "check", .options = NULL, .run_id = 7});
 }
 
 static void expect_plain_lines(const char *expected)

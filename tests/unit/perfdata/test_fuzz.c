@@ -5,13 +5,15 @@
 #include <stdint.h>
 
 #include <cmocka.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 #include <zstd.h>
 
 #include "lib/text.h"
-#include "tools/lbrlab/profile/stacks.h"
+#include "tools/lbrlab/profile/recording.h"
+#include "tools/lbrlab/commands/shared/view_json.h"
 
 enum {
     CAPACITY = 64 * 1024,
@@ -110,33 +112,33 @@ static void look_at_everything(struct recording *recording, struct fuzz_result *
         if (object_line(from->object, from->address).file != NULL)
             reading->with_lines += flow_branch_count(flow->branches[i]);
     }
-    json_decref(recording_json(recording));
-    recording_visit_stacks(recording, &(struct stack_receiver){count_stack, &reading->streamed}, false);
+    json_decref(input_json(recording, NOTES_WITH_FILES));
+    recording_visit_stacks(recording, &(struct stack_receiver){.stack = count_stack, .context = &reading->streamed},
+                           false);
 }
 
-/* The program is found through --symfs. The messages are not wanted; the sanitizers' own go straight to descriptor 2.
- */
+/* The program is found as through --symfs. */
 static struct fuzz_result read_both(const struct blob *data, const struct blob *elf)
 {
     char folder[] = "/tmp/lbrlab-fuzz-XXXXXX", data_path[64], elf_path[64];
-    const struct view_options options = {.input_count = 1, .symfs = mkdtemp(folder)};
+    const struct recording_options options = {.symfs = mkdtemp(folder)};
     struct fuzz_result reading = {0};
-    FILE *const errors = stderr;
+    struct error error = {0};
 
     text_set(data_path, sizeof data_path, "%s/perf.data", folder);
     text_set(elf_path, sizeof elf_path, "%s/maze", folder);
     save(data, data_path);
     save(elf, elf_path);
-    stderr = fopen("/dev/null", "w");
 
-    struct recording *recording = recording_open(data_path, &options);
+    struct recording *recording = recording_new(&options);
+    const int descriptor = recording_open_input(data_path, &error);
 
-    fclose(stderr);
-    stderr = errors;
-    reading.opened = recording != NULL;
+    reading.opened = recording_read(recording, data_path, descriptor, &error);
+    assert_true(reading.opened == (error.message[0] == '\0'));
     if (reading.opened)
         look_at_everything(recording, &reading);
-    recording_close(recording);
+    recording_free(recording);
+    close(descriptor);
     unlink(data_path);
     unlink(elf_path);
     rmdir(folder);

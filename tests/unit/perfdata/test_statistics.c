@@ -7,7 +7,7 @@
 #include <stdlib.h>
 
 #include "tools/lbrlab/commands/diff/noise.h"
-#include "tools/lbrlab/profile/tally.h"
+#include "tools/lbrlab/profile/cycles.h"
 
 static struct cycle_histogram histogram_of(const struct cycle_tally *tally, enum cycle_part part)
 {

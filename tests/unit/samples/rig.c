@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <unistd.h>
 
 #include "tools/lbrlab/common/memory.h"
 
@@ -20,16 +21,20 @@ struct rig *rig_open(uint32_t depth)
                                            .has_mispredict = true,
                                            .has_cycles = true};
     static uint64_t runs;
-    struct rig *rig = must_have(calloc(1, sizeof *rig));
+    struct rig *rig = allocate(1, sizeof *rig);
 
     rig->depth = depth;
-    log_begin(&rig->log, strings_sink(&rig->lines),
-              &(struct log_header){"1", "build", "sample", "period=1009", ++runs});
+    log_begin(
+        &rig->log, strings_sink(&rig->lines),
+        &(struct log_header){
+            .version = "1", .build_id = "build", .command = "sample", .options = "period=1009", .run_id = ++runs});
     log_core(&rig->log, &(struct core_evidence){.identity.brand = "A CPU"});
     rig->log.origin = ORIGIN_VIRTUAL_LBR;
     log_session(&rig->writer, &rig->log, &session);
     log_bench(&rig->writer, &(struct sample_bench){0, "a.elf", false, 32, {0xa1, [31] = 0xa2}, LOAD_BIAS, 1 << 24});
-    log_bench(&rig->writer, &(struct sample_bench){1, "b.elf", true, 0, {0}, 2 * LOAD_BIAS, 4096});
+    log_bench(&rig->writer,
+              &(struct sample_bench){
+                  .number = 1, .name = "b.elf", .built_in = true, .load_bias = 2 * LOAD_BIAS, .size = 4096});
     return rig;
 }
 
@@ -50,7 +55,7 @@ void rig_repeat(struct rig *rig, const struct sample_repeat *repeat, sample_make
         make(rig, sample);
         rig->record_count += sample->count;
     }
-    log_repeat(&rig->writer, repeat, &(struct sample_source){get_sample, rig->samples + first});
+    log_repeat(&rig->writer, repeat, &(struct sample_source){.get = get_sample, .context = rig->samples + first});
 }
 
 void rig_end(struct rig *rig, enum verdict verdict)
@@ -86,10 +91,9 @@ size_t rig_wire_size(const struct rig *rig)
     return size;
 }
 
-const char *rig_save(const struct rig *rig, size_t first, size_t count)
+int rig_save(const struct rig *rig, size_t first, size_t count)
 {
     static FILE *file;
-    static char path[64];
 
     if (file != NULL)
         fclose(file);
@@ -99,8 +103,8 @@ const char *rig_save(const struct rig *rig, size_t first, size_t count)
             fprintf(file, "%s\r\n", rig->lines.items[i]);
     }
     assert_int_equal(fflush(file), 0);
-    text_set(path, sizeof path, "/proc/self/fd/%d", fileno(file));
-    return path;
+    assert_int_equal(lseek(fileno(file), 0, SEEK_SET), 0);
+    return fileno(file);
 }
 
 static bool same_sample(const struct sample *left, const struct sample *right)
@@ -137,7 +141,8 @@ size_t rig_compare(const struct rig *rig, const struct logged_sampling *sampling
     struct comparison comparison = {.rig = rig};
 
     for (size_t i = 0; i < sampling->repeat_count; i++)
-        sampling_visit(sampling, &sampling->repeats[i], &(struct sample_visitor){find_sample, &comparison});
+        sampling_visit(sampling, &sampling->repeats[i],
+                       &(struct sample_visitor){.sample = find_sample, .context = &comparison});
     assert_int_equal(comparison.found, sampling->intact_samples);
     return comparison.found;
 }

@@ -38,8 +38,8 @@ uint64_t rig_random(struct rig *rig);
 /* With CRLF. */
 size_t rig_wire_size(const struct rig *rig);
 
-/* Saves the log without `count` lines from index `first` on. The path lasts until the next call. */
-const char *rig_save(const struct rig *rig, size_t first, size_t count);
+/* Saves the log without `count` lines from index `first` on. The descriptor lasts until the next call. */
+int rig_save(const struct rig *rig, size_t first, size_t count);
 
 /* Asserts that each sample read is one that was written, in order, and returns how many there are. */
 size_t rig_compare(const struct rig *rig, const struct logged_sampling *sampling);

@@ -11,12 +11,11 @@ enum {
 
 static void finish_and_compare(struct rig *rig)
 {
-    char buffer[TEXT_LINE_SIZE];
-    struct text error = text_over(buffer, sizeof buffer);
+    struct error error = {0};
     struct sampled_run sampled;
 
     rig_end(rig, VERDICT_DONE);
-    assert_true(sampled_run_read(&sampled, rig_save(rig, 0, 0), 0, &error));
+    assert_true(sampled_run_read(&sampled, rig_save(rig, 0, 0), 0, NULL, &error));
     assert_int_equal(sampled.run.damage_count, 0);
     assert_int_equal(rig_compare(rig, &sampled.sampling), rig->sample_count);
     assert_int_equal(sampled.sampling.intact_records, rig->record_count);
@@ -68,7 +67,7 @@ static void farthest_addresses(struct rig *rig, struct sample *sample)
     for (uint32_t i = LBR_MAX_DEPTH; i > 0; i--) {
         const uint64_t from = address += INT64_MAX - rig_random(rig) % 1000000;
 
-        sample->records[i - 1] = (struct sample_record){from, address += INT64_MAX, .cycles = UINT16_MAX};
+        sample->records[i - 1] = (struct sample_record){.from = from, .to = address += INT64_MAX, .cycles = UINT16_MAX};
     }
     sample->ip = address + INT64_MAX;
 }
@@ -94,7 +93,8 @@ static void chain_then_loop(struct rig *rig, struct sample *sample)
     for (uint32_t i = 0; i < sample->count; i++) {
         const uint64_t from = LOAD_BIAS + 0x2000 + 16 * (rig->record_count + sample->count - i);
 
-        sample->records[i] = (struct sample_record){from, from + 8, LBRLAB_UNCOND, .cycles = 2};
+        sample->records[i] =
+            (struct sample_record){.from = from, .to = from + 8, .branch_class = LBRLAB_UNCOND, .cycles = 2};
     }
     sample->ip = sample->records[0].to;
 }

@@ -55,7 +55,9 @@ static void write_check(enum kind kind)
     const bool has_cases = kind != HAS_NO_LBR && kind != IS_REFUSED;
     struct log_writer log;
 
-    log_begin(&log, strings_sink(&logs[kind]), &(struct log_header){"1.0", "abc", "check", "seed=1", 100 + kind});
+    log_begin(&log, strings_sink(&logs[kind]),
+              &(struct log_header){
+                  .version = "1.0", .build_id = "abc", .command = "check", .options = "seed=1", .run_id = 100 + kind});
     if (kind != IS_REFUSED)
         log_core(&log, has_cases ? &haswell : &(struct core_evidence){0});
     if (has_cases)
@@ -140,12 +142,10 @@ static void take_worst(void *worst, const struct run_report *report)
 
 static enum verdict judge_descriptor(int descriptor)
 {
-    char path[32], cause[TEXT_LINE_SIZE];
-    struct text error = text_over(cause, sizeof cause);
+    struct error error = {0};
     enum verdict worst = VERDICT_DONE;
 
-    text_set(path, sizeof path, "/proc/self/fd/%d", descriptor);
-    if (!judge_log(&(struct log_input){.path = path},
+    if (!judge_log("log", &(struct log_input){.descriptor = descriptor},
                    &(struct report_receiver){.receive = take_worst, .context = &worst}, &error))
         worst = VERDICT_USAGE;
     close(descriptor);
@@ -157,7 +157,7 @@ static enum verdict judge_capture(void)
     const int file = memfd_create("capture", 0);
 
     assert_in_range(captured.length, 1, sizeof capture - 2);
-    assert_int_equal(write(file, capture, captured.length), captured.length);
+    assert_int_equal(pwrite(file, capture, captured.length, 0), captured.length);
     return judge_descriptor(file);
 }
 

@@ -31,7 +31,7 @@ static void receive(void *context, const struct run_report *report)
     finding->lost_repeats = sampling->lost_repeats;
     if (sampling->has_session) {
         assert_true(sampling->synthetic);
-        explain_sampling(&(struct line_sink){add_line, &words}, report);
+        explain_sampling(&(struct line_sink){.put = add_line, .context = &words}, report);
     }
     add_line(&words, report->reason);
 }
@@ -39,10 +39,9 @@ static void receive(void *context, const struct run_report *report)
 static struct conclusion judge_without(const struct rig *rig, size_t first, size_t count)
 {
     struct conclusion finding = {.rig = rig};
-    char buffer[TEXT_LINE_SIZE];
-    struct text error = text_over(buffer, sizeof buffer);
+    struct error error = {0};
 
-    assert_true(judge_log(&(struct log_input){.path = rig_save(rig, first, count)},
+    assert_true(judge_log("log", &(struct log_input){.descriptor = rig_save(rig, first, count)},
                           &(struct report_receiver){.receive = receive, .context = &finding}, &error));
     assert_int_equal(finding.runs, 1);
     return finding;
@@ -168,7 +167,10 @@ static void each_ending_has_its_verdict(void **state)
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         struct rig *rig = rig_open(16);
 
-        rig_repeat(rig, &(struct sample_repeat){1, 1, cases[i].ending, .samples = cases[i].samples}, typical_loop);
+        rig_repeat(
+            rig,
+            &(struct sample_repeat){.bench = 1, .number = 1, .ending = cases[i].ending, .samples = cases[i].samples},
+            typical_loop);
         rig_end(rig, cases[i].logged);
 
         const struct conclusion finding = judge_without(rig, 0, 0);

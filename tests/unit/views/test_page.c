@@ -8,34 +8,34 @@
 
 #include "tools/lbrlab/html/arcs.h"
 
-static void assert_markup(struct markup *markup, const char *expected)
+static void assert_markup(struct fragment *page, const char *expected)
 {
-    markup_close(markup);
-    assert_string_equal(markup->bytes, expected);
-    free(markup->bytes);
+    fragment_close(page);
+    assert_string_equal(page->bytes, expected);
+    free(page->bytes);
 }
 
 static void strings_stay_text(void **state)
 {
-    struct markup markup;
+    struct fragment page;
 
     (void)state;
-    markup_open(&markup);
-    html(&markup, "<p title=\"%s\">%s</p>", "\"'&", "<i>%s\033\xff");
-    assert_markup(&markup, "<p title=\"&#34;&#39;&#38;\">&#60;i&#62;%s\\x1b\\xff</p>");
+    fragment_open(&page);
+    markup(page.stream, "<p title=\"%s\">%s</p>", "\"'&", "<i>%s\033\xff");
+    assert_markup(&page, "<p title=\"&#34;&#39;&#38;\">&#60;i&#62;%s\\x1b\\xff</p>");
 }
 
 static void numbers_are_written_as_printf_does(void **state)
 {
-    struct markup markup;
+    struct fragment page;
 
     (void)state;
-    markup_open(&markup);
-    html(&markup, "%d %u %lx %zu %.2f%% ", -1, 2U, UINT64_MAX, (size_t)4, 0.5);
-    html_count(&markup, 999);
-    html(&markup, " ");
-    html_count(&markup, 1234567);
-    assert_markup(&markup, "-1 2 ffffffffffffffff 4 0.50% 999 1,234,567");
+    fragment_open(&page);
+    markup(page.stream, "%d %u %lx %zu %.2f%% ", -1, 2U, UINT64_MAX, (size_t)4, 0.5);
+    write_count(page.stream, 999);
+    markup(page.stream, " ");
+    write_count(page.stream, 1234567);
+    assert_markup(&page, "-1 2 ffffffffffffffff 4 0.50% 999 1,234,567");
 }
 
 static void arcs_that_overlap_get_their_own_lanes(void **state)

@@ -5,11 +5,13 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/lbrlab/common/input.h"
 #include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/strings.h"
 
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
-#define NO_BREAK_SPACE  "\xC2\xA0"
+/* What is no part of a value, at either end: white space, a no-break space, and the zero-width one that is UTF-8's
+ * mark. */
+static const char *const blanks[] = {" ", "\t", "\r", "\n", "\v", "\f", "\xC2\xA0", "\xEF\xBB\xBF"};
 
 enum split {
     SPLIT_WHOLE,
@@ -19,16 +21,15 @@ enum split {
 
 bool table_error(struct table *table, const char *format, ...)
 {
-    char message[TEXT_LINE_SIZE];
-    struct text text = text_over(message, sizeof message);
     va_list arguments;
 
     if (++table->errors > TABLE_MAX_COMPLAINTS)
         return false;
     va_start(arguments, format);
-    text_add_list(&text, format, arguments);
+    char *message = format_string_list(format, arguments);
     va_end(arguments);
-    print_error("%s: line %zu: %s", table->name, table->line, message);
+    sink_format(&table->complaints, "%s: line %zu: %s", table->name, table->line, message);
+    free(message);
     return false;
 }
 
@@ -66,7 +67,7 @@ static bool append_line(struct table *table)
         return table_error(table, "%s", strerror(errno));
     if (character == EOF && table->length == start)
         return false;
-    if (character != EOF || !table->line_end)
+    if (character != EOF || table->line_end == NULL)
         table->line_end = take_line_end(table->stream, character);
     table->text[table->length] = '\0';
     table->lines_read++;
@@ -80,45 +81,58 @@ static bool read_line(struct table *table)
     return append_line(table);
 }
 
-static const char *trim(char *start, char *end)
+/* The size of the blank that `text` starts with, or 0. */
+static size_t blank_size(const char *text)
 {
-    for (;;) {
-        *end = '\0';
-        if (end > start && isspace((unsigned char)end[-1]))
-            end--;
-        else if (end - start >= 2 && text_equal(end - 2, NO_BREAK_SPACE))
-            end -= 2;
-        else if (isspace((unsigned char)*start))
-            start++;
-        else if (text_starts_with(start, NO_BREAK_SPACE))
-            start += 2;
-        else
-            return start;
+    for (size_t i = 0; !isalnum((unsigned char)*text) && i < COUNT_OF(blanks); i++) {
+        if (text_starts_with(text, blanks[i]))
+            return strlen(blanks[i]);
     }
+    return 0;
+}
+
+static const char *trim(char *value)
+{
+    while (blank_size(value) > 0)
+        value += blank_size(value);
+
+    char *end = value;
+
+    for (char *next = value; *next != '\0';) {
+        if (blank_size(next) > 0)
+            next += blank_size(next);
+        else
+            end = ++next;
+    }
+    *end = '\0';
+    return value;
 }
 
 /* As in RFC 4180, a quote is special only in a cell that starts with one. */
 static enum split split(const char *text, char separator, struct table_cells *cells)
 {
-    const char *in = text_starts_with(text, BYTE_ORDER_MARK) ? text + strlen(BYTE_ORDER_MARK) : text;
+    const char *in = text;
     char *out = cells->storage;
 
     for (cells->count = 0; cells->count < TABLE_MAX_COLUMNS; in++) {
         char *value = out;
 
-        in += strspn(in, " ");
+        while (*in != separator && blank_size(in) > 0)
+            in += blank_size(in);
         if (*in == '"') {
+            /* Two quotes stand for one, and a single one ends the quoted part. */
             for (in++; *in != '"' || *++in == '"'; in++) {
-                if (!*in)
+                if (*in == '\0')
                     return SPLIT_OPEN_QUOTE;
                 *out++ = *in;
             }
         }
-        while (*in && *in != separator)
+        while (*in != '\0' && *in != separator)
             *out++ = *in++;
-        cells->values[cells->count] = trim(value, out++);
+        *out++ = '\0';
+        cells->values[cells->count] = trim(value);
         cells->ends[cells->count++] = (size_t)(in - text);
-        if (!*in)
+        if (*in == '\0')
             return SPLIT_WHOLE;
     }
     return SPLIT_TOO_WIDE;
@@ -126,10 +140,10 @@ static enum split split(const char *text, char separator, struct table_cells *ce
 
 static bool is_named(const char *heading, const char *name)
 {
-    for (heading += strspn(heading, "# "); *heading; heading++, name++)
+    for (heading += strspn(heading, "# "); *heading != '\0'; heading++, name++)
         if ((*heading == ' ' || *heading == '-' ? '_' : tolower((unsigned char)*heading)) != *name)
             return false;
-    return !*name;
+    return *name == '\0';
 }
 
 int table_last_column(const struct table *table, const char *name)
@@ -160,19 +174,19 @@ struct near_miss {
 
 static bool is_header(struct table *table, const char *const *required, struct near_miss *nearest)
 {
-    for (const char *separator = "\t,;"; *separator; separator++) {
+    for (const char *separator = "\t,;"; *separator != '\0'; separator++) {
         struct near_miss miss = {.line = table->line};
         const enum split outcome = split(table->text, *separator, &table->header);
 
         if (outcome == SPLIT_TOO_WIDE)
             return table_error(table, "more than %d columns", TABLE_MAX_COLUMNS);
-        for (const char *const *name = required; outcome == SPLIT_WHOLE && *name; name++) {
+        for (const char *const *name = required; outcome == SPLIT_WHOLE && *name != NULL; name++) {
             if (table_last_column(table, *name) != NO_COLUMN)
                 miss.found++;
-            else if (!miss.missing)
+            else if (miss.missing == NULL)
                 miss.missing = *name;
         }
-        if (miss.found && !miss.missing) {
+        if (miss.found > 0 && miss.missing == NULL) {
             table->separator = *separator;
             return split(table->text, *separator, &table->row) == SPLIT_WHOLE;
         }
@@ -187,64 +201,64 @@ static void report_no_header(struct table *table, const char *const *required, c
     char names[TEXT_LINE_SIZE];
     struct text text = text_over(names, sizeof names);
 
-    for (const char *const *name = required; *name; name++)
+    for (const char *const *name = required; *name != NULL; name++)
         text_add(&text, "%s%s", name == required ? "" : ", ", *name);
-    table->line = nearest->found ? nearest->line : 1;
-    if (nearest->found)
+    table->line = nearest->found > 0 ? nearest->line : 1;
+    if (nearest->found > 0)
         table_error(table, "the header has no column '%s'; it needs %s", nearest->missing, names);
-    else if (table->lines_read)
+    else if (table->lines_read > 0)
         table_error(table, "no header; it must name %s, with tabs, commas or semicolons between columns", names);
     else
         table_error(table, "empty; expected a header that names %s", names);
 }
 
-struct table *table_from_stream(FILE *stream, const char *name, const char *const *required)
+struct table *table_from_descriptor(int descriptor, const char *name, const char *const *required,
+                                    const struct line_sink *complaints)
 {
-    struct table *table = must_have(calloc(1, sizeof *table));
+    struct table *table = allocate(1, sizeof *table);
     size_t preamble_size;
     FILE *preamble = must_have(open_memstream(&table->preamble, &preamble_size));
     struct near_miss nearest = {.found = 0};
     bool found = false;
 
-    table->stream = stream;
+    table->stream = must_have(fdopen(descriptor, "r"));
+    table->complaints = *complaints;
     table->name = name;
-    while (!found && !table->errors && table->lines_read <= TABLE_MAX_PREAMBLE && read_line(table)) {
+    while (!found && table->errors == 0 && table->lines_read <= TABLE_MAX_PREAMBLE && read_line(table)) {
         found = is_header(table, required, &nearest);
         if (!found)
             fprintf(preamble, "%s%s", table->text, table->line_end);
     }
     fclose(preamble);
-    for (const char *const *column = required; found && *column; column++)
+    for (const char *const *column = required; found && *column != NULL; column++)
         table->starts_with_required |= is_named(table->header.values[0], *column);
     if (found)
         return table;
-    if (!table->errors)
+    if (table->errors == 0)
         report_no_header(table, required, &nearest);
     table_close(table);
     return NULL;
 }
 
-struct table *table_open(const char *path, const char *const *required)
+struct table *table_open(const char *path, const char *const *required, const struct line_sink *complaints)
 {
-    if (text_equal(path, "-"))
-        return table_from_stream(stdin, "standard input", required);
+    struct error error = {0};
+    const int descriptor = input_open(path, &error);
 
-    FILE *stream = fopen(path, "re");
-
-    if (stream)
-        return table_from_stream(stream, path, required);
-    print_error("%s: %s", path, strerror(errno));
+    if (descriptor >= 0)
+        return table_from_descriptor(descriptor, text_equal(path, "-") ? "standard input" : path, required, complaints);
+    sink_format(complaints, "%s: %s", path, error.message);
     return NULL;
 }
 
 bool table_close(struct table *table)
 {
-    const bool clean = !table->errors;
+    const bool clean = table->errors == 0;
 
     if (table->errors > TABLE_MAX_COMPLAINTS)
-        print_error("%s: and %zu more errors", table->name, table->errors - TABLE_MAX_COMPLAINTS);
-    if (table->stream != stdin)
-        fclose(table->stream);
+        sink_format(&table->complaints, "%s: and %zu more errors", table->name, table->errors - TABLE_MAX_COMPLAINTS);
+
+    fclose(table->stream);
     free(table->preamble);
     free(table);
     return clean;
@@ -252,7 +266,7 @@ bool table_close(struct table *table)
 
 static bool is_blank_from(const struct table_cells *cells, size_t column)
 {
-    while (column < cells->count && !*cells->values[column])
+    while (column < cells->count && cells->values[column][0] == '\0')
         column++;
     return column >= cells->count;
 }

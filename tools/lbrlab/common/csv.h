@@ -34,8 +34,9 @@ enum table_item {
 struct table {
     FILE *stream;
     const char *name;
+    struct line_sink complaints; /* gets a line for each error, with the name and the line number */
     char separator;
-    bool starts_with_required; /* no value in the first column can start with # */
+    bool starts_with_required; /* then no value in the first column can start with #, so such a line is a comment */
     char *preamble;            /* what came before the header, as it was */
     size_t line;               /* where the current row starts */
     size_t lines_read;
@@ -48,12 +49,13 @@ struct table {
 
 /*
  * Finds the header: the first line that names all of `required`, a list that ends in NULL. That line is the current
- * row. Returns NULL after saying why there is none. The table owns the stream either way.
+ * row. Returns NULL after a complaint if there is none. The table owns the descriptor either way.
  */
-struct table *table_from_stream(FILE *stream, const char *name, const char *const *required);
+struct table *table_from_descriptor(int descriptor, const char *name, const char *const *required,
+                                    const struct line_sink *complaints);
 
 /* The same for a path; "-" is standard input. */
-struct table *table_open(const char *path, const char *const *required);
+struct table *table_open(const char *path, const char *const *required, const struct line_sink *complaints);
 
 /* Returns whether the table was read without an error. */
 bool table_close(struct table *table);

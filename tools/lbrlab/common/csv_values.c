@@ -9,11 +9,6 @@
 #define HEX_DIGITS      "0123456789abcdefABCDEF"
 #define BYTE_SEPARATORS " \t,:-"
 
-static unsigned digit_value(char digit)
-{
-    return (unsigned)(isdigit((unsigned char)digit) ? digit - '0' : tolower((unsigned char)digit) - 'a' + 10);
-}
-
 static bool has_hex_prefix(const char *text)
 {
     return strncasecmp(text, "0x", 2) == 0;
@@ -35,12 +30,12 @@ bool parse_address(const char *text, uint64_t *address)
         text += 2;
     if (!isxdigit((unsigned char)*text))
         return false;
-    for (*address = 0; *text; text++) {
+    for (*address = 0; *text != '\0'; text++) {
         if ((*text == '`' || *text == '_') && isxdigit((unsigned char)text[1]))
             continue;
-        if (!isxdigit((unsigned char)*text) || *address >> 60)
+        if (!isxdigit((unsigned char)*text) || *address >> 60 != 0)
             return false;
-        *address = *address << 4 | digit_value(*text);
+        *address = *address << 4 | hex_digit_value(*text);
     }
     return true;
 }
@@ -53,11 +48,11 @@ bool parse_number(const char *text, uint64_t most, uint64_t *number)
     const size_t digits = strspn(text, "0123456789");
 
     /* Data frames write a column of integers with gaps as 4.0. */
-    if (!digits || digits > 18 || (text[digits] && !text_equal(text + digits, ".0")))
+    if (digits == 0 || digits > 18 || (text[digits] != '\0' && !text_equal(text + digits, ".0")))
         return false;
     *number = 0;
     for (size_t i = 0; i < digits; i++)
-        *number = *number * 10 + digit_value(text[i]);
+        *number = *number * 10 + hex_digit_value(text[i]);
     return *number <= most;
 }
 
@@ -69,17 +64,17 @@ bool parse_bytes(const char *text, uint8_t bytes[LBRLAB_MAX_INSTRUCTION], size_t
     *size = 0;
     if (is_absent(text))
         return true;
-    while (*(text += strspn(text, BYTE_SEPARATORS))) {
+    while (*(text += strspn(text, BYTE_SEPARATORS)) != '\0') {
         if (has_hex_prefix(text) || text_starts_with(text, "\\x"))
             text += 2;
 
         const size_t digits = strspn(text, HEX_DIGITS);
 
-        if (!digits || (digits % 2 && !(digits == 1 && is_list)))
+        if (digits == 0 || (digits % 2 != 0 && !(digits == 1 && is_list)))
             return false;
         for (size_t i = 0; i < digits && *size < LBRLAB_MAX_INSTRUCTION; i += 2)
-            bytes[(*size)++] =
-                (uint8_t)(digits == 1 ? digit_value(text[0]) : digit_value(text[i]) << 4 | digit_value(text[i + 1]));
+            bytes[(*size)++] = (uint8_t)(digits == 1 ? hex_digit_value(text[0])
+                                                     : hex_digit_value(text[i]) << 4 | hex_digit_value(text[i + 1]));
         text += digits;
     }
     return true;
@@ -91,41 +86,9 @@ bool parse_flag(const char *text, bool *flag)
 
     for (size_t i = 0; i < COUNT_OF(words); i++) {
         if (strcasecmp(text, words[i]) == 0) {
-            *flag = i % 2;
+            *flag = i % 2 != 0;
             return true;
         }
     }
     return false;
-}
-
-bool parse_mode(const char *text, enum lbrlab_mode *mode)
-{
-    uint64_t bits;
-
-    if (!parse_number(text, 64, &bits) || (bits != 32 && bits != 64))
-        return false;
-    *mode = bits == 32 ? LBRLAB_MODE_32 : LBRLAB_MODE_64;
-    return true;
-}
-
-bool parse_hardware_type(const char *text, struct lbrlab_branch *branch)
-{
-    uint64_t type;
-
-    if (!parse_number(text, 15, &type))
-        return false;
-    branch->has_hardware_type = true;
-    branch->hardware_type = (uint8_t)type;
-    return true;
-}
-
-bool parse_vector(const char *text, struct lbrlab_handler *handler)
-{
-    uint64_t vector = 0;
-
-    handler->any_vector = strcasecmp(text, "any") == 0;
-    if (!handler->any_vector && !parse_number(text, UINT8_MAX, &vector))
-        return false;
-    handler->vector = (uint8_t)vector;
-    return true;
 }

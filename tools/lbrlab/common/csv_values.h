@@ -19,13 +19,4 @@ bool parse_bytes(const char *text, uint8_t bytes[LBRLAB_MAX_INSTRUCTION], size_t
 /* 1, true or yes; 0, false or no. */
 bool parse_flag(const char *text, bool *flag);
 
-/* 64 or 32. */
-bool parse_mode(const char *text, enum lbrlab_mode *mode);
-
-/* 0 to 15; sets both of the branch's fields. */
-bool parse_hardware_type(const char *text, struct lbrlab_branch *branch);
-
-/* 0 to 255, or "any". */
-bool parse_vector(const char *text, struct lbrlab_handler *handler);
-
 #endif

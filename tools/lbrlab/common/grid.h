@@ -1,4 +1,4 @@
-/* A table of text whose columns are as wide as their cells. */
+/* A table on standard output, whose columns are as wide as their cells. */
 #ifndef TOOLS_COMMON_GRID_H
 #define TOOLS_COMMON_GRID_H
 
@@ -9,19 +9,21 @@ struct grid_column {
     bool left; /* else its cells are aligned to the right */
 };
 
-/* Zero it, and set the columns. */
+/* Set the columns, and zero the rest. */
 struct text_grid {
     const struct grid_column *columns;
     size_t column_count;
+    bool is_tight; /* no indent, and one space between columns in place of two */
     struct strings cells;
 };
 
-/* Adds the next cell, row by row, and makes it safe to print. */
+/* Each adds the next cell, row by row. The text is made safe to print. */
 void grid_add(struct text_grid *grid, const char *format, ...) PRINTF_LIKE(2, 3);
+void grid_add_empty(struct text_grid *grid);
 /* With two decimals; empty if `whole` is 0. */
 void grid_add_percent(struct text_grid *grid, uint64_t part, uint64_t whole);
 
-/* Writes it to standard output and empties it. An empty cell shows as -, and a column of them not at all. */
-void grid_print(struct text_grid *grid, bool colour);
+/* Prints it and empties it. An empty cell shows as -, and a column of them not at all. */
+void grid_print(struct text_grid *grid);
 
 #endif

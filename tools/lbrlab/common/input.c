@@ -2,16 +2,24 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/lbrlab/perfdata/file.h"
-#include "tools/lbrlab/profile/source.h"
+#include "tools/lbrlab/common/memory.h"
 
 enum { COPY_SIZE = 64 * 1024 };
+
+int input_open(const char *path, struct error *error)
+{
+    const int descriptor =
+        text_equal(path, "-") ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+
+    if (descriptor < 0)
+        error_add(error, "%s", strerror(errno));
+    return descriptor;
+}
 
 static bool write_all(int descriptor, const char *bytes, size_t size)
 {
@@ -26,10 +34,21 @@ static bool write_all(int descriptor, const char *bytes, size_t size)
     return true;
 }
 
-/* What is no perf.data can only be a log, so an endless stream of something else does not fill the disk. */
-static bool copy_stream(int from, int to, const char *folder, struct text *error)
+static const char *temporary_folder(void)
 {
-    char bytes[COPY_SIZE], magic[8];
+    const char *chosen = getenv("TMPDIR");
+
+    return chosen != NULL && chosen[0] != '\0' ? chosen : "/tmp";
+}
+
+static bool refuse_copy(struct error *error)
+{
+    return error_add(error, "cannot copy it to a file in %s: %s", temporary_folder(), strerror(errno));
+}
+
+static bool copy_stream(int from, int to, copy_check *check, struct error *error)
+{
+    char bytes[COPY_SIZE];
 
     for (uint64_t total = 0;;) {
         const ssize_t count = read(from, bytes, sizeof bytes);
@@ -38,86 +57,74 @@ static bool copy_stream(int from, int to, const char *folder, struct text *error
             return true;
         if (count < 0 && errno == EINTR)
             continue;
-        if (count < 0 || !write_all(to, bytes, (size_t)count)) {
-            text_add(error, "cannot copy it to a file in %s: %s", folder, strerror(errno));
-            return false;
-        }
+        if (count < 0 || !write_all(to, bytes, (size_t)count))
+            return refuse_copy(error);
         total += (uint64_t)count;
-        if (total > LOG_MAX_FILE_SIZE &&
-            (pread(to, magic, sizeof magic, 0) != sizeof magic || !perf_has_magic(magic))) {
-            text_add(error, "it is no perf.data, and too long for a log");
+        if (!check(to, total, error))
             return false;
-        }
     }
 }
 
-static int spool(int descriptor, struct text *error)
+static int copy_to_nameless_file(int descriptor, copy_check *check, struct error *error)
 {
-    const char *chosen = getenv("TMPDIR");
-    const char *folder = chosen != NULL && chosen[0] != '\0' ? chosen : "/tmp";
-    char name[PATH_MAX];
-
-    text_set(name, sizeof name, "%s/lbrlab-XXXXXX", folder);
-
+    char *name = format_string("%s/lbrlab-XXXXXX", temporary_folder());
     const int copy = mkostemp(name, O_CLOEXEC);
 
-    if (copy < 0) {
-        text_add(error, "cannot copy it to a file in %s: %s", folder, strerror(errno));
-        return -1;
-    }
-    unlink(name);
-    if (copy_stream(descriptor, copy, folder, error) && lseek(copy, 0, SEEK_SET) == 0)
+    if (copy < 0)
+        refuse_copy(error);
+    else
+        unlink(name);
+    free(name);
+    if (copy < 0 || (copy_stream(descriptor, copy, check, error) && lseek(copy, 0, SEEK_SET) == 0))
         return copy;
     close(copy);
     return -1;
 }
 
-int input_open(const char *path, struct text *error)
+int input_open_seekable(const char *path, copy_check *check, struct error *error)
 {
-    const bool is_standard = text_equal(path, "-");
-    const int descriptor = is_standard ? fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0) : open(path, O_RDONLY | O_CLOEXEC);
+    const int descriptor = input_open(path, error);
     struct stat status;
     int copy = -1;
 
-    if (descriptor < 0 || fstat(descriptor, &status) != 0)
-        text_add(error, "%s", strerror(errno));
+    if (descriptor < 0)
+        return -1;
+    if (fstat(descriptor, &status) != 0)
+        error_add(error, "%s", strerror(errno));
     else if (S_ISREG(status.st_mode) && lseek(descriptor, 0, SEEK_CUR) == 0)
         return descriptor;
     else if (S_ISDIR(status.st_mode))
-        text_add(error, "it is a folder; what perf record --threads writes cannot be read");
-    else if (isatty(descriptor) || (!is_standard && !S_ISFIFO(status.st_mode)))
-        text_add(error, "it is a terminal or a device, not a file or a pipe");
+        error_add(error, "it is a folder; what perf record --threads writes cannot be read");
+    else if (isatty(descriptor) || (!text_equal(path, "-") && !S_ISFIFO(status.st_mode)))
+        error_add(error, "it is a terminal or a device, not a file or a pipe");
     else
-        copy = spool(descriptor, error);
-    if (copy >= 0 && is_standard)
-        dup2(copy, STDIN_FILENO);
-    if (descriptor >= 0)
-        close(descriptor);
+        copy = copy_to_nameless_file(descriptor, check, error);
+    close(descriptor);
     return copy;
 }
 
-bool input_is_check_log(const char *path)
+bool input_is_compressed(const void *start, size_t size, struct error *error)
 {
-    char cause[TEXT_LINE_SIZE], magic[8] = {0};
-    struct text error = text_over(cause, sizeof cause);
-    struct sampled_run sampled = {0};
-    struct stat status;
+    static const struct {
+        const char *magic, *name, *command;
+    } formats[] = {
+        {.magic = "\x1f\x8b\x08", .name = "gzip", .command = "gzip -dc"},
+        {.magic = "\x28\xb5\x2f\xfd", .name = "zstd", .command = "zstd -dc"},
+        {.magic = "\3757zXZ", .name = "xz", .command = "xz -dc"},
+        {.magic = "BZh91AY&SY", .name = "bzip2", .command = "bzip2 -dc"},
+        {.magic = "\x04\x22\x4d\x18", .name = "lz4", .command = "lz4 -dc"},
+        {.magic = "PK\x03\x04", .name = "zip", .command = "unzip -p"},
+        {.magic = "7z\xbc\xaf", .name = "7-Zip", .command = "7z x -so"},
+    };
 
-    /* A named pipe could not be read again. */
-    if (!text_equal(path, "-") && (stat(path, &status) != 0 || !S_ISREG(status.st_mode)))
-        return false;
+    for (size_t i = 0; i < COUNT_OF(formats); i++) {
+        const size_t length = strlen(formats[i].magic);
 
-    const int descriptor = input_open(path, &error);
-
-    if (descriptor < 0)
-        return false;
-    if (pread(descriptor, magic, sizeof magic, 0) > 0 && !perf_has_magic(magic))
-        source_read_log(&sampled, descriptor, 0, &error);
-    close(descriptor);
-
-    const bool is_check =
-        sampled.run.has_start && sampled.sampling_runs == 0 && !text_equal(sampled.run.start.command, "sample");
-
-    sampling_clear(&sampled.sampling);
-    return is_check;
+        if (size >= length && memcmp(start, formats[i].magic, length) == 0) {
+            error_add(error, "it is compressed with %s; unpack it, or pipe it in from '%s'", formats[i].name,
+                      formats[i].command);
+            return true;
+        }
+    }
+    return false;
 }

@@ -1,16 +1,19 @@
-/* Opens an input so that it can be read more than once. */
+/* Opens what the user names as input. "-" is standard input. */
 #ifndef TOOLS_COMMON_INPUT_H
 #define TOOLS_COMMON_INPUT_H
 
-#include "lib/text.h"
+#include "tools/lbrlab/common/error.h"
 
-/*
- * Returns a descriptor that can seek, or -1 with the cause in `error`. A pipe is first copied to a nameless file in
- * TMPDIR; for "-", that file then takes the place of standard input.
- */
-int input_open(const char *path, struct text *error);
+/* Returns a descriptor for the caller to close, or -1. */
+int input_open(const char *path, struct error *error);
 
-/* Whether it is a log with runs, none of which sampled. */
-bool input_is_check_log(const char *path);
+/* Is shown the copy of a pipe as it grows, and may refuse it, so that an endless stream does not fill the disk. */
+typedef bool copy_check(int copy, uint64_t size, struct error *error);
+
+/* The same, for an input that is read more than once. A pipe is first copied to a nameless file in TMPDIR. */
+int input_open_seekable(const char *path, copy_check *check, struct error *error);
+
+/* Whether the input is compressed, given its first bytes. Such a file is not read; the error says how to unpack it. */
+bool input_is_compressed(const void *start, size_t size, struct error *error);
 
 #endif

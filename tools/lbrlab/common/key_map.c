@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 
 enum {
     CHUNK_ITEMS = 256,
@@ -27,17 +27,42 @@ static bool has_key(const struct key_map *map, const void *item, const void *key
     return true;
 }
 
-static void **slot_for(const struct key_map *map, const void *key)
+static void **slot_for_bytes(const struct key_map *map, const void *key)
 {
     uint64_t hash = 0;
 
-    for (size_t offset = 0; offset < map->key_size; offset += sizeof hash) {
-        hash = (hash ^ word_at(key, offset)) * 0x9e3779b97f4a7c15;
-        hash ^= hash >> 32;
-    }
+    for (size_t offset = 0; offset < map->key_size; offset += sizeof hash)
+        hash = hash_word(hash, word_at(key, offset));
     while (map->slots[hash & map->mask] != NULL && !has_key(map, map->slots[hash & map->mask], key))
         hash++;
     return &map->slots[hash & map->mask];
+}
+
+static char *string_of(const void *item)
+{
+    return *(char *const *)item;
+}
+
+static void **slot_for_string(const struct key_map *map, const char *key)
+{
+    uint64_t hash = 0;
+
+    for (const char *next = key; *next != '\0'; next++)
+        hash = hash_word(hash, (uint8_t)*next);
+    while (map->slots[hash & map->mask] != NULL && strcmp(string_of(map->slots[hash & map->mask]), key) != 0)
+        hash++;
+    return &map->slots[hash & map->mask];
+}
+
+static bool has_string_keys(const struct key_map *map)
+{
+    return map->key_size == 0;
+}
+
+/* The slot that holds the key's item, or the empty one where it belongs. */
+static void **slot_for(const struct key_map *map, const void *key)
+{
+    return has_string_keys(map) ? slot_for_string(map, key) : slot_for_bytes(map, key);
 }
 
 void *key_map_item(const struct key_map *map, size_t index)
@@ -49,9 +74,12 @@ static void grow_slots(struct key_map *map)
 {
     map->mask = map->slots != NULL ? 2 * map->mask + 1 : FIRST_SLOTS - 1;
     free(map->slots);
-    map->slots = must_have(calloc(map->mask + 1, sizeof *map->slots));
-    for (size_t i = 0; i < map->count; i++)
-        *slot_for(map, key_map_item(map, i)) = key_map_item(map, i);
+    map->slots = allocate(map->mask + 1, sizeof *map->slots);
+    for (size_t i = 0; i < map->count; i++) {
+        void *item = key_map_item(map, i);
+
+        *slot_for(map, has_string_keys(map) ? string_of(item) : item) = item;
+    }
 }
 
 void *key_map_find(const struct key_map *map, const void *key)
@@ -70,27 +98,31 @@ void *key_map_get(struct key_map *map, const void *key, bool *added)
         *added = *slot == NULL;
     if (*slot != NULL)
         return *slot;
-    if (map->count % CHUNK_ITEMS == 0) {
-        map->chunks = grow_for_one_more(map->chunks, map->count / CHUNK_ITEMS, sizeof *map->chunks);
-        map->chunks[map->count / CHUNK_ITEMS] = must_have(calloc(CHUNK_ITEMS, map->item_size));
-    }
-    *slot = memcpy(key_map_item(map, map->count++), key, map->key_size);
+    if (map->count % CHUNK_ITEMS == 0)
+        APPEND(map->chunks, map->chunk_count, allocate(CHUNK_ITEMS, map->item_size));
+    *slot = key_map_item(map, map->count++);
+    if (has_string_keys(map))
+        *(char **)*slot = copy_string(key);
+    else
+        memcpy(*slot, key, map->key_size);
     return *slot;
 }
 
 void *key_map_sorted(const struct key_map *map, int (*compare)(const void *, const void *))
 {
-    void **items = must_have(calloc(map->count + 1, sizeof *items));
+    void **items = allocate(map->count, sizeof *items);
 
     for (size_t i = 0; i < map->count; i++)
         items[i] = key_map_item(map, i);
-    qsort(items, map->count, sizeof *items, compare);
+    sort_array(items, map->count, sizeof *items, compare);
     return items;
 }
 
 void key_map_clear(struct key_map *map)
 {
-    for (size_t i = 0; i * CHUNK_ITEMS < map->count; i++)
+    for (size_t i = 0; has_string_keys(map) && i < map->count; i++)
+        free(string_of(key_map_item(map, i)));
+    for (size_t i = 0; i < map->chunk_count; i++)
         free(map->chunks[i]);
     free(map->chunks);
     free(map->slots);

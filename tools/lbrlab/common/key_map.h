@@ -1,18 +1,26 @@
-/* A set of items that start with their key. Items never move, and keep the order in which they were added. */
+/*
+ * A hash table of items that start with their key. Items never move, and keep the order in which they were added.
+ *
+ * In a KEY_MAP the key is the item's first bytes, and functions take a pointer to such bytes. In a STRING_MAP the item
+ * starts with a `char *` to the map's own copy of a string, and functions take the string itself.
+ */
 #ifndef TOOLS_COMMON_KEY_MAP_H
 #define TOOLS_COMMON_KEY_MAP_H
 
 #include "lib/text.h"
 
 struct key_map {
-    size_t key_size, item_size; /* multiples of 8; a key has no padding */
+    size_t key_size; /* a multiple of 8, with no padding in it; 0 for strings */
+    size_t item_size;
     size_t count;
-    size_t mask;
+    size_t mask; /* one less than the number of slots */
     void **slots;
     char **chunks;
+    size_t chunk_count;
 };
 
 #define KEY_MAP(item_type, key_bytes) ((struct key_map){.key_size = (key_bytes), .item_size = sizeof(item_type)})
+#define STRING_MAP(item_type)         KEY_MAP(item_type, 0)
 
 /* NULL if there is none. */
 void *key_map_find(const struct key_map *map, const void *key);
@@ -23,5 +31,13 @@ void *key_map_item(const struct key_map *map, size_t index);
 void *key_map_sorted(const struct key_map *map, int (*compare)(const void *, const void *));
 /* Leaves it empty and usable. */
 void key_map_clear(struct key_map *map);
+
+/* Adds a word to a hash, which starts as 0. */
+static inline uint64_t hash_word(uint64_t hash, uint64_t word)
+{
+    const uint64_t product = (hash ^ word) * 0x9e3779b97f4a7c15;
+
+    return product ^ product >> 32;
+}
 
 #endif

@@ -1,23 +1,49 @@
 #include "tools/lbrlab/common/memory.h"
 
-#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "lib/verdict.h"
 
+void out_of_memory(void)
+{
+    fputs("lbrlab: out of memory\n", stderr);
+    exit(verdict_exit_status(VERDICT_BROKEN));
+}
+
 void *must_have(void *allocation)
 {
-    if (allocation == NULL) {
-        fputs("lbrlab: out of memory\n", stderr);
-        exit(verdict_exit_status(VERDICT_BROKEN));
-    }
+    if (allocation == NULL)
+        out_of_memory();
     return allocation;
 }
 
-void *grow_for_one_more(void *array, size_t count, size_t element_size)
+void *allocate(size_t count, size_t item_size)
 {
-    const bool full = (count & (count - 1)) == 0;
+    return must_have(calloc(count > 0 ? count : 1, item_size));
+}
 
-    return full ? must_have(reallocarray(array, count > 0 ? 2 * count : 1, element_size)) : array;
+char *copy_string(const char *string)
+{
+    return must_have(strdup(string));
+}
+
+char *format_string_list(const char *format, va_list arguments)
+{
+    char *string;
+
+    if (vasprintf(&string, format, arguments) < 0)
+        out_of_memory();
+    return string;
+}
+
+char *format_string(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *string = format_string_list(format, arguments);
+    va_end(arguments);
+    return string;
 }

@@ -2,12 +2,19 @@
 #ifndef TOOLS_COMMON_MEMORY_H
 #define TOOLS_COMMON_MEMORY_H
 
-#include <stddef.h>
+#include "lib/text.h"
 
-/* Returns what an allocator gave, or exits as BROKEN if that is NULL. */
+/* Exits as BROKEN. */
+_Noreturn void out_of_memory(void);
+
+/* Returns what an allocator gave, unless that is NULL. */
 void *must_have(void *allocation) __attribute__((returns_nonnull));
 
-/* Returns the array with room for element `count`. It must have started as NULL, and have grown only this way. */
-void *grow_for_one_more(void *array, size_t count, size_t element_size) __attribute__((returns_nonnull));
+/* Zeroed room for `count` items, which may be none. The caller frees it, like the strings below. */
+void *allocate(size_t count, size_t item_size) __attribute__((returns_nonnull));
+
+char *copy_string(const char *string) __attribute__((returns_nonnull));
+char *format_string(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
+char *format_string_list(const char *format, va_list arguments) PRINTF_LIKE(1, 0) __attribute__((returns_nonnull));
 
 #endif

@@ -10,7 +10,9 @@
 #include "lib/log/line.h"
 #include "tools/lbrlab/common/memory.h"
 
-bool is_replaceable(const char *path, struct file_kind kind)
+#define OLD_SUFFIX ".old"
+
+static bool is_replaceable(const char *path, const char *magic, const char *suffix)
 {
     struct stat status;
 
@@ -20,17 +22,60 @@ bool is_replaceable(const char *path, struct file_kind kind)
     FILE *file = fopen(path, "re");
     char start[1 << 16] = "";
     const size_t size = file != NULL ? fread(start, 1, sizeof start - 1, file) : 0;
-    const char *suffix = strrchr(path, '.');
+    const char *ending = strrchr(path, '.');
     /* Recordings and programs have NULs. */
     const bool is_other_text = size > 0 && strlen(start) == size && strstr(start, LOG_VERSION_LINE) == NULL;
 
     if (file != NULL)
         fclose(file);
-    return strncasecmp(start, kind.magic, strlen(kind.magic)) == 0 ||
-           (is_other_text && suffix != NULL && strcasecmp(suffix, kind.suffix) == 0);
+    return strncasecmp(start, magic, strlen(magic)) == 0 ||
+           (is_other_text && ending != NULL && strcasecmp(ending, suffix) == 0);
 }
 
-bool write_and_close(FILE *file, struct file_contents contents, bool sync)
+static bool check_kind(const char *path, const struct output_kind *kind, const char *suffix, struct error *error)
+{
+    return is_replaceable(path, kind->magic, suffix) ||
+           error_add(error, "%s is not %s, and would be lost; choose another output", path, kind->noun);
+}
+
+static bool check_old_file(const char *path, const struct output_kind *kind, struct error *error)
+{
+    char *target = realpath(path, NULL);
+    char *old = format_string("%s" OLD_SUFFIX, target != NULL ? target : path);
+    const bool allowed = check_kind(old, kind, OLD_SUFFIX, error);
+
+    free(old);
+    free(target);
+    return allowed;
+}
+
+static bool is_same_file(const char *input, const struct stat *output)
+{
+    struct stat status;
+
+    return (text_equal(input, "-") ? fstat(STDIN_FILENO, &status) : stat(input, &status)) == 0 &&
+           status.st_dev == output->st_dev && status.st_ino == output->st_ino;
+}
+
+bool output_check(const char *path, const struct output_kind *kind, const struct strings *inputs, struct error *error)
+{
+    struct stat status;
+
+    if (text_equal(path, "-"))
+        return error_add(error, "the output needs the name of a file, not -");
+    if (stat(path, &status) != 0)
+        return true;
+    if (!S_ISREG(status.st_mode))
+        return !kind->needs_seeking || error_add(error, "the output needs the name of a regular file, not '%s'", path);
+    for (size_t i = 0; i < inputs->count; i++) {
+        if (is_same_file(inputs->items[i], &status))
+            return error_add(error, "%s is an input, and would be lost; choose another output", path);
+    }
+    return check_kind(path, kind, kind->suffix, error) && (!kind->keeps_old || check_old_file(path, kind, error));
+}
+
+/* Closes the file either way. False, with errno set by the first failure. */
+static bool write_and_close(FILE *file, struct output_contents contents, bool sync)
 {
     const bool written = contents.write(file, contents.source) && (!sync || fsync(fileno(file)) == 0);
     const int cause = errno;
@@ -41,23 +86,16 @@ bool write_and_close(FILE *file, struct file_contents contents, bool sync)
     return written;
 }
 
-static char *with_suffix(const char *path, const char *suffix)
-{
-    char *name = NULL;
-
-    return must_have(asprintf(&name, "%s%s", path, suffix) < 0 ? NULL : name);
-}
-
 static bool set_aside(const char *path)
 {
-    char *old = with_suffix(path, ".old");
+    char *old = format_string("%s" OLD_SUFFIX, path);
     const bool safe = rename(path, old) == 0 || errno == ENOENT;
 
     free(old);
     return safe;
 }
 
-static bool replace_through(char *temporary, const char *path, struct file_contents contents, bool keep_old)
+static bool replace_through(char *temporary, const char *path, struct output_contents contents, bool keep_old)
 {
     const int descriptor = mkstemp(temporary);
 
@@ -80,11 +118,11 @@ static bool replace_through(char *temporary, const char *path, struct file_conte
     return false;
 }
 
-bool replace_file(const char *path, struct file_contents contents, bool keep_old)
+static bool replace_file(const char *path, struct output_contents contents, bool keep_old)
 {
     char *resolved = realpath(path, NULL);
     const char *target = resolved != NULL ? resolved : path;
-    char *temporary = with_suffix(target, ".XXXXXX");
+    char *temporary = format_string("%s.XXXXXX", target);
     sigset_t stopping, before;
 
     /* These wait until there is no temporary file to leave behind. */
@@ -101,4 +139,21 @@ bool replace_file(const char *path, struct file_contents contents, bool keep_old
     free(temporary);
     free(resolved);
     return saved;
+}
+
+static bool write_in_place(const char *path, struct output_contents contents)
+{
+    FILE *file = fopen(path, "w");
+
+    return file != NULL && write_and_close(file, contents, false);
+}
+
+bool output_save(const char *path, const struct output_kind *kind, struct output_contents contents, struct error *error)
+{
+    struct stat status;
+    /* A pipe or a device is written to, since renaming would take its place. */
+    const bool is_special = stat(path, &status) == 0 && !S_ISREG(status.st_mode);
+    const bool saved = is_special ? write_in_place(path, contents) : replace_file(path, contents, kind->keeps_old);
+
+    return saved || error_add(error, "cannot write %s: %s", path, strerror(errno));
 }

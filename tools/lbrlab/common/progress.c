@@ -1,39 +1,31 @@
 #include "tools/lbrlab/common/progress.h"
 
 #include <stdio.h>
-#include <time.h>
 #include <unistd.h>
+
+#include "tools/lbrlab/common/clock.h"
+#include "tools/lbrlab/common/numbers.h"
 
 enum {
     INTERVAL_MS = 250,
     LINE_WIDTH = 40,
 };
 
-static uint64_t now_ms(void)
-{
-    struct timespec now;
+/* The state of the terminal's last line, of which there is one. */
+static int64_t next_time; /* 0 between activities */
+static bool is_shown;
 
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
-}
-
-struct progress_line progress_begin(const char *activity)
+void show_progress(const char *activity, uint64_t done, uint64_t total)
 {
-    return (struct progress_line){isatty(STDERR_FILENO) ? activity : NULL, now_ms() + INTERVAL_MS, false};
-}
-
-void progress_show(struct progress_line *progress, uint64_t done, uint64_t total)
-{
-    if (progress->activity == NULL || total == 0 || now_ms() < progress->next_time)
-        return;
-    fprintf(stderr, "\rlbrlab: %s %3.0f%%", progress->activity, 100.0 * (double)done / (double)total);
-    progress->next_time = now_ms() + INTERVAL_MS;
-    progress->shown = true;
-}
-
-void progress_end(struct progress_line *progress)
-{
-    if (progress->shown)
-        fprintf(stderr, "\r%*s\r", LINE_WIDTH, "");
-    progress->shown = false;
+    if (done == total) {
+        if (is_shown)
+            fprintf(stderr, "\r%*s\r", LINE_WIDTH, "");
+        is_shown = false;
+        next_time = 0;
+    } else if (milliseconds() >= next_time) {
+        is_shown = next_time != 0 && isatty(STDERR_FILENO);
+        if (is_shown)
+            fprintf(stderr, "\rlbrlab: %s %3.0f%%", activity, percent_of(done, total));
+        next_time = milliseconds() + INTERVAL_MS;
+    }
 }

@@ -2,17 +2,9 @@
 #ifndef TOOLS_COMMON_PROGRESS_H
 #define TOOLS_COMMON_PROGRESS_H
 
-#include "lib/text.h"
+#include <stdint.h>
 
-struct progress_line {
-    const char *activity; /* NULL keeps it silent */
-    uint64_t next_time;   /* in milliseconds */
-    bool shown;
-};
-
-struct progress_line progress_begin(const char *activity);
-void progress_show(struct progress_line *progress, uint64_t done, uint64_t total);
-/* Wipes the line. */
-void progress_end(struct progress_line *progress);
+/* `done` equal to `total` ends the activity, and wipes the line. */
+void show_progress(const char *activity, uint64_t done, uint64_t total);
 
 #endif

@@ -13,11 +13,14 @@ struct compiled_events {
     struct event_match *matches;
     uint32_t event_count, member_count;
     struct strings table_names;
-    json_t *event_numbers; /* by all that an event is, so that tables share it */
+    struct key_map event_numbers; /* by all of an event's fields, so that tables share equal events */
 };
 
-/* False, with messages printed, if a problem forbids it or no Intel CPU gets an event. Free it either way. */
-bool events_compile(struct compiled_events *compiled, const char *path);
+/*
+ * False if a problem forbids it or no Intel CPU gets an event. Errors and warnings, of which there may be several, go
+ * to `messages`. Free it either way.
+ */
+bool events_compile(struct compiled_events *compiled, const char *path, const struct line_sink *messages);
 void compiled_events_free(struct compiled_events *compiled);
 
 #endif

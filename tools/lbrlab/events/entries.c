@@ -6,7 +6,8 @@
 #include <strings.h>
 
 #include "lib/sample/sample.h"
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/common/json.h"
 #include "tools/lbrlab/events/tree.h"
 
 enum { FIRST_FIXED_COUNTER = 32 };
@@ -16,10 +17,14 @@ static const struct select_field {
     enum event_field start;
     unsigned width;
 } select_fields[] = {
-    {"EventCode", FIELD_EVENT, 8}, {"UMask", FIELD_UMASK, 8},
-    {"EdgeDetect", FIELD_EDGE, 1}, {"AnyThread", FIELD_ANY_THREAD, 1},
-    {"Invert", FIELD_INVERT, 1},   {"CounterMask", FIELD_THRESHOLD, 8},
-    {"Equal", FIELD_EQUAL, 1},     {"UMaskExt", FIELD_UMASK_EXTENSION, 8},
+    {.key = "EventCode", .start = FIELD_EVENT, .width = 8},
+    {.key = "UMask", .start = FIELD_UMASK, .width = 8},
+    {.key = "EdgeDetect", .start = FIELD_EDGE, .width = 1},
+    {.key = "AnyThread", .start = FIELD_ANY_THREAD, .width = 1},
+    {.key = "Invert", .start = FIELD_INVERT, .width = 1},
+    {.key = "CounterMask", .start = FIELD_THRESHOLD, .width = 8},
+    {.key = "Equal", .start = FIELD_EQUAL, .width = 1},
+    {.key = "UMaskExt", .start = FIELD_UMASK_EXTENSION, .width = 8},
 };
 
 /* Fixed counters are numbered differently from one file to the next, so these go by name, as in perf. */
@@ -27,9 +32,11 @@ static const struct {
     const char *name;
     uint64_t select;
 } general_equivalents[] = {
-    {"INST_RETIRED.ANY", 0x00c0},      {"CPU_CLK_UNHALTED.THREAD", 0x003c},
-    {"CPU_CLK_UNHALTED.CORE", 0x003c}, {"CPU_CLK_UNHALTED.THREAD_ANY", 0x003c | 1 << FIELD_ANY_THREAD},
-    {"TOPDOWN.SLOTS", 0x01a4},
+    {.name = "INST_RETIRED.ANY", .select = 0x00c0},
+    {.name = "CPU_CLK_UNHALTED.THREAD", .select = 0x003c},
+    {.name = "CPU_CLK_UNHALTED.CORE", .select = 0x003c},
+    {.name = "CPU_CLK_UNHALTED.THREAD_ANY", .select = 0x003c | 1 << FIELD_ANY_THREAD},
+    {.name = "TOPDOWN.SLOTS", .select = 0x01a4},
 };
 
 struct event_reader {
@@ -100,7 +107,8 @@ static void move_to_general_counter(struct entry *entry)
 /* An absent field is 0, so "Umask" would quietly choose another event. */
 static void check_spelling(struct event_reader *reader)
 {
-    for (void *field = json_object_iter(reader->object); field; field = json_object_iter_next(reader->object, field)) {
+    for (void *field = json_object_iter(reader->object); field != NULL;
+         field = json_object_iter_next(reader->object, field)) {
         const char *key = json_object_iter_key(field);
 
         for (size_t i = 0; i < COUNT_OF(select_fields); i++) {
@@ -180,22 +188,16 @@ static void add_entry(struct entry_set *set, struct event_reader *reader)
     }
     if (reader->failed)
         return;
-    set->entries = grow_for_one_more(set->entries, set->count, sizeof entry);
-    set->entries[set->count++] = entry;
+    APPEND(set->entries, set->count, entry);
 }
 
 static char *lower_case_copy(const char *name)
 {
-    char *copy = must_have(strdup(name));
+    char *copy = copy_string(name);
 
     for (char *next = copy; *next != '\0'; next++)
         *next = (char)tolower((unsigned char)*next);
     return copy;
-}
-
-static void keep(struct event_tree *tree, json_t *value)
-{
-    must_have(json_array_append_new(tree->kept, value) == 0 ? value : NULL);
 }
 
 /* Fills in the fields that an ArchStdEvent inherits. False if it names nothing. */
@@ -203,36 +205,43 @@ static bool resolve_reference(struct event_reader *reader)
 {
     const char *target = string_field(reader->object, "ArchStdEvent");
     char *key = lower_case_copy(target);
-    struct event_reader standard = *reader;
+    const struct standard_event *found = key_map_find(&reader->tree->standard, key);
 
-    standard.object = json_object_get(reader->tree->standard, key);
-    standard.failed = true; /* its problems were reported when it was read */
     free(key);
-    if (standard.object == NULL) {
+    if (found == NULL) {
         tree_add_problem(reader->tree, PROBLEM_FATAL,
                          "%s: %s: dangling reference: no common file defines this ArchStdEvent", reader->file, target);
         return false;
     }
+
+    /* It counts as failed, since its own problems were reported when it was read. */
+    struct event_reader standard = {.tree = reader->tree, .object = found->object, .failed = true};
+
     reader->name = target;
     for (size_t i = 0; i < COUNT_OF(select_fields); i++) {
         const char *field = select_fields[i].key;
 
-        if (json_object_get(reader->object, field) && number_field(reader, field) != number_field(&standard, field))
+        if (json_object_get(reader->object, field) != NULL &&
+            number_field(reader, field) != number_field(&standard, field))
             tree_add_problem(reader->tree, PROBLEM_FATAL,
                              "%s: %s: clashing codes: its %s is not that of the ArchStdEvent", reader->file, target,
                              field);
     }
-    must_have(json_object_update_missing(reader->object, standard.object) == 0 ? reader : NULL);
+    if (json_object_update_missing(reader->object, standard.object) != 0)
+        out_of_memory();
     return true;
 }
 
 static void remember_standard(struct event_tree *tree, json_t *object)
 {
-    const char *name = string_field(object, json_object_get(object, "EventName") ? "EventName" : "MetricName");
+    const char *name = string_field(object, json_object_get(object, "EventName") != NULL ? "EventName" : "MetricName");
     char *key = lower_case_copy(name);
 
-    if (key[0] != '\0' && json_object_get(tree->standard, key) == NULL)
-        must_have(json_object_set(tree->standard, key, object) == 0 ? key : NULL);
+    if (key[0] != '\0' && key_map_find(&tree->standard, key) == NULL) {
+        struct standard_event *standard = key_map_get(&tree->standard, key, NULL);
+
+        standard->object = object;
+    }
     free(key);
 }
 
@@ -275,12 +284,14 @@ void tree_read_events(struct event_tree *tree, struct entry_set *set, const char
     json_t *file = must_have(json_string_nocheck(path));
     const json_t *events = json_is_array(document) ? document : json_object_get(document, "Events");
 
-    keep(tree, document);
-    keep(tree, file);
+    json_append(tree->kept, document);
+    json_append(tree->kept, file);
     if (!json_is_array(events) && json_object_get(document, "Metrics") == NULL &&
         !text_equal(basename(path), "metricgroups.json"))
         tree_add_problem(tree, PROBLEM_FATAL, "%s: neither an array of events nor an object with \"Events\"", path);
     for (size_t i = 0; i < json_array_size(events); i++)
-        read_object(set, &(struct event_reader){tree, json_string_value(file), "", json_array_get(events, i), false},
+        read_object(set,
+                    &(struct event_reader){
+                        .tree = tree, .file = json_string_value(file), .name = "", .object = json_array_get(events, i)},
                     i);
 }

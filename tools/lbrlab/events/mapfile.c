@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/events/tree.h"
 
 enum column {
@@ -84,8 +84,7 @@ static void expand(struct map_row *row, const struct mapfile_position *position,
             match.steppings = matching_steppings(&pattern, count_hyphens(id) > 2, match.family, model);
             if (match.steppings == 0)
                 continue;
-            row->matches = grow_for_one_more(row->matches, row->match_count, sizeof match);
-            row->matches[row->match_count++] = match;
+            APPEND(row->matches, row->match_count, match);
         }
     }
     regfree(&pattern);
@@ -142,20 +141,17 @@ static void read_row(const struct mapfile_position *position, char *line)
         return;
     if (tree->row_count == 0)
         tree->architecture = architecture_of(columns[COLUMN_CPU]);
-    tree->rows = grow_for_one_more(tree->rows, tree->row_count, sizeof *tree->rows);
-
-    struct map_row *row = &tree->rows[tree->row_count++];
-
-    *row = (struct map_row){.line = position->line, .path = must_have(strdup(columns[COLUMN_PATH])), .set = SIZE_MAX};
+    APPEND(tree->rows, tree->row_count,
+           (struct map_row){.line = position->line, .path = copy_string(columns[COLUMN_PATH]), .set = SIZE_MAX});
     if (architecture_of(columns[COLUMN_CPU]) == ARCHITECTURE_X86)
-        expand(row, position, columns[COLUMN_CPU],
+        expand(&tree->rows[tree->row_count - 1], position, columns[COLUMN_CPU],
                (struct event_match){.core_type = (uint8_t)core_type, .native_model = native_model});
 }
 
 void tree_read_mapfile(struct event_tree *tree, const char *path)
 {
     FILE *stream = tree_open(tree, path);
-    struct mapfile_position position = {tree, path, 0};
+    struct mapfile_position position = {.tree = tree, .path = path};
     char *buffer = NULL;
     size_t capacity = 0;
 

@@ -4,7 +4,7 @@
 #include <strings.h>
 
 #include "lib/events/select.h"
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/events/tree.h"
 
 #define BELONGS "it belongs in the CPU's own file, not in a common one"
@@ -49,11 +49,6 @@ static void check_common_code(struct event_tree *tree, const struct entry *entry
     }
 }
 
-static int compare_numbers(uint64_t left, uint64_t right)
-{
-    return (left > right) - (left < right);
-}
-
 static int compare_names(const struct entry *left, const struct entry *right)
 {
     const int order = strcasecmp(left->event.name, right->event.name);
@@ -95,11 +90,12 @@ static int compare_indices(const void *left, const void *right, void *context)
 
 static size_t *sorted_indices(const struct entry_set *set, int (*compare)(const struct entry *, const struct entry *))
 {
-    size_t *indices = must_have(calloc(set->count + 1, sizeof *indices));
+    size_t *indices = allocate(set->count, sizeof *indices);
 
     for (size_t i = 0; i < set->count; i++)
         indices[i] = i;
-    qsort_r(indices, set->count, sizeof *indices, compare_indices, &(struct order){compare, set->entries});
+    qsort_r(indices, set->count, sizeof *indices, compare_indices,
+            &(struct order){.compare = compare, .entries = set->entries});
     return indices;
 }
 

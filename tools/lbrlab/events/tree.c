@@ -7,32 +7,26 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/array.h"
 
-#define MAPFILE         "mapfile.csv"
-#define BYTE_ORDER_MARK "\xEF\xBB\xBF"
+#define MAPFILE "mapfile.csv"
 
 void tree_add_problem(struct event_tree *tree, enum severity severity, const char *format, ...)
 {
+    struct strings *problems = &tree->problems[severity];
     va_list arguments;
-    char *message = NULL;
 
     va_start(arguments, format);
-    const int length = vasprintf(&message, format, arguments);
-
+    APPEND(problems->items, problems->count, format_string_list(format, arguments));
     va_end(arguments);
-    strings_add(&tree->problems[severity], must_have(length < 0 ? NULL : message));
-    free(message);
 }
 
 char *join_path(const char *folder, const char *name)
 {
     const size_t length = strlen(folder);
     const char *slash = length == 0 || folder[length - 1] == '/' ? "" : "/";
-    char *path = NULL;
 
-    return must_have(asprintf(&path, "%s%s%s", folder, slash, name) < 0 ? NULL : path);
+    return format_string("%s%s%s", folder, slash, name);
 }
 
 bool list_folder(struct strings *names, const char *folder)
@@ -67,12 +61,14 @@ bool holds_mapfile(const char *folder)
     return mode_of(folder, MAPFILE) != 0;
 }
 
-static void skip_byte_order_mark(FILE *stream)
+/* JSON and a mapfile both start with ASCII. What an editor puts before that, such as a byte-order mark, is dropped. */
+static void skip_to_ascii(FILE *stream)
 {
-    char start[sizeof BYTE_ORDER_MARK];
+    int byte = getc(stream);
 
-    if (fgets(start, sizeof start, stream) == NULL || !text_equal(start, BYTE_ORDER_MARK))
-        (void)fseek(stream, 0, SEEK_SET);
+    while (byte > '~')
+        byte = getc(stream);
+    ungetc(byte, stream);
 }
 
 FILE *tree_open(struct event_tree *tree, const char *path)
@@ -91,7 +87,7 @@ FILE *tree_open(struct event_tree *tree, const char *path)
     if (stream == NULL)
         tree_add_problem(tree, PROBLEM_FATAL, "%s: %s", path, strerror(errno));
     else
-        skip_byte_order_mark(stream);
+        skip_to_ascii(stream);
     return stream;
 }
 
@@ -139,13 +135,12 @@ static size_t set_for(struct event_tree *tree, const char *name)
         if (strcmp(tree->sets[i].name, name) == 0)
             return i;
     }
-    tree->sets = grow_for_one_more(tree->sets, tree->set_count, sizeof *tree->sets);
+    APPEND(tree->sets, tree->set_count, (struct entry_set){.name = copy_string(name)});
 
-    struct entry_set *set = &tree->sets[tree->set_count];
-    char *path = name[0] != '\0' ? join_path(tree->root, name) : must_have(strdup(tree->root));
+    struct entry_set *set = &tree->sets[tree->set_count - 1];
+    char *path = name[0] != '\0' ? join_path(tree->root, name) : copy_string(tree->root);
     struct strings files = {0};
 
-    *set = (struct entry_set){.name = must_have(strdup(name))};
     if (S_ISDIR(mode_of("", path)))
         list_or_add_problem(tree, &files, path);
     else
@@ -156,7 +151,7 @@ static size_t set_for(struct event_tree *tree, const char *name)
     }
     strings_clear(&files);
     free(path);
-    return tree->set_count++;
+    return tree->set_count - 1;
 }
 
 /* Adds the folders below `parent` that hold event files. */
@@ -245,7 +240,7 @@ static void read_folder(struct event_tree *tree, const char *part)
     }
     read_rows(tree, part);
     for (size_t i = 0; i < folders.count; i++) {
-        /* perf finds the events in folders called sys by other means. */
+        /* A folder called sys holds events of the system's other PMUs, which perf finds without the mapfile. */
         if (tree->has_mapfile && !is_in_mapfile(tree, folders.items[i]) &&
             !text_equal(basename(folders.items[i]), "sys"))
             tree_add_problem(tree, PROBLEM_OMISSION, "%s/%s: no row of " MAPFILE " names this folder", tree->root,
@@ -262,7 +257,7 @@ static void start_at(struct event_tree *tree, const char *root, size_t length)
         length--;
     *tree = (struct event_tree){
         .root = must_have(strndup(root, length)),
-        .standard = must_have(json_object()),
+        .standard = STRING_MAP(struct standard_event),
         .kept = must_have(json_array()),
     };
     tree->has_mapfile = holds_mapfile(tree->root);
@@ -302,22 +297,20 @@ static void read_lone_file(struct event_tree *tree)
 {
     char *name = basename(tree->root);
 
-    tree->is_lone_folder = !has_common_name(&(struct strings){&name, 1});
+    tree->is_lone_folder = !has_common_name(&(struct strings){.items = &name, .count = 1});
     if (has_arm_name(name))
         tree->architecture = ARCHITECTURE_ARM;
     if (!tree->is_lone_folder)
         tree_read_events(tree, &tree->common, tree->root);
 }
 
-bool tree_read(struct event_tree *tree, const char *path)
+bool tree_read(struct event_tree *tree, const char *path, struct error *error)
 {
     struct stat status;
 
     *tree = (struct event_tree){0};
-    if (stat(path, &status) != 0) {
-        print_error("%s: %s", path, strerror(errno));
-        return false;
-    }
+    if (stat(path, &status) != 0)
+        return error_add(error, "%s: %s", path, strerror(errno));
     start_at(tree, path, strlen(path));
     if (tree->has_mapfile || !read_as_part(tree, path)) {
         if (S_ISDIR(status.st_mode))
@@ -327,10 +320,8 @@ bool tree_read(struct event_tree *tree, const char *path)
     }
     if (tree->is_lone_folder)
         set_for(tree, "");
-    if (tree->file_count == 0 && !tree->has_mapfile && tree->problems[PROBLEM_FATAL].count == 0) {
-        print_error("%s: holds no " MAPFILE " and no .json files", path);
-        return false;
-    }
+    if (tree->file_count == 0 && !tree->has_mapfile && tree->problems[PROBLEM_FATAL].count == 0)
+        return error_add(error, "%s: holds no " MAPFILE " and no .json files", path);
     return true;
 }
 
@@ -346,7 +337,7 @@ void tree_free(struct event_tree *tree)
     }
     for (size_t i = 0; i < SEVERITY_COUNT; i++)
         strings_clear(&tree->problems[i]);
-    json_decref(tree->standard);
+    key_map_clear(&tree->standard);
     json_decref(tree->kept);
     free(tree->common.entries);
     free(tree->sets);

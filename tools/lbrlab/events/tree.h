@@ -5,6 +5,8 @@
 #include <jansson.h>
 
 #include "lib/events/catalog.h"
+#include "tools/lbrlab/common/error.h"
+#include "tools/lbrlab/common/key_map.h"
 #include "tools/lbrlab/common/strings.h"
 
 enum {
@@ -63,6 +65,12 @@ enum severity {
     SEVERITY_COUNT,
 };
 
+/* An event of a common file, which an ArchStdEvent may name. */
+struct standard_event {
+    char *name;
+    json_t *object;
+};
+
 struct event_tree {
     char *root;
     enum architecture architecture;
@@ -74,16 +82,16 @@ struct event_tree {
     struct map_row *rows;
     size_t row_count;
     size_t file_count;
-    json_t *standard; /* the common files' objects, by name in lower case */
-    json_t *kept;     /* what the entries' strings point into */
+    struct key_map standard; /* struct standard_event, by name in lower case */
+    json_t *kept;            /* what the entries' strings point into */
     struct strings problems[SEVERITY_COUNT];
 };
 
 /*
- * Reads a whole tree, or the part of one that `path` names, or a lone folder or file. False, with a message printed,
- * if there is nothing to read. Either way the tree must be freed.
+ * Reads a whole tree, or the part of one that `path` names, or a lone folder or file. False if there is nothing to
+ * read. Either way the tree must be freed.
  */
-bool tree_read(struct event_tree *tree, const char *path);
+bool tree_read(struct event_tree *tree, const char *path, struct error *error);
 void tree_free(struct event_tree *tree);
 
 /* Adds the problems that lie between entries, or in what they are. */
@@ -91,7 +99,7 @@ void tree_check(struct event_tree *tree);
 
 /* For the readers. */
 void tree_add_problem(struct event_tree *tree, enum severity severity, const char *format, ...) PRINTF_LIKE(3, 4);
-/* NULL, with a problem, unless it is a plain file of an allowed size. Starts after any byte-order mark. */
+/* NULL, with a problem, unless it is a plain file of an allowed size.  */
 FILE *tree_open(struct event_tree *tree, const char *path);
 void tree_read_mapfile(struct event_tree *tree, const char *path);
 void tree_read_events(struct event_tree *tree, struct entry_set *set, const char *path);

@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "tools/lbrlab/commands/shared/view_json.h"
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/common/numbers.h"
 
 enum {
     ROW_HEIGHT = 20, /* as in page.css */
@@ -19,21 +19,22 @@ enum {
 const char *mispredict_style(const struct flow_branch *branch)
 {
     const uint64_t missed = branch->counts[MISPREDICTED];
-    const uint64_t flagged = missed + branch->counts[PREDICTED];
+    const uint64_t flagged = flagged_count(branch->counts);
     const double percent = percent_of(missed, flagged);
 
-    return flagged == 0                      ? "unknown"
-           : percent >= (double)HOT_PERCENT  ? "hot"
-           : percent >= (double)MILD_PERCENT ? "mild"
-                                             : "cool";
+    if (flagged == 0)
+        return "unknown";
+    if (percent >= (double)HOT_PERCENT)
+        return "hot";
+    return percent >= (double)MILD_PERCENT ? "mild" : "cool";
 }
 
-void write_mispredict_key(struct markup *page)
+void write_mispredict_key(FILE *page)
 {
-    html(page,
-         "Mispredicted, of taken:<i class=\"key cool\"></i>below %d%%<i class=\"key mild\"></i>from %d%%"
-         "<i class=\"key hot\"></i>from %d%%<i class=\"key unknown\"></i>not recorded",
-         MILD_PERCENT, MILD_PERCENT, HOT_PERCENT);
+    markup(page,
+           "Mispredicted, of taken:<i class=\"key cool\"></i>below %d%%<i class=\"key mild\"></i>from %d%%"
+           "<i class=\"key hot\"></i>from %d%%<i class=\"key unknown\"></i>not recorded",
+           MILD_PERCENT, MILD_PERCENT, HOT_PERCENT);
 }
 
 static size_t top_row(const struct arc *arc)
@@ -52,19 +53,18 @@ static int compare_spans(const void *left_item, const void *right_item)
     const size_t left_span = bottom_row(left) - top_row(left), right_span = bottom_row(right) - top_row(right);
 
     if (left_span != right_span)
-        return left_span < right_span ? -1 : 1;
+        return compare_numbers(left_span, right_span);
     if (left->from_row != right->from_row)
-        return left->from_row < right->from_row ? -1 : 1;
+        return compare_numbers(left->from_row, right->from_row);
     return place_compare(&left->branch->to, &right->branch->to);
 }
 
 size_t assign_lanes(struct arc *arcs, size_t count, size_t row_count)
 {
-    uint32_t *busy = must_have(calloc(row_count + 1, sizeof *busy)); /* by row, a bit for each lane */
+    uint32_t *busy = allocate(row_count, sizeof *busy); /* by row, a bit for each lane */
     size_t lanes = 0;
 
-    if (count > 0)
-        qsort(arcs, count, sizeof *arcs, compare_spans);
+    sort_array(arcs, count, sizeof *arcs, compare_spans);
     for (struct arc *arc = arcs; arc != NULL && arc < arcs + count; arc++) {
         uint32_t taken = 0;
 
@@ -80,52 +80,53 @@ size_t assign_lanes(struct arc *arcs, size_t count, size_t row_count)
     return lanes;
 }
 
-static void write_caption(struct markup *page, const struct flow_branch *branch)
+static void write_caption(FILE *page, const struct flow_branch *branch)
 {
     const uint64_t missed = branch->counts[MISPREDICTED];
-    const uint64_t flagged = missed + branch->counts[PREDICTED];
+    const uint64_t flagged = flagged_count(branch->counts);
     char *from = place_text(&branch->from), *to = place_text(&branch->to);
 
-    html(page, "<title>%s &rarr; %s: %lu records", from, to, flow_branch_count(branch));
+    markup(page, "<title>%s &rarr; %s: %lu records", from, to, flow_branch_count(branch));
     if (flagged > 0)
-        html(page, ", %.1f%% mispredicted", percent_of(missed, flagged));
-    html(page, "</title>");
+        markup(page, ", %.1f%% mispredicted", percent_of(missed, flagged));
+    markup(page, "</title>");
     free(from);
     free(to);
 }
 
 /* `direction` is 1 to point right and -1 to point left. */
-static void write_head(struct markup *page, int tip, int y, int direction, double stroke)
+static void write_head(FILE *page, int tip, int y, int direction, double stroke)
 {
     const double half = 3 + stroke / 2;
 
-    html(page, "<path class=\"head\" d=\"M%d %dl%d %.1fv%.1fz\"/>", tip, y, -direction * HEAD_LENGTH, -half, 2 * half);
+    markup(page, "<path class=\"head\" d=\"M%d %dl%d %.1fv%.1fz\"/>", tip, y, -direction * HEAD_LENGTH, -half,
+           2 * half);
 }
 
-static void write_arc(struct markup *page, const struct arc *arc, int edge, uint64_t most)
+static void write_arc(FILE *page, const struct arc *arc, int edge, uint64_t most)
 {
     const double stroke = 1 + 4 * (double)flow_branch_count(arc->branch) / (double)most;
     const int from = (int)arc->from_row * ROW_HEIGHT + ROW_HEIGHT / 2;
     const int lane = edge - HEAD_LENGTH - (int)arc->lane * LANE_WIDTH;
 
-    html(page, "<g class=\"arc %s\" stroke-width=\"%.1f\">", mispredict_style(arc->branch), stroke);
+    markup(page, "<g class=\"arc %s\" stroke-width=\"%.1f\">", mispredict_style(arc->branch), stroke);
     write_caption(page, arc->branch);
     if (arc->to_row == ARC_LEAVES) {
-        html(page, "<path d=\"M%d %dH%d\"/>", edge - 3, from, lane + HEAD_LENGTH);
+        markup(page, "<path d=\"M%d %dH%d\"/>", edge - 3, from, lane + HEAD_LENGTH);
         write_head(page, lane, from, -1, stroke);
     } else {
         /* A branch to itself ends a little above its start. */
         const int to = arc->to_row == arc->from_row ? from - CORNER : (int)arc->to_row * ROW_HEIGHT + ROW_HEIGHT / 2;
         const int turn = arc->to_row == arc->from_row ? -CORNER / 2 : to > from ? CORNER : -CORNER;
 
-        html(page, "<path d=\"M%d %dH%dQ%d %d %d %dV%dQ%d %d %d %dH%d\"/>", edge - 3, from, lane + CORNER, lane, from,
-             lane, from + turn, to - turn, lane, to, lane + CORNER, to, edge - HEAD_LENGTH);
+        markup(page, "<path d=\"M%d %dH%dQ%d %d %d %dV%dQ%d %d %d %dH%d\"/>", edge - 3, from, lane + CORNER, lane, from,
+               lane, from + turn, to - turn, lane, to, lane + CORNER, to, edge - HEAD_LENGTH);
         write_head(page, edge, to, 1, stroke);
     }
-    html(page, "</g>\n");
+    markup(page, "</g>\n");
 }
 
-void write_arcs(struct markup *page, struct arc *arcs, size_t count, size_t row_count)
+void write_arcs(FILE *page, struct arc *arcs, size_t count, size_t row_count)
 {
     const int needed = (int)(assign_lanes(arcs, count, row_count) + 1) * LANE_WIDTH;
     const int width = needed > LEAST_WIDTH ? needed : LEAST_WIDTH;
@@ -133,9 +134,9 @@ void write_arcs(struct markup *page, struct arc *arcs, size_t count, size_t row_
 
     for (size_t i = 0; i < count; i++)
         most = flow_branch_count(arcs[i].branch) > most ? flow_branch_count(arcs[i].branch) : most;
-    html(page, "<svg width=\"%d\" height=\"%zu\" role=\"img\" aria-label=\"Branches\">\n", width,
-         row_count * ROW_HEIGHT);
+    markup(page, "<svg width=\"%d\" height=\"%zu\" role=\"img\" aria-label=\"Branches\">\n", width,
+           row_count * ROW_HEIGHT);
     for (size_t i = count; i-- > 0;)
         write_arc(page, &arcs[i], width - 2, most);
-    html(page, "</svg>\n");
+    markup(page, "</svg>\n");
 }

@@ -13,14 +13,16 @@ struct arc {
     size_t lane;             /* from 1, outwards */
 };
 
-/* Reorders the arcs, so that the shorter lie inside the longer; those that overlap get different lanes while any is
- * free. Returns how many lanes are used. */
+/*
+ * Reorders the arcs, so that the shorter lie inside the longer; those that overlap get different lanes while any is
+ * free. Returns how many lanes are used.
+ */
 size_t assign_lanes(struct arc *arcs, size_t count, size_t row_count);
 
-void write_arcs(struct markup *page, struct arc *arcs, size_t count, size_t row_count);
+void write_arcs(FILE *page, struct arc *arcs, size_t count, size_t row_count);
 
 /* The style class for a branch's mispredict rate, and the key to those colours. */
 const char *mispredict_style(const struct flow_branch *branch);
-void write_mispredict_key(struct markup *page);
+void write_mispredict_key(FILE *page);
 
 #endif

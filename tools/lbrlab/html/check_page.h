@@ -13,7 +13,7 @@ void check_page_add_attempt(struct check_page *page, size_t case_index, const st
                             const struct judgement *judgement);
 void check_page_add_run(struct check_page *page, const struct run_report *report);
 void check_page_add_refusal(struct check_page *page, const char *path, enum verdict verdict, const char *cause);
-/* Frees the page, after saving it unless `path` is NULL. Fails as page_save does. */
-bool check_page_end(struct check_page *page, const char *path);
+/* As page_end. */
+bool check_page_end(struct check_page *page, const char *path, struct error *error);
 
 #endif

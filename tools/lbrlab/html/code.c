@@ -3,8 +3,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lbrlab/commands/shared/view_json.h"
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/common/numbers.h"
 #include "tools/lbrlab/html/arcs.h"
 
 enum {
@@ -20,7 +20,7 @@ struct code_layout {
 
 static bool *find_lines_that_ran(const struct listing *listing)
 {
-    bool *ran = must_have(calloc(listing->count + 1, sizeof *ran));
+    bool *ran = allocate(listing->count, sizeof *ran);
 
     for (size_t i = 0; i < listing->count; i++) {
         const struct listing_line *line = &listing->lines[i];
@@ -38,7 +38,7 @@ static bool *find_lines_that_ran(const struct listing *listing)
 
 static struct code_layout lay_out(const struct listing *listing)
 {
-    struct code_layout layout = {.rows = must_have(calloc(listing->count + 1, sizeof *layout.rows))};
+    struct code_layout layout = {.rows = allocate(listing->count, sizeof *layout.rows)};
     bool *ran = find_lines_that_ran(listing);
 
     for (size_t first = 0, end = 0; first < listing->count; first = end) {
@@ -58,7 +58,7 @@ static struct code_layout lay_out(const struct listing *listing)
     return layout;
 }
 
-static void write_margin(struct markup *page, const struct listing *listing, const struct code_layout *layout)
+static void write_margin(FILE *page, const struct listing *listing, const struct code_layout *layout)
 {
     struct arc *arcs = NULL;
     size_t count = 0;
@@ -69,63 +69,63 @@ static void write_margin(struct markup *page, const struct listing *listing, con
         for (size_t branch = 0; branch < line->branch_count; branch++) {
             const struct listing_line *target = listing_find(listing, &line->branches[branch]->to);
 
-            arcs = grow_for_one_more(arcs, count, sizeof *arcs);
-            arcs[count++] = (struct arc){.branch = line->branches[branch],
-                                         .from_row = layout->rows[i],
-                                         .to_row = target != NULL ? layout->rows[target - listing->lines] : ARC_LEAVES};
+            APPEND(arcs, count,
+                   (struct arc){.branch = line->branches[branch],
+                                .from_row = layout->rows[i],
+                                .to_row = target != NULL ? layout->rows[target - listing->lines] : ARC_LEAVES});
         }
     }
     write_arcs(page, arcs, count, layout->row_count);
     free(arcs);
 }
 
-static void write_share(struct markup *page, const char *sign, uint64_t part, uint64_t whole, bool shown)
+static void write_share(FILE *page, const char *sign, uint64_t part, uint64_t whole, bool shown)
 {
     if (shown)
-        html(page, "<td class=\"number\" title=\"%lu of %lu\">%s%.2f%%</td>", part, whole, sign,
-             percent_of(part, whole));
+        markup(page, "<td class=\"number\" title=\"%lu of %lu\">%s%.2f%%</td>", part, whole, sign,
+               percent_of(part, whole));
     else
-        html(page, "<td></td>");
+        markup(page, "<td></td>");
 }
 
-static void write_timing(struct markup *page, const struct listing_line *line)
+static void write_timing(FILE *page, const struct listing_line *line)
 {
     struct cycle_histogram cycles;
 
     line_cycles(&cycles, line, CYCLES_ALL);
-    html(page, "<td class=\"number\">");
+    markup(page, "<td class=\"number\">");
     if (cycles.count > 0)
-        html(page, "%.1f%s", (double)cycles.sum / (double)cycles.count, cycle_saturated_count(&cycles) > 0 ? "+" : "");
-    html(page, "</td><td class=\"number\">");
+        markup(page, "%.1f%s", ratio_of(cycles.sum, cycles.count), cycle_saturated_count(&cycles) > 0 ? "+" : "");
+    markup(page, "</td><td class=\"number\">");
     if (line->coverage.cycles > 0)
-        html(page, "%.2f", ipc_of(line->coverage.instructions, line->coverage.cycles));
-    html(page, "</td>");
+        markup(page, "%.2f", ratio_of(line->coverage.instructions, line->coverage.cycles));
+    markup(page, "</td>");
 }
 
-static void write_source(struct markup *page, const struct listing_line *line)
+static void write_source(FILE *page, const struct listing_line *line)
 {
-    html(page, "<td class=\"source\">");
+    markup(page, "<td class=\"source\">");
     if (line->opens_source) {
         const char *text = line->source_text != NULL ? line->source_text : "";
 
-        html(page, "<div title=\"%s:%u %s\"><span class=\"faint\">%s:%u</span> %s</div>", line->source.file,
-             line->source.number, text, basename(line->source.file), line->source.number, text);
+        markup(page, "<div title=\"%s:%u %s\"><span class=\"faint\">%s:%u</span> %s</div>", line->source.file,
+               line->source.number, text, basename(line->source.file), line->source.number, text);
     }
-    html(page, "</td>");
+    markup(page, "</td>");
 }
 
-static void write_cells(struct markup *page, const struct listing *listing, const struct listing_line *line)
+static void write_cells(FILE *page, const struct listing *listing, const struct listing_line *line)
 {
     const struct coverage *coverage = &line->coverage;
 
-    html(page, "<td class=\"faint\">%lx</td><td><div>%s</div></td>", line->place.address, line->assembly);
+    markup(page, "<td class=\"faint\">%lx</td><td><div>%s</div></td>", line->place.address, line->assembly);
     write_share(page, "", line->period, listing->routine->period, line->period > 0);
     write_share(page, "+", coverage->entered, coverage->at_next_branch, coverage->entered > 0);
     write_share(page, "-", coverage->taken, coverage->blocks, coverage->taken > 0);
     write_share(page, "", coverage->predicted, coverage->flagged, coverage->flagged > 0);
 }
 
-static void write_rows(struct markup *page, const struct flow *flow, const struct listing *listing,
+static void write_rows(FILE *page, const struct flow *flow, const struct listing *listing,
                        const struct code_layout *layout, size_t number)
 {
     for (size_t i = 0, end = 0; i < listing->count; i = end) {
@@ -135,61 +135,61 @@ static void write_rows(struct markup *page, const struct flow *flow, const struc
         while (end < listing->count && layout->rows[end] == layout->rows[i])
             end++;
         if (end - i > 1) {
-            html(page, "<tr class=\"cold\"><td></td><td colspan=\"5\">&hellip; %zu instructions not seen</td></tr>\n",
-                 end - i);
+            markup(page, "<tr class=\"cold\"><td></td><td colspan=\"5\">&hellip; %zu instructions not seen</td></tr>\n",
+                   end - i);
             continue;
         }
-        html(page, "<tr id=\"r%zu-%lx\" class=\"%s %s\" style=\"--heat:%.2f\">", number, line->place.address,
-             listing->most_blocks > 0 && line_heat(listing, line) == HEAT_COLD ? "cold" : "",
-             opens_block ? "start" : "", percent_of(line->coverage.blocks, listing->most_blocks) / 100);
+        markup(page, "<tr id=\"r%zu-%lx\" class=\"%s %s\" style=\"--heat:%.2f\">", number, line->place.address,
+               listing->most_blocks > 0 && line_heat(listing, line) == HEAT_COLD ? "cold" : "",
+               opens_block ? "start" : "", percent_of(line->coverage.blocks, listing->most_blocks) / 100);
         write_cells(page, listing, line);
         if (flow->cycles > 0)
             write_timing(page, line);
         if (layout->has_source)
             write_source(page, line);
-        html(page, "</tr>\n");
+        markup(page, "</tr>\n");
     }
 }
 
-static void write_heading(struct markup *page, const struct flow *flow, const struct listing *listing)
+static void write_heading(FILE *page, const struct flow *flow, const struct listing *listing)
 {
     const struct routine *routine = listing->routine;
     char *name = routine_name(routine);
 
-    html(page, "<h3>%s <span class=\"hint\">in %s: %.1f%% of samples, %.1f%% of records", name,
-         object_name(routine->start.object), percent_of(routine->period, flow->period),
-         percent_of(routine->records, flow->records));
+    markup(page, "<h3>%s <span class=\"hint\">in %s: %.1f%% of samples, %.1f%% of records", name,
+           object_name(routine->start.object), percent_of(routine->period, flow->period),
+           percent_of(routine->records, flow->records));
     if (listing->cycles > 0)
-        html(page, ", IPC %.2f", ipc_of(listing->instructions, listing->cycles));
-    html(page, "</span></h3>\n");
+        markup(page, ", IPC %.2f", ratio_of(listing->instructions, listing->cycles));
+    markup(page, "</span></h3>\n");
     if (listing->stray_records > 0)
-        html(
+        markup(
             page,
             "<p class=\"notice\">Records that start at no instruction: %lu. This may not be the binary that ran.</p>\n",
             listing->stray_records);
     free(name);
 }
 
-void write_code(struct markup *page, const struct flow *flow, const struct listing *listing, size_t number)
+void write_code(FILE *page, const struct flow *flow, const struct listing *listing, size_t number)
 {
     static const char *const figures[] = {"Samples", "Joined", "Left", "Predicted", "Cycles", "IPC"};
     const struct code_layout layout = lay_out(listing);
 
-    html(page, "<section class=\"card\">");
+    markup(page, "<section class=\"card\">");
     write_heading(page, flow, listing);
-    html(page, "<div class=\"listing\">");
+    markup(page, "<div class=\"listing\">");
     write_margin(page, listing, &layout);
-    html(page, "<table><thead><tr><th>Address</th><th>Code</th>");
+    markup(page, "<table><thead><tr><th>Address</th><th>Code</th>");
     for (size_t i = 0; i < COUNT_OF(figures) - (flow->cycles > 0 ? 0 : 2); i++)
-        html(page, "<th class=\"number\">%s</th>", figures[i]);
+        markup(page, "<th class=\"number\">%s</th>", figures[i]);
     if (layout.has_source)
-        html(page, "<th>Source</th>");
-    html(page, "</tr></thead><tbody>\n");
+        markup(page, "<th>Source</th>");
+    markup(page, "</tr></thead><tbody>\n");
     write_rows(page, flow, listing, &layout, number);
-    html(page, "</tbody></table></div>\n");
+    markup(page, "</tbody></table></div>\n");
     if (listing->cut)
-        html(page, "<p class=\"hint\">The rest is not in the file, or is past the limit of %d bytes.</p>\n",
-             LISTING_MAX_BYTES);
-    html(page, "</section>\n");
+        markup(page, "<p class=\"hint\">The rest is not in the file, or is past the limit of %d bytes.</p>\n",
+               LISTING_MAX_BYTES);
+    markup(page, "</section>\n");
     free(layout.rows);
 }

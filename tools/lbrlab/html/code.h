@@ -5,6 +5,6 @@
 #include "tools/lbrlab/profile/listing.h"
 
 /* One routine, with long stretches that never ran folded away. A branch's row has the id "rNUMBER-ADDRESS". */
-void write_code(struct markup *page, const struct flow *flow, const struct listing *listing, size_t number);
+void write_code(FILE *page, const struct flow *flow, const struct listing *listing, size_t number);
 
 #endif

@@ -41,25 +41,25 @@ static double height_of(const struct bars *bars, uint64_t count)
     return count > 0 && height < 1 ? 1 : height;
 }
 
-static void write_bar(struct markup *page, const struct bars *bars, uint32_t bar)
+static void write_bar(FILE *page, const struct bars *bars, uint32_t bar)
 {
     const double lower = height_of(bars, bars->all[bar] - bars->mispredicted[bar]);
     const double upper = height_of(bars, bars->mispredicted[bar]);
     const uint32_t x = MARGIN + bar * BAR_WIDTH;
 
-    html(page, "<g><title>%u", bar * bars->step);
+    markup(page, "<g><title>%u", bar * bars->step);
     if (bar == BAR_COUNT)
-        html(page, " or more");
+        markup(page, " or more");
     else if (bars->step > 1)
-        html(page, " to %u", (bar + 1) * bars->step - 1);
-    html(page, " cycles: %lu records, %lu mispredicted</title>", bars->all[bar], bars->mispredicted[bar]);
-    html(page, "<rect class=\"cool\" x=\"%u\" y=\"%.1f\" width=\"%d\" height=\"%.1f\"/>", x,
-         (double)PLOT_HEIGHT - lower, BAR_WIDTH - 1, lower);
-    html(page, "<rect class=\"hot\" x=\"%u\" y=\"%.1f\" width=\"%d\" height=\"%.1f\"/></g>\n", x,
-         (double)PLOT_HEIGHT - lower - upper, BAR_WIDTH - 1, upper);
+        markup(page, " to %u", (bar + 1) * bars->step - 1);
+    markup(page, " cycles: %lu records, %lu mispredicted</title>", bars->all[bar], bars->mispredicted[bar]);
+    markup(page, "<rect class=\"cool\" x=\"%u\" y=\"%.1f\" width=\"%d\" height=\"%.1f\"/>", x,
+           (double)PLOT_HEIGHT - lower, BAR_WIDTH - 1, lower);
+    markup(page, "<rect class=\"hot\" x=\"%u\" y=\"%.1f\" width=\"%d\" height=\"%.1f\"/></g>\n", x,
+           (double)PLOT_HEIGHT - lower - upper, BAR_WIDTH - 1, upper);
 }
 
-void write_histogram(struct markup *page, const struct cycle_tally *tally)
+void write_histogram(FILE *page, const struct cycle_tally *tally)
 {
     const int plot_width = (BAR_COUNT + 1) * BAR_WIDTH;
     struct cycle_histogram all = {0}, mispredicted = {0};
@@ -69,20 +69,20 @@ void write_histogram(struct markup *page, const struct cycle_tally *tally)
 
     const struct bars bars = make_bars(&all, &mispredicted);
 
-    html(page, "<svg class=\"histogram\" viewBox=\"0 -2 %d %d\" role=\"img\" aria-label=\"Cycles\">\n",
-         plot_width + 2 * MARGIN, PLOT_HEIGHT + MARGIN + 2);
-    html(page, "<line x1=\"%d\" y1=\"%d\" x2=\"%d\" y2=\"%d\"/>", MARGIN, PLOT_HEIGHT, MARGIN + plot_width,
-         PLOT_HEIGHT);
+    markup(page, "<svg class=\"histogram\" viewBox=\"0 -2 %d %d\" role=\"img\" aria-label=\"Cycles\">\n",
+           plot_width + 2 * MARGIN, PLOT_HEIGHT + MARGIN + 2);
+    markup(page, "<line x1=\"%d\" y1=\"%d\" x2=\"%d\" y2=\"%d\"/>", MARGIN, PLOT_HEIGHT, MARGIN + plot_width,
+           PLOT_HEIGHT);
     for (uint32_t bar = 0; bar <= BAR_COUNT; bar++) {
         if (bars.all[bar] > 0)
             write_bar(page, &bars, bar);
         if (bar % BARS_A_LABEL == 0)
-            html(page, "<text x=\"%u\" y=\"%d\">%u%s</text>", MARGIN + bar * BAR_WIDTH + BAR_WIDTH / 2,
-                 PLOT_HEIGHT + MARGIN - 2, bar * bars.step, bar == BAR_COUNT ? "+" : "");
+            markup(page, "<text x=\"%u\" y=\"%d\">%u%s</text>", MARGIN + bar * BAR_WIDTH + BAR_WIDTH / 2,
+                   PLOT_HEIGHT + MARGIN - 2, bar * bars.step, bar == BAR_COUNT ? "+" : "");
     }
-    html(page, "</svg>\n<div class=\"hint\">median %u, 90th percentile %u", cycle_percentile(&all, 50),
-         cycle_percentile(&all, 90));
+    markup(page, "</svg>\n<div class=\"hint\">median %u, 90th percentile %u", cycle_percentile(&all, 50),
+           cycle_percentile(&all, 90));
     if (cycle_saturated_count(&all) > 0)
-        html(page, "; %lu saturated", cycle_saturated_count(&all));
-    html(page, "</div>");
+        markup(page, "; %lu saturated", cycle_saturated_count(&all));
+    markup(page, "</div>");
 }

@@ -4,8 +4,7 @@
 #include "tools/lbrlab/html/page.h"
 #include "tools/lbrlab/profile/cycles.h"
 
-/* Bars up to the 99th percentile and one for the rest, with mispredicted records stacked on top. `tally` is not empty.
- */
-void write_histogram(struct markup *page, const struct cycle_tally *tally);
+/* Bars up to the 99th percentile and one for the rest, with mispredicts stacked on top. `tally` is not empty. */
+void write_histogram(FILE *page, const struct cycle_tally *tally);
 
 #endif

@@ -2,36 +2,29 @@
 #ifndef TOOLS_HTML_PAGE_H
 #define TOOLS_HTML_PAGE_H
 
-#include <stdio.h>
+#include "tools/lbrlab/common/markup.h"
+#include "tools/lbrlab/common/output.h"
 
-#include "lib/text.h"
+extern const struct output_kind page_kind;
 
-/* Markup being built in memory. It must not move while it is open. */
-struct markup {
+/* Markup that is being written to memory. It must not move while `stream` is open. */
+struct fragment {
     FILE *stream;
     char *bytes;
     size_t size;
 };
 
-void markup_open(struct markup *markup);
+void fragment_open(struct fragment *fragment);
 /* Leaves `bytes`, for the caller to free. */
-void markup_close(struct markup *markup);
+void fragment_close(struct fragment *fragment);
 
-/*
- * The format is markup; every %s is text, and is escaped for an element or a quoted attribute. So there is no way to
- * let a name in as markup. Also knows %d, %u, %lu, %zu, %lx, %.Nf and %%.
- */
-void html(struct markup *markup, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Opens the fragment and writes all that comes before the content. */
+void page_begin(struct fragment *page, const char *kind, const char *subject);
+
+/* Ends the page, saves it unless `path` is NULL, and frees it. */
+bool page_end(struct fragment *page, const char *path, struct error *error);
+
 /* With a comma between thousands. */
-void html_count(struct markup *markup, uint64_t count);
-/* A sink that writes each line as text, for a <pre>. */
-struct line_sink html_lines(struct markup *markup);
-
-/* Opens the markup and writes all that comes before the content. */
-void page_begin(struct markup *page, const char *kind, const char *subject);
-/* Ends and frees the page, and puts it in place whole or leaves the old file. False after saying why. */
-bool page_save(struct markup *page, const char *path);
-/* False, after saying so, if `path` is "-" or saving to it would destroy the file `input`. */
-bool page_spares(const char *path, const char *input);
+void write_count(FILE *page, uint64_t count);
 
 #endif

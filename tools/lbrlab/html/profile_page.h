@@ -2,12 +2,18 @@
 #ifndef TOOLS_HTML_PROFILE_PAGE_H
 #define TOOLS_HTML_PROFILE_PAGE_H
 
+#include "tools/lbrlab/html/page.h"
 #include "tools/lbrlab/profile/listing.h"
 #include "tools/lbrlab/profile/recording.h"
 
-/* Both write the file that options->html names, and return the exit status. */
-int html_write_annotated(struct recording *recording, const struct view_options *options,
-                         const struct listing_style *style);
-int html_write_profile(struct recording *recording, const struct view_options *options);
+struct profile_page_plan {
+    const char *symbol; /* only this function, or NULL */
+    size_t most_branches, most_routines;
+    struct listing_style style;
+    const struct strings *notes;
+};
+
+bool profile_page_save(struct recording *recording, const struct profile_page_plan *plan, const char *path,
+                       struct error *error);
 
 #endif

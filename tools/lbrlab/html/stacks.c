@@ -17,61 +17,60 @@ static const char *row_verdict(const struct row *row)
     return row->problems != 0 ? "wrong" : "ok";
 }
 
-static void write_truth(struct markup *page, const struct row *row)
+static void write_truth(FILE *page, const struct row *row)
 {
     const struct transfer *transfer = row->transfer;
 
     if (transfer == NULL) {
-        html(page, "<td colspan=\"2\"></td>");
+        markup(page, "<td colspan=\"2\"></td>");
         return;
     }
-    html(page, "<td>%s</td><td title=\"0x%lx to 0x%lx\">%s &rarr; %s</td>", kind_facts(transfer->kind)->name,
-         transfer->from, transfer->to, transfer->from_label, transfer->to_label);
+    markup(page, "<td>%s</td><td title=\"0x%lx to 0x%lx\">%s &rarr; %s</td>", kind_facts(transfer->kind)->name,
+           transfer->from, transfer->to, transfer->from_label, transfer->to_label);
 }
 
-static void write_address(struct markup *page, uint64_t seen, uint64_t wanted, uint32_t problems)
+static void write_address(FILE *page, uint64_t seen, uint64_t wanted, uint32_t problems)
 {
-    html(page, "<td class=\"%s\">%lx", marked_if(problems), seen);
+    markup(page, "<td class=\"%s\">%lx", marked_if(problems), seen);
     if (problems != 0)
-        html(page, "<br><span class=\"faint\">%lx expected</span>", wanted);
-    html(page, "</td>");
+        markup(page, "<br><span class=\"faint\">%lx expected</span>", wanted);
+    markup(page, "</td>");
 }
 
-static void write_flags(struct markup *page, const struct row *row)
+static void write_flags(FILE *page, const struct row *row)
 {
     const struct lbr_record *record = &row->record;
 
-    html(page, "<td class=\"%s\">%s%s%s", marked_if(row->problems & (PROBLEM_TSX_FLAGS | PROBLEM_HARDWARE_TYPE)),
-         record->mispredicted ? "mispredicted " : "", record->in_transaction ? "in-tx " : "",
-         record->aborted ? "abort " : "");
+    markup(page, "<td class=\"%s\">%s%s%s", marked_if(row->problems & (PROBLEM_TSX_FLAGS | PROBLEM_HARDWARE_TYPE)),
+           record->mispredicted ? "mispredicted " : "", record->in_transaction ? "in-tx " : "",
+           record->aborted ? "abort " : "");
     if (record->has_hardware_type)
-        html(page, "type=%u ", record->hardware_type);
+        markup(page, "type=%u ", record->hardware_type);
     if (record->has_cycles)
-        html(page, "cycles=%u", record->cycles);
-    html(page, "</td>");
+        markup(page, "cycles=%u", record->cycles);
+    markup(page, "</td>");
 }
 
-static void write_record(struct markup *page, const struct evidence *evidence, const struct row *row)
+static void write_record(FILE *page, const struct evidence *evidence, const struct row *row)
 {
     const struct transfer wanted = row->transfer != NULL ? *row->transfer : (struct transfer){0};
-    const struct instruction_text instruction = describe_instruction(
-        &(struct labelled_record){.captured = true, .record = row->record, .code = evidence->code[row->index]});
+    const struct instruction_text instruction = describe_instruction(&evidence->code[row->index], row->record.from);
     const label perf = label_of_result(&row->perf);
     const bool blind = row->scored && perf != (label)row->truth;
 
-    html(page, "<td class=\"divide number\">%u</td>", row->index);
+    markup(page, "<td class=\"divide number\">%u</td>", row->index);
     write_address(page, row->record.from, row->from_hidden ? LBR_HIDDEN_ADDRESS : wanted.from,
                   row->problems & PROBLEM_FROM);
     write_address(page, row->record.to, wanted.to, row->problems & PROBLEM_TO);
     write_flags(page, row);
-    html(page, "<td class=\"divide\" title=\"%s\">%s</td>", instruction.bytes, instruction.assembly);
-    html(page, "<td class=\"%s\">%s</td>", marked_if(row->problems & PROBLEM_EXACT),
-         label_name(label_of_result(&row->exact)));
-    html(page, "<td class=\"%s %s\">%s</td>", marked_if(row->problems & PROBLEM_PERF),
-         blind && !(row->problems & PROBLEM_PERF) ? "blind" : "", label_name(perf));
+    markup(page, "<td class=\"divide\" title=\"%s\">%s</td>", instruction.bytes, instruction.assembly);
+    markup(page, "<td class=\"%s\">%s</td>", marked_if(row->problems & PROBLEM_EXACT),
+           label_name(label_of_result(&row->exact)));
+    markup(page, "<td class=\"%s %s\">%s</td>", marked_if(row->problems & PROBLEM_PERF),
+           blind && !(row->problems & PROBLEM_PERF) ? "blind" : "", label_name(perf));
 }
 
-void write_stack(struct markup *page, const struct log_attempt *attempt, const struct judgement *judgement)
+void write_stack(FILE *page, const struct log_attempt *attempt, const struct judgement *judgement)
 {
     const struct evidence *evidence = attempt->evidence;
     char words[TEXT_LINE_SIZE];
@@ -80,87 +79,55 @@ void write_stack(struct markup *page, const struct log_attempt *attempt, const s
     if (evidence->snapshot.depth == 0)
         return;
     mode_add_words(&mode, evidence->mode);
-    html(page, "<p class=\"hint\">Attempt %u, recording %s, depth %u. %s</p>\n", evidence->attempt, words,
-         evidence->snapshot.depth, judgement->row_count > 0 ? "Oldest first." : "No record was expected or made.");
+    markup(page, "<p class=\"hint\">Attempt %u, recording %s, depth %u. %s</p>\n", evidence->attempt, words,
+           evidence->snapshot.depth, judgement->row_count > 0 ? "Oldest first." : "No record was expected or made.");
     if (judgement->row_count == 0)
         return;
-    html(page, "<table class=\"stack list mono\"><thead><tr><th></th><th colspan=\"2\">Ground truth</th>"
-               "<th class=\"divide number\">Entry</th><th>FROM</th><th>TO</th><th>Flags</th>"
-               "<th class=\"divide\">Code at FROM</th><th>exact</th><th>perf</th></tr></thead><tbody>\n");
+    markup(page, "<table class=\"stack list mono\"><thead><tr><th></th><th colspan=\"2\">Ground truth</th>"
+                 "<th class=\"divide number\">Entry</th><th>FROM</th><th>TO</th><th>Flags</th>"
+                 "<th class=\"divide\">Code at FROM</th><th>exact</th><th>perf</th></tr></thead><tbody>\n");
     for (uint32_t i = 0; i < judgement->row_count; i++) {
         const struct row *row = &judgement->rows[i];
 
-        html(page, "<tr class=\"%s\"><td class=\"%s\">%s</td>", row->problems != 0 ? "wrong" : "agrees",
-             marked_if(row->problems), row_verdict(row));
+        markup(page, "<tr class=\"%s\"><td class=\"%s\">%s</td>", row->problems != 0 ? "wrong" : "agrees",
+               marked_if(row->problems), row_verdict(row));
         write_truth(page, row);
         if (row->captured)
             write_record(page, evidence, row);
         else
-            html(page, "<td class=\"divide\" colspan=\"7\"></td>");
-        html(page, "</tr>\n");
+            markup(page, "<td class=\"divide\" colspan=\"7\"></td>");
+        markup(page, "</tr>\n");
     }
-    html(page, "</tbody></table>\n");
+    markup(page, "</tbody></table>\n");
 }
 
-static void count_answer(struct score *score, const struct row *row, label truth, label given)
+static void write_matrix_row(FILE *page, const struct score *score, label truth)
 {
-    const label answer = row->captured ? given : LABEL_MISSING;
-
-    score->matrix[truth][answer]++;
-    score->expected[truth]++;
-    score->answered[answer]++;
-    score->records++;
-    score->right += answer == truth;
-}
-
-void score_attempt(struct score *scores, const struct lbr_caps *caps, const struct judgement *judgement)
-{
-    for (uint32_t i = 0; i < judgement->row_count; i++) {
-        const struct row *row = &judgement->rows[i];
-
-        if (!row->scored)
-            continue;
-        count_answer(&scores[CLASSIFIER_EXACT], row, (label)row->truth, label_of_result(&row->exact));
-        count_answer(&scores[CLASSIFIER_PERF], row, (label)row->truth, label_of_result(&row->perf));
-        if (caps->hardware_types)
-            count_answer(&scores[CLASSIFIER_HARDWARE], row,
-                         label_of_hardware_type(kind_facts(row->transfer->kind)->hardware_type),
-                         label_of_hardware_type(row->record.hardware_type));
-    }
-}
-
-static bool has_column(const struct score *score, label answer)
-{
-    return score->answered[answer] > 0 || score->expected[answer] > 0;
-}
-
-static void write_matrix_row(struct markup *page, const struct score *score, label truth)
-{
-    html(page, "<tr><th scope=\"row\">%s</th>", label_name(truth));
+    markup(page, "<tr><th scope=\"row\">%s</th>", label_name(truth));
     for (label answer = 0; answer < LABEL_COUNT; answer++) {
         if (score->matrix[truth][answer] > 0)
-            html(page, "<td class=\"%s\" title=\"%s named %s\">%zu</td>", answer == truth ? "right" : "miss",
-                 label_name(truth), label_name(answer), score->matrix[truth][answer]);
-        else if (has_column(score, answer))
-            html(page, "<td></td>");
+            markup(page, "<td class=\"%s\" title=\"%s named %s\">%zu</td>", answer == truth ? "right" : "miss",
+                   label_name(truth), label_name(answer), score->matrix[truth][answer]);
+        else if (score_has_column(score, answer))
+            markup(page, "<td></td>");
     }
-    html(page, "</tr>\n");
+    markup(page, "</tr>\n");
 }
 
-void write_matrix(struct markup *page, const struct score *score, const char *name)
+void write_matrix(FILE *page, const struct score *score)
 {
     if (score->records == 0)
         return;
-    html(page, "<section class=\"card\"><h3>%s: %zu of %zu right</h3>\n<table class=\"matrix\"><tr><th></th>", name,
-         score->right, score->records);
+    markup(page, "<section class=\"card\"><h3>%s: %zu of %zu right</h3>\n<table class=\"matrix\"><tr><th></th>",
+           score->name, score->right, score->records);
     for (label answer = 0; answer < LABEL_COUNT; answer++) {
-        if (has_column(score, answer))
-            html(page, "<th scope=\"col\">%s</th>", label_name(answer));
+        if (score_has_column(score, answer))
+            markup(page, "<th scope=\"col\">%s</th>", label_name(answer));
     }
-    html(page, "</tr>\n");
+    markup(page, "</tr>\n");
     for (label truth = 0; truth < LABEL_COUNT; truth++) {
         if (score->expected[truth] > 0)
             write_matrix_row(page, score, truth);
     }
-    html(page, "</table></section>\n");
+    markup(page, "</table></section>\n");
 }

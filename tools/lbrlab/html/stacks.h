@@ -1,4 +1,4 @@
-/* What a check page shows of each attempt: its stack beside its ground truth, and its part in the matrices. */
+/* What a check page shows of the records: each attempt's stack beside its ground truth, and the confusion matrices. */
 #ifndef TOOLS_HTML_STACKS_H
 #define TOOLS_HTML_STACKS_H
 
@@ -6,10 +6,8 @@
 #include "tools/lbrlab/log/reader.h"
 #include "tools/lbrlab/score/score.h"
 
-void write_stack(struct markup *page, const struct log_attempt *attempt, const struct judgement *judgement);
+void write_stack(FILE *page, const struct log_attempt *attempt, const struct judgement *judgement);
 
-/* `scores` is indexed by classifier, up to the hardware. */
-void score_attempt(struct score *scores, const struct lbr_caps *caps, const struct judgement *judgement);
-void write_matrix(struct markup *page, const struct score *score, const char *name);
+void write_matrix(FILE *page, const struct score *score);
 
 #endif

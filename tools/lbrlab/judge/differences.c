@@ -1,71 +1,110 @@
-/* A row's key is "CASE\tNAME", of which either may be empty. Its cells share one copy of each word. */
 #include "tools/lbrlab/judge/differences.h"
 
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 
-#include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/judge/results.h"
 
-/* Sets the newest machine's cell, or adds to what it says. */
-static void put(struct differences *differences, const char *case_name, const char *name, const char *value)
+struct differences differences_empty(void)
 {
-    const size_t column = json_array_size(differences->machines) - 1;
-    char key[TEXT_LINE_SIZE], joined[TEXT_LINE_SIZE];
+    return (struct differences){.rows = STRING_MAP(struct difference_row)};
+}
 
-    text_set(key, sizeof key, "%s\t%s", case_name, name);
-    if (json_object_get(differences->rows, key) == NULL) {
-        differences->too_large |= json_object_size(differences->rows) == DIFFERENCES_MAX_ROWS;
-        if (differences->too_large)
-            return;
-        json_object_set_new(differences->rows, key, must_have(json_array()));
+const char *difference_value(const struct difference_row *row, size_t machine)
+{
+    return machine < row->value_count ? row->values[machine] : NULL;
+}
+
+/* NULL if there is no room for another. */
+static struct difference_row *find_row(struct differences *differences, const char *case_name, const char *name)
+{
+    char *key = format_string("%s\t%s", case_name, name);
+    struct difference_row *row = key_map_find(&differences->rows, key);
+
+    if (row == NULL && differences->rows.count == DIFFERENCES_MAX_ROWS) {
+        differences->too_large = true;
+    } else if (row == NULL) {
+        row = key_map_get(&differences->rows, key, NULL);
+        row->case_name = case_name[0] != '\0' ? copy_string(case_name) : NULL;
+        row->name = name[0] != '\0' ? copy_string(name) : NULL;
     }
+    free(key);
+    return row;
+}
 
-    json_t *cells = json_object_get(differences->rows, key);
+/* Gives the newest machine a value, or adds to the one that it has. Returns as find_row does. */
+static struct difference_row *add_value(struct differences *differences, const char *case_name, const char *name,
+                                        const char *value)
+{
+    struct difference_row *row = find_row(differences, case_name, name);
 
-    while (json_array_size(cells) <= column)
-        json_array_append_new(cells, json_null());
+    if (row == NULL)
+        return NULL;
+    while (row->value_count < differences->machine_count)
+        APPEND(row->values, row->value_count, NULL);
 
-    const char *earlier = json_string_value(json_array_get(cells, column));
+    char **cell = &row->values[differences->machine_count - 1], *earlier = *cell;
 
-    text_set(joined, sizeof joined, "%s%s%s", earlier != NULL ? earlier : "", earlier != NULL ? "; " : "", value);
-    if (json_object_get(differences->words, joined) == NULL)
-        json_object_set_new(differences->words, joined, must_have(json_string(joined)));
-    json_array_set(cells, column, json_object_get(differences->words, joined));
+    *cell = earlier != NULL ? format_string("%s; %s", earlier, value) : copy_string(value);
+    free(earlier);
+    return row;
+}
+
+static void add_lbr(struct differences *differences, const struct core_report *core)
+{
+    const struct lbr_caps *caps = &core->judgement.caps;
+    const bool has_lbr = core->judgement.verdict == VERDICT_PASS;
+    struct difference_row *layouts = add_value(differences, "", "LBR", has_lbr ? caps->layout->name : "none");
+    char word[RECORD_FORMAT_SIZE];
+
+    if (layouts != NULL)
+        layouts->applies_without_lbr = true;
+    if (!has_lbr)
+        return;
+    snprintf(word, sizeof word, "%u", caps->depth);
+    add_value(differences, "", "depth", word);
+    describe_record_format(word, core);
+    if (record_format_is_known(core))
+        add_value(differences, "", "format", word);
+}
+
+static void add_case(struct differences *differences, const struct named_result *result)
+{
+    const struct difference_row *outcomes = add_value(differences, result->name, "", outcome_word(result->outcome));
+
+    for (size_t i = 0; i < result->worst->observation_count; i++) {
+        const struct observation *seen = &result->worst->observations[i];
+        struct difference_row *row = add_value(differences, result->name, seen->name, seen->value);
+
+        if (row != NULL)
+            row->outcomes = outcomes;
+    }
 }
 
 static void add_machine(struct differences *differences, const struct run_report *report,
                         const struct core_report *core)
 {
     struct key_map results = results_of_core(report, core->evidence.number);
-    const struct lbr_caps *caps = &core->judgement.caps;
-    char suffix[64], word[RECORD_FORMAT_SIZE];
-    struct text text = text_over(suffix, sizeof suffix);
+    char buffer[TEXT_LINE_SIZE];
+    struct text suffix = text_over(buffer, sizeof buffer);
 
     if (report->run->number > 1)
-        text_add(&text, ", run %u", report->run->number);
+        text_add(&suffix, ", run %u", report->run->number);
     if (report->core_count > 1)
-        text_add(&text, ", core %u", core->evidence.number);
-    json_array_append_new(differences->machines, must_have(json_pack("{ss+ ss ss}", "name", report->path, suffix, "cpu",
-                                                                     core->evidence.identity.brand, "verdict",
-                                                                     verdict_name(report->verdict))));
-    put(differences, "", "LBR", core->judgement.verdict == VERDICT_PASS ? caps->layout->name : "none");
-    if (core->judgement.verdict == VERDICT_PASS) {
-        text_set(word, sizeof word, "%u", caps->depth);
-        put(differences, "", "depth", word);
-        describe_record_format(word, core);
-        if (record_format_is_known(core))
-            put(differences, "", "format", word);
-    }
-    for (size_t i = 0; i < results.count; i++) {
-        const struct named_result *result = key_map_item(&results, i);
-        const struct strings *observed = &result->worst->observations;
+        text_add(&suffix, ", core %u", core->evidence.number);
 
-        put(differences, result->name, "", outcome_word(result->outcome));
-        for (size_t j = 0; j < observed->count; j += 2)
-            put(differences, result->name, observed->items[j], observed->items[j + 1]);
-    }
+    const struct compared_machine machine = {
+        .name = format_string("%s%s", report->path, buffer),
+        .cpu = copy_string(core->evidence.identity.brand),
+        .verdict = report->verdict,
+        .has_lbr = core->judgement.verdict == VERDICT_PASS,
+    };
+
+    APPEND(differences->machines, differences->machine_count, machine);
+    add_lbr(differences, core);
+    for (size_t i = 0; i < results.count; i++)
+        add_case(differences, key_map_item(&results, i));
     key_map_clear(&results);
 }
 
@@ -73,98 +112,72 @@ void differences_add(struct differences *differences, const struct run_report *r
 {
     if (report->core_count == 0 || report->sampling.has_session)
         return;
-    if (differences->runs++ == 0) {
-        differences->machines = must_have(json_array());
-        differences->rows = must_have(json_object());
-        differences->words = must_have(json_object());
-    }
-    differences->too_large |= json_array_size(differences->machines) + report->core_count > DIFFERENCES_MAX_MACHINES;
+    differences->runs++;
+    differences->too_large |= differences->machine_count + report->core_count > DIFFERENCES_MAX_MACHINES;
     for (size_t i = 0; i < report->core_count && !differences->too_large; i++)
         add_machine(differences, report, &report->cores[i]);
 }
 
-static const char *cell(const json_t *cells, size_t column)
+static bool is_same(const char *left, const char *right)
 {
-    return json_string_value(json_array_get(cells, column));
+    return left != NULL && right != NULL ? text_equal(left, right) : left == right;
 }
 
-/* A machine with no LBR has no say about cases, and one that did not pass a case may lack its observations. */
-static bool is_comparable(const struct differences *differences, const json_t *cells, const json_t *outcomes,
-                          size_t column)
+/*
+ * Whether a machine's value, or its lack of one, counts in a row. A machine without an LBR ran no case, and one that
+ * did not pass a case may have stopped before it could observe anything.
+ */
+static bool is_comparable(const struct differences *differences, const struct difference_row *row, size_t machine)
 {
-    if (outcomes == NULL)
-        return cell(json_object_get(differences->rows, "\tdepth"), column) != NULL;
-    return cell(cells, column) != NULL ||
-           (cell(outcomes, column) != NULL && text_equal(cell(outcomes, column), outcome_word(OUTCOME_PASS)));
+    if (row->outcomes == NULL)
+        return row->applies_without_lbr || differences->machines[machine].has_lbr;
+    return difference_value(row, machine) != NULL ||
+           is_same(difference_value(row->outcomes, machine), outcome_word(OUTCOME_PASS));
 }
 
-static bool row_differs(const struct differences *differences, const char *key)
+static bool row_differs(const struct differences *differences, const struct difference_row *row)
 {
-    const json_t *cells = json_object_get(differences->rows, key);
-    const size_t case_length = strcspn(key, "\t");
-    const json_t *outcomes =
-        key[case_length + 1] != '\0' ? json_object_getn(differences->rows, key, case_length + 1) : NULL;
-    const char *first = NULL;
-    bool has_first = false;
+    size_t first = 0;
 
-    for (size_t column = 0; column < json_array_size(differences->machines); column++) {
-        if (!text_equal(key, "\tLBR") && !is_comparable(differences, cells, outcomes, column))
-            continue;
-        if (has_first && cell(cells, column) != first)
+    while (first < differences->machine_count && !is_comparable(differences, row, first))
+        first++;
+    for (size_t machine = first + 1; machine < differences->machine_count; machine++) {
+        if (is_comparable(differences, row, machine) &&
+            !is_same(difference_value(row, machine), difference_value(row, first)))
             return true;
-        first = cell(cells, column);
-        has_first = true;
     }
     return false;
 }
 
-static json_t *row_to_json(const struct differences *differences, const char *key)
+static int compare_rows(const void *left, const void *right)
 {
-    json_t *cells = json_object_get(differences->rows, key);
-    const size_t case_length = strcspn(key, "\t");
-    const char *name = key + case_length + 1;
-
-    while (json_array_size(cells) < json_array_size(differences->machines))
-        json_array_append_new(cells, json_null());
-    return must_have(json_pack("{so ss? sO}", "case", case_length > 0 ? json_stringn(key, case_length) : json_null(),
-                               "name", name[0] != '\0' ? name : NULL, "values", cells));
+    return strverscmp((*(const struct difference_row *const *)left)->key,
+                      (*(const struct difference_row *const *)right)->key);
 }
 
-static int compare_keys(const void *left, const void *right)
+void differences_finish(struct differences *differences)
 {
-    return strverscmp(*(char *const *)left, *(char *const *)right);
-}
-
-static json_t *differing_rows(const struct differences *differences)
-{
-    json_t *rows = must_have(json_array());
-    struct strings keys = {0};
-
-    for (void *place = json_object_iter(differences->rows); place != NULL;
-         place = json_object_iter_next(differences->rows, place)) {
-        if (row_differs(differences, json_object_iter_key(place)))
-            strings_add(&keys, json_object_iter_key(place));
+    differences->differing = key_map_sorted(&differences->rows, compare_rows);
+    for (size_t i = 0; i < differences->rows.count && !differences->too_large; i++) {
+        if (row_differs(differences, differences->differing[i]))
+            differences->differing[differences->differing_count++] = differences->differing[i];
     }
-    if (keys.count > 0)
-        qsort(keys.items, keys.count, sizeof *keys.items, compare_keys);
-    for (size_t i = 0; i < keys.count; i++)
-        json_array_append_new(rows, row_to_json(differences, keys.items[i]));
-    strings_clear(&keys);
-    return rows;
 }
 
-json_t *differences_finish(struct differences *differences)
+void differences_clear(struct differences *differences)
 {
-    json_t *table = NULL;
+    for (size_t i = 0; i < differences->rows.count; i++) {
+        struct difference_row *row = key_map_item(&differences->rows, i);
 
-    if (differences->runs > 1 && differences->too_large)
-        print_error("no table of differences: it holds at most %d machines and %d rows", DIFFERENCES_MAX_MACHINES,
-                    DIFFERENCES_MAX_ROWS);
-    else if (differences->runs > 1)
-        table = must_have(json_pack("{sO so}", "machines", differences->machines, "rows", differing_rows(differences)));
-    json_decref(differences->machines);
-    json_decref(differences->rows);
-    json_decref(differences->words);
-    *differences = (struct differences){0};
-    return table;
+        strings_clear(&(struct strings){.items = row->values, .count = row->value_count});
+        free(row->case_name);
+        free(row->name);
+    }
+    for (size_t i = 0; i < differences->machine_count; i++) {
+        free(differences->machines[i].name);
+        free(differences->machines[i].cpu);
+    }
+    key_map_clear(&differences->rows);
+    free(differences->machines);
+    free(differences->differing);
 }

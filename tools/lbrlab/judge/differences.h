@@ -1,9 +1,8 @@
-/* The machine-by-case table of many runs. A machine is one core in one run. */
+/* Where the machines of many runs differ, case by case. A machine is one core in one run. */
 #ifndef TOOLS_JUDGE_DIFFERENCES_H
 #define TOOLS_JUDGE_DIFFERENCES_H
 
-#include <jansson.h>
-
+#include "tools/lbrlab/common/key_map.h"
 #include "tools/lbrlab/judge/report.h"
 
 enum {
@@ -11,22 +10,43 @@ enum {
     DIFFERENCES_MAX_ROWS = 4096,
 };
 
-/* Zero is empty. */
+struct compared_machine {
+    char *name, *cpu;
+    enum verdict verdict;
+    bool has_lbr;
+};
+
+/* A fact about the LBR, which has only a name; a case's outcome, which has only a case; or an observation in a case. */
+struct difference_row {
+    char *key;
+    char *case_name, *name;
+    const struct difference_row *outcomes; /* of an observation: the row of its case */
+    bool applies_without_lbr;
+    char **values; /* see difference_value */
+    size_t value_count;
+};
+
+/* Start from differences_empty(). */
 struct differences {
     uint32_t runs;
     bool too_large;
-    json_t *machines, *rows, *words;
+    struct compared_machine *machines;
+    size_t machine_count;
+    struct key_map rows;
+    const struct difference_row **differing; /* after differences_finish, in order of their names */
+    size_t differing_count;
 };
 
+struct differences differences_empty(void);
 void differences_add(struct differences *differences, const struct run_report *report);
+/* Finds the rows that differ, unless it is `too_large`. */
+void differences_finish(struct differences *differences);
+void differences_clear(struct differences *differences);
 
-/*
- * Empties `differences` into {"machines": [{"name", "cpu", "verdict"}], "rows": [{"case", "name", "values"}]}, which
- * has the rows that differ. NULL if there are fewer than two runs to compare, or too much.
- */
-json_t *differences_finish(struct differences *differences);
+/* NULL if that machine has none. */
+const char *difference_value(const struct difference_row *row, size_t machine);
 
-/* Lays that table out as lines of text. */
-void differences_explain(const struct line_sink *sink, const json_t *table);
+/* Lays the differing rows out as lines of text. */
+void differences_explain(const struct line_sink *sink, const struct differences *differences);
 
 #endif

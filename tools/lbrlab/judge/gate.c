@@ -1,12 +1,15 @@
 #include "tools/lbrlab/judge/gate.h"
 
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/common/input.h"
 #include "tools/lbrlab/judge/results.h"
 #include "tools/lbrlab/judge/xfail.h"
 
-/* One on which cases ran. Its results keep only their names and outcomes. */
+/* A core of the baseline on which cases ran. Its results outlast their report, so their `worst` must not be used. */
 struct baseline_core {
     uint32_t number, depth;
     char format[RECORD_FORMAT_SIZE];
@@ -35,25 +38,29 @@ static void take_baseline(void *context, const struct run_report *report)
         if (core.results.count == 0)
             continue;
         describe_record_format(core.format, &report->cores[i]);
-        gate->cores = grow_for_one_more(gate->cores, gate->core_count, sizeof core);
-        gate->cores[gate->core_count++] = core;
+        APPEND(gate->cores, gate->core_count, core);
     }
 }
 
-bool gate_read_baseline(struct gate *gate, const char *path, struct text *error)
+bool gate_read_baseline(struct gate *gate, const char *path, struct error *error)
 {
     struct baseline_reading reading = {.gate = gate};
+    struct log_input input = {.descriptor = input_open(path, error)};
 
-    if (!judge_log(&(struct log_input){.path = path},
-                   &(struct report_receiver){.receive = take_baseline, .context = &reading}, error))
+    if (input.descriptor < 0)
+        return false;
+
+    const bool judged =
+        judge_log(path, &input, &(struct report_receiver){.receive = take_baseline, .context = &reading}, error);
+
+    close(input.descriptor);
+    if (!judged)
         return false;
     if (reading.runs > 1)
-        text_add(error, "a baseline is one run, and this has %u", reading.runs);
-    else if (reading.damaged)
-        text_add(error, "a baseline must be whole, and this is damaged or ends early; lbrlab check says where");
-    else if (gate->core_count == 0)
-        text_add(error, "no case ran in it, so as a baseline it would hold nothing");
-    return error->length == 0;
+        return error_add(error, "a baseline is one run, and this has %u", reading.runs);
+    if (reading.damaged)
+        return error_add(error, "a baseline must be whole, and this is damaged or ends early; lbrlab check says where");
+    return gate->core_count > 0 || error_add(error, "no case ran in it, so as a baseline it would hold nothing");
 }
 
 void gate_clear(struct gate *gate)
@@ -70,7 +77,10 @@ enum severity {
     REGRESSION,
 };
 
-/* The core whose results are being weighed. */
+/* For a finding that is about the whole run. */
+#define NO_CORE UINT32_MAX
+
+/* Where findings go, and which core they are about. */
 struct review {
     const struct gate *gate;
     struct run_report *report;
@@ -83,18 +93,17 @@ static void add_finding(const struct review *review, enum severity severity, con
 {
     struct run_report *report = review->report;
     struct finding finding = {.kind = kind, .is_regression = severity == REGRESSION};
-    struct text detail = text_over(finding.detail, sizeof finding.detail);
+
     va_list arguments;
 
-    if (review->core_number != UINT32_MAX && (report->core_count > 1 || review->gate->core_count > 1))
-        text_set(finding.subject, sizeof finding.subject, "core%u/%s", review->core_number, name);
+    if (review->core_number != NO_CORE && (report->core_count > 1 || review->gate->core_count > 1))
+        snprintf(finding.subject, sizeof finding.subject, "core%u/%s", review->core_number, name);
     else
-        text_set(finding.subject, sizeof finding.subject, "%s", name);
+        snprintf(finding.subject, sizeof finding.subject, "%s", name);
     va_start(arguments, format);
-    text_add_list(&detail, format, arguments);
+    vsnprintf(finding.detail, sizeof finding.detail, format, arguments);
     va_end(arguments);
-    report->findings = grow_for_one_more(report->findings, report->finding_count, sizeof finding);
-    report->findings[report->finding_count++] = finding;
+    APPEND(report->findings, report->finding_count, finding);
 }
 
 static bool is_listed(const struct gate *gate, uint32_t core_number, const char *name)
@@ -106,7 +115,7 @@ static bool is_listed(const struct gate *gate, uint32_t core_number, const char 
     return false;
 }
 
-/* Two runs on one core each are compared whichever cores those were. */
+/* The one with the same number; but if each run used a single core, the two are compared whatever their numbers. */
 static const struct baseline_core *matching_baseline_core(const struct gate *gate, const struct run_report *report,
                                                           uint32_t core_number)
 {
@@ -161,14 +170,14 @@ static void find_losses(const struct review *review, const struct baseline_core 
     for (size_t i = 0; i < old->results.count; i++) {
         const struct named_result *result = key_map_item(&old->results, i);
 
-        if (results_find(results, result->name) == NULL)
+        if (key_map_find(results, result->name) == NULL)
             add_finding(review, REGRESSION, "missing", result->name, "was %s", outcome_word(result->outcome));
     }
 }
 
 static void compare_core(const struct gate *gate, struct run_report *report, const struct core_report *core)
 {
-    const struct review review = {gate, report, core->evidence.number};
+    const struct review review = {.gate = gate, .report = report, .core_number = core->evidence.number};
     const struct baseline_core *old = matching_baseline_core(gate, report, review.core_number);
     struct key_map results = results_of_core(report, review.core_number);
 
@@ -177,7 +186,7 @@ static void compare_core(const struct gate *gate, struct run_report *report, con
     for (size_t i = 0; i < results.count; i++) {
         const struct named_result *now = key_map_item(&results, i);
 
-        if (!compare_case(&review, old != NULL ? results_find(&old->results, now->name) : NULL, now))
+        if (!compare_case(&review, old != NULL ? key_map_find(&old->results, now->name) : NULL, now))
             continue;
         for (struct case_report *one = report->cases; one < report->cases + report->case_count; one++)
             one->is_known_failure |= one->core_number == review.core_number && outcome_is_failure(one->outcome) &&
@@ -194,8 +203,9 @@ static void find_missing_cores(const struct gate *gate, struct run_report *repor
         for (size_t i = 0; i < report->core_count && !found; i++)
             found = matching_baseline_core(gate, report, report->cores[i].evidence.number) == old;
         if (!found)
-            add_finding(&(struct review){gate, report, old->number}, REGRESSION, "missing", "LBR",
-                        "with all %zu cases: the run has no core %u", old->results.count, old->number);
+            add_finding(&(struct review){.gate = gate, .report = report, .core_number = old->number}, REGRESSION,
+                        "missing", "LBR", "with all %zu cases: the run has no core %u", old->results.count,
+                        old->number);
     }
 }
 
@@ -208,8 +218,8 @@ static void find_unused_patterns(const struct gate *gate, struct run_report *rep
         for (size_t j = 0; j < report->case_count && !used; j++)
             used = xfail_matches(pattern, report->cases[j].core_number, report->cases[j].name);
         if (!used)
-            add_finding(&(struct review){gate, report, UINT32_MAX}, REMARK, "no-such-case", pattern,
-                        "it is on the list of known failures, but not in this run");
+            add_finding(&(struct review){.gate = gate, .report = report, .core_number = NO_CORE}, REMARK,
+                        "no-such-case", pattern, "it is on the list of known failures, but not in this run");
     }
 }
 

@@ -14,7 +14,7 @@ struct gate {
 };
 
 /* Takes a file with one whole run in which cases ran, or returns false with the cause in `error`. */
-bool gate_read_baseline(struct gate *gate, const char *path, struct text *error);
+bool gate_read_baseline(struct gate *gate, const char *path, struct error *error);
 
 /* Adds its findings to the report, and marks the known failures. */
 void gate_review(const struct gate *gate, struct run_report *report);

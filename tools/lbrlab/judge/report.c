@@ -1,11 +1,11 @@
 #include "tools/lbrlab/judge/report.h"
 
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "lib/check/explain.h"
-#include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/common/safe_text.h"
 #include "tools/lbrlab/judge/verdict.h"
 
 struct judging {
@@ -19,9 +19,9 @@ struct judging {
 void case_title(char title[CASE_TITLE_SIZE], const struct run_report *report, const struct case_report *result)
 {
     if (report->core_count > 1 || (report->core_count == 1 && report->cores->evidence.number != result->core_number))
-        text_set(title, CASE_TITLE_SIZE, "core%u/%s", result->core_number, result->name);
+        snprintf(title, CASE_TITLE_SIZE, "core%u/%s", result->core_number, result->name);
     else
-        text_set(title, CASE_TITLE_SIZE, "%s", result->name);
+        snprintf(title, CASE_TITLE_SIZE, "%s", result->name);
 }
 
 const char *outcome_word(enum outcome outcome)
@@ -35,6 +35,20 @@ const char *outcome_word(enum outcome outcome)
     return words[outcome];
 }
 
+size_t count_cases(const struct run_report *report, enum outcome outcome)
+{
+    size_t count = 0;
+
+    for (size_t i = 0; i < report->case_count; i++)
+        count += report->cases[i].outcome == outcome;
+    return count;
+}
+
+const char *producer_name(const struct run_report *report)
+{
+    return report->core_count > 0 && core_is_under_linux(&report->cores[0].evidence) ? "lbrlab-witness" : "lbrlab.efi";
+}
+
 static void begin_run(void *context, const struct log_run *run)
 {
     struct judging *judging = context;
@@ -46,8 +60,7 @@ static void take_core(void *context, const struct core_evidence *core, const str
 {
     struct run_report *report = &((struct judging *)context)->report;
 
-    report->cores = grow_for_one_more(report->cores, report->core_count, sizeof *report->cores);
-    report->cores[report->core_count++] = (struct core_report){*core, *judgement};
+    APPEND(report->cores, report->core_count, (struct core_report){.evidence = *core, .judgement = *judgement});
     tally_core(&report->tally, judgement);
 }
 
@@ -58,18 +71,32 @@ static void finish_case(struct judging *judging, uint32_t core_number, const cha
     struct case_report *current = &judging->current;
 
     current->core_number = core_number;
-    text_set(current->name, sizeof current->name, "%s", name);
+    snprintf(current->name, sizeof current->name, "%s", name);
     current->outcome = outcome;
-    current->reason = must_have(strdup(reason));
-    report->cases = grow_for_one_more(report->cases, report->case_count, sizeof *report->cases);
-    report->cases[report->case_count++] = *current;
+    current->reason = copy_string(reason);
+    APPEND(report->cases, report->case_count, *current);
     *current = (struct case_report){0};
 }
 
-static void observe(void *observations, const char *name, const char *value)
+static void add_observation(void *context, const char *name, const char *value)
 {
-    strings_add(observations, name);
-    strings_add(observations, value);
+    struct case_report *result = context;
+
+    APPEND(result->observations, result->observation_count,
+           (struct observation){.name = copy_string(name), .value = copy_string(value)});
+}
+
+static void explain_attempt(struct case_report *result, const struct log_attempt *attempt,
+                            const struct judgement *judgement)
+{
+    const struct line_sink in_full = strings_sink(&result->explanation),
+                           in_short = strings_sink(&result->short_explanation);
+
+    strings_clear(&result->explanation);
+    strings_clear(&result->short_explanation);
+    explain_failure(&in_full, attempt->caps, attempt->evidence, judgement);
+    explain_cause(&in_short, attempt->evidence, judgement);
+    explain_replay(&in_short, attempt->evidence);
 }
 
 static void take_attempt(void *context, const struct log_attempt *attempt)
@@ -77,8 +104,7 @@ static void take_attempt(void *context, const struct log_attempt *attempt)
     struct judging *judging = context;
     struct judgement *judgement = &judging->judgement;
     const struct evidence *evidence = attempt->evidence;
-    const struct line_sink explanation = strings_sink(&judging->current.explanation);
-    const struct line_sink notes = strings_sink(&judging->report.notes);
+
     char buffer[TEXT_LINE_SIZE];
     struct text reason = text_over(buffer, sizeof buffer);
 
@@ -88,23 +114,21 @@ static void take_attempt(void *context, const struct log_attempt *attempt)
     judging->current.attempts++;
     /* One attempt is explained: the latest that went wrong, but not a disturbed one in place of a clear failure. */
     if (judgement->outcome == OUTCOME_FAIL || judgement->outcome == OUTCOME_BROKEN ||
-        (judgement->outcome == OUTCOME_DISTURBED && !judging->report.tally.attempt_failed)) {
-        strings_clear(&judging->current.explanation);
-        explain_failure(&explanation, attempt->caps, evidence, judgement);
-    }
+        (judgement->outcome == OUTCOME_DISTURBED && !judging->report.tally.attempt_failed))
+        explain_attempt(&judging->current, attempt, judgement);
 
     const enum outcome outcome = tally_attempt(&judging->report.tally, evidence, judgement, attempt->last);
 
     if (!attempt->last)
         return;
     if (outcome != OUTCOME_SKIP)
-        list_observations(&(struct observer){observe, &judging->current.observations}, attempt->caps, evidence,
-                          judgement);
+        list_observations(&(struct observer){.observe = add_observation, .context = &judging->current}, attempt->caps,
+                          evidence, judgement);
     if (attempt->result != NULL) {
         judging->report.logged_broken_case |= attempt->result->outcome == OUTCOME_BROKEN;
         if (attempt->result->outcome != outcome)
-            sink_line(&notes, "%s differs: the log says %s, its evidence says %s", evidence->name,
-                      outcome_word(attempt->result->outcome), outcome_word(outcome));
+            strings_add_format(&judging->report.notes, "%s differs: the log says %s, its evidence says %s",
+                               evidence->name, outcome_word(attempt->result->outcome), outcome_word(outcome));
     }
     explain_briefly(&reason, evidence, judgement);
     finish_case(judging, attempt->core->number, evidence->name, outcome, buffer);
@@ -114,7 +138,7 @@ static void take_lost_case(void *context, uint32_t core_number, const struct log
 {
     char reason[TEXT_LINE_SIZE];
 
-    text_set(reason, sizeof reason, "its evidence, or its core's, is lost; the log says %s",
+    snprintf(reason, sizeof reason, "its evidence, or its core's, is lost; the log says %s",
              outcome_word(result->outcome));
     finish_case(context, core_number, result->name, OUTCOME_BROKEN, reason);
 }
@@ -129,13 +153,22 @@ static void take_damage(void *context, const char *message)
     strings_add(&((struct judging *)context)->report.damage, message);
 }
 
+static void clear_case(struct case_report *result)
+{
+    for (size_t i = 0; i < result->observation_count; i++) {
+        free(result->observations[i].name);
+        free(result->observations[i].value);
+    }
+    free(result->observations);
+    free(result->reason);
+    strings_clear(&result->explanation);
+    strings_clear(&result->short_explanation);
+}
+
 static void clear_report(struct run_report *report)
 {
-    for (size_t i = 0; i < report->case_count; i++) {
-        free(report->cases[i].reason);
-        strings_clear(&report->cases[i].explanation);
-        strings_clear(&report->cases[i].observations);
-    }
+    for (size_t i = 0; i < report->case_count; i++)
+        clear_case(&report->cases[i]);
     free(report->cases);
     free(report->cores);
     free(report->findings);
@@ -151,7 +184,7 @@ static void end_run(void *context, const struct log_run *run)
     const struct report_receiver *receiver = judging->receiver;
 
     (void)run;
-    sampling_finish(&report->sampling);
+    sampling_finish(&report->sampling, NULL);
     if (receiver->review != NULL)
         receiver->review(receiver->context, report);
     decide_verdict(report);
@@ -159,9 +192,9 @@ static void end_run(void *context, const struct log_run *run)
     clear_report(report);
 }
 
-bool judge_log(struct log_input *input, const struct report_receiver *receiver, struct text *error)
+bool judge_log(const char *path, struct log_input *input, const struct report_receiver *receiver, struct error *error)
 {
-    char *safe_path = safe_copy(input->path);
+    char *safe_path = safe_copy(path);
     struct judging judging = {.receiver = receiver, .path = safe_path};
     const struct log_visitor visitor = {
         .begin_run = begin_run,

@@ -12,15 +12,22 @@ struct core_report {
     struct core_judgement judgement;
 };
 
+/* Something that was seen, and not asserted. */
+struct observation {
+    char *name, *value;
+};
+
 struct case_report {
     uint32_t core_number;
     char name[CASE_NAME_SIZE];
     enum outcome outcome; /* never DISTURBED */
     uint32_t attempts;    /* that the log has whole */
     char *reason;         /* empty after a pass */
-    struct strings explanation;
-    struct strings observations; /* name, value, name, value ... */
-    bool is_known_failure;       /* to the gate */
+    /* Of an attempt that went wrong, if there was one. The second leaves out the table of records. */
+    struct strings explanation, short_explanation;
+    struct observation *observations;
+    size_t observation_count;
+    bool is_known_failure; /* to the gate */
 };
 
 /* What the gate has to say of a case, or of the LBR. */
@@ -59,8 +66,8 @@ struct report_receiver {
     void *context;
 };
 
-/* Judges each run in the file from its raw evidence. Fails as log_read does. */
-bool judge_log(struct log_input *input, const struct report_receiver *receiver, struct text *error);
+/* Judges each run from its raw evidence. `path` is what the reports call the input. Fails as log_read does. */
+bool judge_log(const char *path, struct log_input *input, const struct report_receiver *receiver, struct error *error);
 
 enum { CASE_TITLE_SIZE = CASE_NAME_SIZE + 16 };
 
@@ -68,5 +75,11 @@ enum { CASE_TITLE_SIZE = CASE_NAME_SIZE + 16 };
 void case_title(char title[CASE_TITLE_SIZE], const struct run_report *report, const struct case_report *result);
 /* "pass", "skip", "fail" or "broken". */
 const char *outcome_word(enum outcome outcome);
+
+/* How many of the run's cases ended so. */
+size_t count_cases(const struct run_report *report, enum outcome outcome);
+
+/* The program that wrote the log. */
+const char *producer_name(const struct run_report *report);
 
 #endif

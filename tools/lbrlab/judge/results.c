@@ -1,5 +1,7 @@
 #include "tools/lbrlab/judge/results.h"
 
+#include <stdio.h>
+
 int outcome_badness(enum outcome outcome)
 {
     static const int badness[] = {
@@ -8,17 +10,9 @@ int outcome_badness(enum outcome outcome)
     return badness[outcome];
 }
 
-static struct named_result key_of(const char *name)
-{
-    struct named_result key = {0};
-
-    text_set(key.name, sizeof key.name, "%s", name);
-    return key;
-}
-
 struct key_map results_of_core(const struct run_report *report, uint32_t core_number)
 {
-    struct key_map results = KEY_MAP(struct named_result, sizeof key_of("").name);
+    struct key_map results = STRING_MAP(struct named_result);
 
     for (size_t i = 0; i < report->case_count; i++) {
         const struct case_report *one = &report->cases[i];
@@ -26,8 +20,7 @@ struct key_map results_of_core(const struct run_report *report, uint32_t core_nu
         if (one->core_number != core_number)
             continue;
 
-        const struct named_result key = key_of(one->name);
-        struct named_result *result = key_map_get(&results, &key, NULL);
+        struct named_result *result = key_map_get(&results, one->name, NULL);
 
         if (result->worst == NULL || outcome_badness(one->outcome) > outcome_badness(result->outcome)) {
             result->outcome = one->outcome;
@@ -37,16 +30,9 @@ struct key_map results_of_core(const struct run_report *report, uint32_t core_nu
     return results;
 }
 
-const struct named_result *results_find(const struct key_map *results, const char *name)
-{
-    const struct named_result key = key_of(name);
-
-    return key_map_find(results, &key);
-}
-
 bool record_format_is_known(const struct core_report *core)
 {
-    return core->judgement.caps.architectural || core->evidence.under_linux.release[0] == '\0';
+    return core->judgement.caps.architectural || !core_is_under_linux(&core->evidence);
 }
 
 void describe_record_format(char word[RECORD_FORMAT_SIZE], const struct core_report *core)
@@ -56,7 +42,7 @@ void describe_record_format(char word[RECORD_FORMAT_SIZE], const struct core_rep
     if (!record_format_is_known(core))
         word[0] = '\0';
     else if (caps->architectural)
-        text_set(word, RECORD_FORMAT_SIZE, "architectural");
+        snprintf(word, RECORD_FORMAT_SIZE, "architectural");
     else
-        text_set(word, RECORD_FORMAT_SIZE, "%u", (unsigned)caps->format);
+        snprintf(word, RECORD_FORMAT_SIZE, "%u", (unsigned)caps->format);
 }

@@ -6,7 +6,7 @@
 #include "tools/lbrlab/judge/report.h"
 
 struct named_result {
-    char name[(CASE_NAME_SIZE + 7) / 8 * 8];
+    char *name;
     enum outcome outcome;
     const struct case_report *worst; /* the first with that outcome; lasts as long as the report */
 };
@@ -14,10 +14,8 @@ struct named_result {
 /* Rises from pass through skip and fail to broken. */
 int outcome_badness(enum outcome outcome);
 
-/* Items are struct named_result, in the log's order. The caller clears the map. */
+/* Items are struct named_result, by name and in the log's order. The caller clears the map. */
 struct key_map results_of_core(const struct run_report *report, uint32_t core_number);
-/* NULL if there is no such case. */
-const struct named_result *results_find(const struct key_map *results, const char *name);
 
 enum { RECORD_FORMAT_SIZE = 16 };
 

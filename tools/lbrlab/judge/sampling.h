@@ -1,4 +1,4 @@
-/* What `lbrlab check` says of a run that has a sampling session. */
+/* A sampling run in words. */
 #ifndef TOOLS_JUDGE_SAMPLING_H
 #define TOOLS_JUDGE_SAMPLING_H
 

@@ -1,6 +1,9 @@
 #include "tools/lbrlab/judge/verdict.h"
 
+#include <stdio.h>
+
 #include "lib/sample/explain.h"
+#include "tools/lbrlab/common/numbers.h"
 
 static bool has_last_repeat(const struct logged_sampling *sampling)
 {
@@ -50,10 +53,9 @@ static enum verdict judge_sampling(const struct run_report *report, struct text 
 {
     const struct log_run *run = report->run;
     const struct logged_sampling *sampling = &report->sampling;
-    char buffer[TEXT_LINE_SIZE];
-    struct text losses = text_over(buffer, sizeof buffer);
+    struct strings losses = {0};
 
-    /* Without one repeat, there is no telling what the lost lines held. */
+    /* If not even one repeat is left, there is no telling what the lost lines held. */
     if (run->damage_count > run->loss_count || (run->damage_count > 0 && sampling->repeat_count == 0)) {
         text_add(reason, "%s; %lu samples are intact", report->damage.items[report->damage.count - 1],
                  sampling->intact_samples);
@@ -62,10 +64,12 @@ static enum verdict judge_sampling(const struct run_report *report, struct text 
 
     const enum verdict verdict = judge_repeats(report, reason);
 
-    if (sampling_add_losses(&losses, sampling))
-        text_add(reason, "; warning: %s", buffer);
+    sampling_list_losses(sampling, &losses);
+    if (losses.count > 0)
+        text_add(reason, "; warning: %s", losses.items[0]);
     else if (run->loss_count > 0)
         text_add(reason, "; warning: the log has lost lines");
+    strings_clear(&losses);
     return verdict;
 }
 
@@ -116,14 +120,13 @@ static enum verdict judge_run(const struct run_report *report, const struct tall
 static void add_notes(struct run_report *report)
 {
     const struct log_run *run = report->run;
-    const struct line_sink notes = strings_sink(&report->notes);
 
     if (run->repaired_lines > 0)
-        sink_line(&notes, "put together from %u copies: the first lacked %u of its lines", run->copies,
-                  run->repaired_lines);
+        strings_add_format(&report->notes, "put together from %u copies: the first lacked %u of its lines", run->copies,
+                           run->repaired_lines);
     if (run->damage_count == 0 && run->end.verdict != report->verdict)
-        sink_line(&notes, "the verdict differs: the log says %s, its evidence says %s", verdict_name(run->end.verdict),
-                  verdict_name(report->verdict));
+        strings_add_format(&report->notes, "the verdict differs: the log says %s, its evidence says %s",
+                           verdict_name(run->end.verdict), verdict_name(report->verdict));
 }
 
 /* Known failures are taken out of the count. Whatever else is wrong with the run still counts. */
@@ -140,7 +143,7 @@ static void excuse_known_failures(struct run_report *report)
         if (one->is_known_failure)
             *(one->outcome == OUTCOME_FAIL ? &tally.failed : &tally.broken) -= 1;
         else if (outcome_is_failure(one->outcome) && tally.first_bad[0] == '\0')
-            text_set(tally.first_bad, sizeof tally.first_bad, "%s", one->name);
+            snprintf(tally.first_bad, sizeof tally.first_bad, "%s", one->name);
     }
     if (known == 0)
         return;
@@ -169,8 +172,8 @@ static void count_regressions(struct run_report *report)
     if (first == NULL)
         return;
     report->verdict = VERDICT_FAIL;
-    text_set(report->reason, sizeof report->reason, "%zu regression%s from the baseline; first: %s %s", count,
-             count == 1 ? "" : "s", first->kind, first->subject);
+    snprintf(report->reason, sizeof report->reason, "%zu regression%s from the baseline; first: %s %s", count,
+             plural(count), first->kind, first->subject);
 }
 
 void decide_verdict(struct run_report *report)
@@ -179,7 +182,7 @@ void decide_verdict(struct run_report *report)
 
     report->verdict = judge_run(report, &report->tally, &reason);
     add_notes(report);
-    /* That the log is damaged, or that an option was refused, is more use to know than what the gate makes of it. */
+    /* The gate must not hide that the log is damaged, or that an option was refused. */
     if ((report->verdict == VERDICT_BROKEN && report->damage.count > 0) || report->verdict == VERDICT_USAGE)
         return;
     excuse_known_failures(report);

@@ -12,21 +12,19 @@
 
 enum { MOST_BYTES = 64 << 10 };
 
-static bool take_text(struct strings *patterns, const char *text, size_t size, struct text *error)
+static bool take_text(struct strings *patterns, const char *text, size_t size, struct error *error)
 {
     struct option_line line;
 
-    if (size > MOST_BYTES) {
-        text_add(error, "a list of known failures is text of at most %d KiB", MOST_BYTES >> 10);
-        return false;
-    }
+    if (size > MOST_BYTES)
+        return error_add(error, "a list of known failures is text of at most %d KiB", MOST_BYTES >> 10);
     for (struct option_source source = option_source_over(text, size, false); option_line_read(&source, &line);) {
         const size_t length = strcspn(line.text, " ");
 
         if (line.unprintable || length >= CASE_TITLE_SIZE ||
             line.text[length + strspn(line.text + length, " ")] != '\0') {
-            text_add(error, "line %u is not the name or pattern of one case; a comment starts with #",
-                     source.lines_read);
+            error_add(error, "line %u is not the name or pattern of one case; a comment starts with #",
+                      source.lines_read);
             return false;
         }
         line.text[length] = '\0';
@@ -36,9 +34,9 @@ static bool take_text(struct strings *patterns, const char *text, size_t size, s
     return true;
 }
 
-bool xfail_read(struct strings *patterns, const char *path, struct text *error)
+bool xfail_read(struct strings *patterns, const char *path, struct error *error)
 {
-    char *text = must_have(calloc(1, MOST_BYTES + 1));
+    char *text = allocate(MOST_BYTES + 1, 1);
     FILE *file = fopen(path, "re");
     const size_t size = file != NULL ? fread(text, 1, MOST_BYTES + 1, file) : 0;
     bool succeeded = file != NULL && !ferror(file);
@@ -46,7 +44,7 @@ bool xfail_read(struct strings *patterns, const char *path, struct text *error)
     if (succeeded)
         succeeded = take_text(patterns, text, size, error);
     else
-        text_add(error, "%s", strerror(errno));
+        error_add(error, "%s", strerror(errno));
     if (file != NULL)
         fclose(file);
     free(text);
@@ -57,7 +55,7 @@ static bool fits(const char *pattern, const char *name)
 {
     char widened[CASE_TITLE_SIZE + 1];
 
-    text_set(widened, sizeof widened, "%s%s", pattern, pattern[strlen(pattern) - 1] == '/' ? "*" : "");
+    snprintf(widened, sizeof widened, "%s%s", pattern, pattern[strlen(pattern) - 1] == '/' ? "*" : "");
     return fnmatch(widened, name, FNM_CASEFOLD) == 0;
 }
 
@@ -65,6 +63,6 @@ bool xfail_matches(const char *pattern, uint32_t core_number, const char *name)
 {
     char title[CASE_TITLE_SIZE];
 
-    text_set(title, sizeof title, "core%u/%s", core_number, name);
+    snprintf(title, sizeof title, "core%u/%s", core_number, name);
     return fits(pattern, name) || (text_starts_with(pattern, "core") && fits(pattern, title));
 }

@@ -2,14 +2,13 @@
 #include "tools/lbrlab/log/reader.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <time.h>
 #include <unistd.h>
 
-#include "tools/lbrlab/common/compression.h"
+#include "tools/lbrlab/common/clock.h"
+#include "tools/lbrlab/common/input.h"
 #include "tools/lbrlab/log/runs.h"
 
 enum {
@@ -24,7 +23,7 @@ enum {
 
 struct reader {
     struct log_input *input;
-    int descriptor;
+
     bool is_live, is_terminal;
     int64_t deadline_ms; /* INT64_MAX without a time-out */
     int64_t total;
@@ -33,20 +32,14 @@ struct reader {
     struct scanner scanner;
 };
 
-static int64_t milliseconds(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
-}
-
 static void take_token(void *context, const struct token *token)
 {
     struct reader *reader = context;
 
     if (token->kind == TOKEN_HOLD && reader->is_live && reader->input->hold != NULL)
         reader->input->hold(token->text);
+    if (token->kind == TOKEN_COMMENT && reader->splitter.lines.kept.count > 0 && reader->input->comment != NULL)
+        reader->input->comment(token->text + (token->text[1] == ' ' ? 2 : 1));
     run_splitter_take(&reader->splitter, token);
     if (!reader->splitter.closed)
         reader->lingered_ms = reader->lingered_bytes = 0;
@@ -64,44 +57,41 @@ static bool wait_for_bytes(struct reader *reader)
         if (before >= reader->deadline_ms ||
             (lingering && (reader->lingered_ms >= LINGER_MS || reader->lingered_bytes >= LINGER_BYTES)))
             return false;
-        ready = poll(&(struct pollfd){.fd = reader->descriptor, .events = POLLIN}, 1, POLL_MS);
+        ready = poll(&(struct pollfd){.fd = reader->input->descriptor, .events = POLLIN}, 1, POLL_MS);
         reader->lingered_ms += milliseconds() - before;
     }
     return true;
 }
 
-static bool refuse_size(struct text *error)
+static bool refuse_size(struct error *error)
 {
-    text_add(error, "it is larger than %d MiB; split it between runs", LOG_MAX_FILE_SIZE >> 20);
-    return false;
+    return error_add(error, "it is larger than %d MiB; split it between runs", LOG_MAX_FILE_SIZE >> 20);
 }
 
 /* Files that were joined, as by cat, start after a line's end. */
-static bool has_compressed_part(const uint8_t *bytes, size_t size, struct text *error)
+static bool has_compressed_part(const uint8_t *bytes, size_t size, struct error *error)
 {
     for (size_t start = 0; start < size; start++) {
-        if ((start == 0 || bytes[start - 1] == '\n') && is_compressed(bytes + start, size - start, error))
+        if ((start == 0 || bytes[start - 1] == '\n') && input_is_compressed(bytes + start, size - start, error))
             return true;
     }
     return false;
 }
 
-static bool read_bytes(struct reader *reader, struct text *error)
+static bool read_bytes(struct reader *reader, struct error *error)
 {
     uint8_t bytes[1 << 16];
 
     while (!reader->splitter.failed && (!reader->is_live || wait_for_bytes(reader))) {
-        const ssize_t size = read(reader->descriptor, bytes, sizeof bytes);
+        const ssize_t size = read(reader->input->descriptor, bytes, sizeof bytes);
 
         /* EIO is how a terminal hangs up. */
         if (size == 0 || (size < 0 && errno == EIO && reader->is_terminal))
             break;
         if (size < 0 && errno == EAGAIN)
             continue;
-        if (size < 0) {
-            text_add(error, "%s", strerror(errno));
-            return false;
-        }
+        if (size < 0)
+            return error_add(error, "%s", strerror(errno));
         if (has_compressed_part(bytes, (size_t)size, error))
             return false;
         reader->total += size;
@@ -113,45 +103,39 @@ static bool read_bytes(struct reader *reader, struct text *error)
     return true;
 }
 
-static bool read_runs(struct reader *reader, struct text *error)
+static bool read_runs(struct reader *reader, struct error *error)
 {
     struct stat status = {0};
 
-    if (fstat(reader->descriptor, &status) == 0 && status.st_size > LOG_MAX_FILE_SIZE)
+    if (fstat(reader->input->descriptor, &status) == 0 && status.st_size > LOG_MAX_FILE_SIZE)
         return refuse_size(error);
     reader->is_live = !S_ISREG(status.st_mode);
-    reader->is_terminal = isatty(reader->descriptor);
+    reader->is_terminal = isatty(reader->input->descriptor);
     if (!read_bytes(reader, error))
         return false;
     scanner_finish(&reader->scanner);
     run_splitter_finish(&reader->splitter);
     if (reader->total == 0)
-        text_add(error, "it is empty");
+        error_add(error, "it is empty");
     else if (reader->splitter.runs == 0)
-        text_add(error, "no lbrlab log in it: a log is text that starts \"" LOG_VERSION_LINE "\", then \"# 1: log\"");
+        error_add(error, "no lbrlab log in it: a log is text that starts \"" LOG_VERSION_LINE "\", then \"# 1: log\"");
     return reader->splitter.runs > 0 && !reader->splitter.failed;
 }
 
-bool log_read(struct log_input *input, const struct log_visitor *visitor, struct text *error)
+bool log_read(struct log_input *input, const struct log_visitor *visitor, struct error *error)
 {
-    const bool standard_input = text_equal(input->path, "-");
+
     struct reader reader = {
         .input = input,
-        .descriptor = standard_input ? STDIN_FILENO : open(input->path, O_RDONLY | O_CLOEXEC),
+
         .deadline_ms = input->timeout != 0 ? milliseconds() + (int64_t)input->timeout * 1000 : INT64_MAX,
         .splitter = {.visitor = visitor, .error = error},
         .scanner = {.report = take_token, .context = &reader},
     };
 
-    if (reader.descriptor < 0) {
-        text_add(error, "%s", strerror(errno));
-        return false;
-    }
-
     const bool succeeded = read_runs(&reader, error);
 
     run_splitter_clear(&reader.splitter);
-    if (!standard_input)
-        close(reader.descriptor);
+
     return succeeded;
 }

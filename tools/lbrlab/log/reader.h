@@ -3,6 +3,7 @@
 #define TOOLS_LOG_READER_H
 
 #include "lib/log/record.h"
+#include "tools/lbrlab/common/error.h"
 
 enum {
     LOG_MAX_FILE_SIZE = 1 << 30,
@@ -50,18 +51,20 @@ struct log_visitor {
 };
 
 struct log_input {
-    const char *path; /* "-" is standard input */
+    int descriptor; /* read from where it stands, and left open */
     /* In seconds. With 0, the input is read to its end; otherwise only up to a verdict that no run follows at once. */
     uint32_t timeout;
     bool timed_out; /* set by log_read */
     /* Is given each "# hold:" line of a pipe or a device as soon as it comes. May be NULL. */
     void (*hold)(const char *line);
+    /* Is given each comment inside a run as it comes, without its "# ". May be NULL. */
+    void (*comment)(const char *text);
 };
 
 /*
  * Visits each run as soon as it has ended. Returns false, with the cause in `error`, for a file that is unreadable,
  * past a limit, no log or of a newer format. Damage is no error.
  */
-bool log_read(struct log_input *input, const struct log_visitor *visitor, struct text *error);
+bool log_read(struct log_input *input, const struct log_visitor *visitor, struct error *error);
 
 #endif

@@ -13,7 +13,7 @@ static void end_run(struct run_splitter *splitter, uint32_t first_line, enum ver
         return;
     *run = (struct log_run){.number = ++splitter->runs, .first_line = first_line, .closing_verdict = closing_verdict};
     if (splitter->runs > LOG_MAX_RUNS)
-        text_add(splitter->error, "it has more than %d runs; split it", LOG_MAX_RUNS);
+        error_add(splitter->error, "it has more than %d runs; split it", LOG_MAX_RUNS);
     splitter->failed =
         splitter->runs > LOG_MAX_RUNS || !visit_run(splitter->visitor, run, &splitter->lines, splitter->error);
     run_lines_clear(&splitter->closed_lines);
@@ -25,7 +25,7 @@ static void end_run(struct run_splitter *splitter, uint32_t first_line, enum ver
 /* Another run has begun, so those before it get no closing line. */
 static void end_earlier_runs(struct run_splitter *splitter)
 {
-    if (splitter->lines.count > 0)
+    if (splitter->lines.kept.count > 0)
         end_run(splitter, splitter->first_line, VERDICT_COUNT);
     if (splitter->signs.abandoned != 0)
         end_run(splitter, splitter->signs.abandoned, VERDICT_COUNT);
@@ -50,11 +50,11 @@ static void take_plan(struct run_splitter *splitter, uint32_t file_line)
 {
     const struct run_signs *signs = &splitter->signs;
 
-    if (splitter->lines.count == 0 && signs->damage == 0 && signs->version != 0 && file_line <= signs->version + 2)
+    if (splitter->lines.kept.count == 0 && signs->damage == 0 && signs->version != 0 && file_line <= signs->version + 2)
         splitter->signs.start = splitter->signs.version = 0;
 }
 
-/* The first of the two version lines was a run of its own after all, before the one being read. */
+/* Two version lines in a row were no echo after all: the first is a run of its own, before the one being read. */
 static void end_doubled_version(struct run_splitter *splitter)
 {
     const struct run_lines lines = splitter->lines;
@@ -71,15 +71,15 @@ static void take_data(struct run_splitter *splitter, const struct log_line *line
     const struct run_signs *signs = &splitter->signs;
 
     /* A mirrored console shows every line twice. */
-    if (signs->version == 0 && lines->count == 1 && run_lines_contain(lines, line))
+    if (signs->version == 0 && lines->kept.count == 1 && run_lines_contain(lines, line))
         splitter->doubled_version = 0;
-    else if (signs->version == 0 && lines->count == 1 && splitter->doubled_version != 0)
+    else if (signs->version == 0 && lines->kept.count == 1 && splitter->doubled_version != 0)
         end_doubled_version(splitter);
     if (splitter->closed && run_lines_contain(&splitter->closed_lines, line))
         return;
 
     /* A version line starts a run, unless the same run starts over: in format 1, each copy may have one. */
-    const bool may_fit = lines->count > 0 && signs->abandoned == 0 &&
+    const bool may_fit = lines->kept.count > 0 && signs->abandoned == 0 &&
                          (signs->version == 0 || line->number <= lines->latest->line.number);
     const enum line_fit fit = may_fit ? run_lines_add(lines, line, file_line) : LINE_OF_ANOTHER_RUN;
 
@@ -96,7 +96,7 @@ static void take_data(struct run_splitter *splitter, const struct log_line *line
     splitter->signs = (struct run_signs){0};
 }
 
-/* Firmware, too, may print such a thing as "DIMM # 1: 8 GB". */
+/* A head alone proves nothing, since firmware too may print such a thing as "DIMM # 1: 8 GB". */
 static bool is_surely_ours(const char *damaged_line)
 {
     for (const char *next = damaged_line; *next != '\0' && next - damaged_line < LOG_COLUMNS; next++) {
@@ -109,7 +109,7 @@ static bool is_surely_ours(const char *damaged_line)
 static void take_damage(struct run_splitter *splitter, const struct token *token)
 {
     struct run_signs *signs = &splitter->signs;
-    const bool in_run = splitter->lines.count > 0 && signs->version == 0;
+    const bool in_run = splitter->lines.kept.count > 0 && signs->version == 0;
     uint32_t *first_damage = in_run ? &splitter->lines.latest->damage_after : &signs->damage;
 
     if (*first_damage == 0)
@@ -118,7 +118,10 @@ static void take_damage(struct run_splitter *splitter, const struct token *token
         signs->start = token->file_line;
 }
 
-/* Such as a summary on the same console. A line that tells of a failure must also give the same reason. */
+/*
+ * Whether a closing line only repeats that of the run before, as a summary on the same console would. If it tells of a
+ * failure, it must also give the same reason.
+ */
 static bool echoes_last_run(const struct run_splitter *splitter, const struct token *token)
 {
     const struct log_run *run = &splitter->closed_run;
@@ -131,7 +134,7 @@ static void take_closing(struct run_splitter *splitter, const struct token *toke
 {
     const uint32_t start = splitter->signs.start;
 
-    if (splitter->lines.count > 0 && start == 0) {
+    if (splitter->lines.kept.count > 0 && start == 0) {
         end_run(splitter, splitter->first_line, token->verdict);
     } else if (!echoes_last_run(splitter, token)) {
         end_earlier_runs(splitter);
@@ -160,6 +163,7 @@ void run_splitter_take(struct run_splitter *splitter, const struct token *token)
         take_closing(splitter, token);
         break;
     case TOKEN_HOLD:
+    case TOKEN_COMMENT:
         break;
     }
 }

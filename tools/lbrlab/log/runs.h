@@ -17,19 +17,19 @@ struct run_signs {
     uint32_t start; /* the version line, or without one the head of a data line */
     uint32_t version;
     uint32_t damage;
-    uint32_t abandoned; /* an earlier `start`, which nothing came of */
+    uint32_t abandoned; /* an earlier `start` that no data line followed */
 };
 
 /* Zero it, and set `visitor` and `error`. */
 struct run_splitter {
     const struct log_visitor *visitor;
-    struct text *error;
+    struct error *error;
     bool failed; /* with the cause in `error` */
     uint32_t runs;
     struct run_lines lines; /* of the run being read */
     uint32_t first_line;
     struct run_signs signs;
-    uint32_t doubled_version; /* a version line with another right after it, until the next lines show why */
+    uint32_t doubled_version; /* a version line with another right after it: an echo, or a run that died at once */
     /* The run before, while `closed` says that nothing new has followed its closing line. */
     bool closed;
     struct run_lines closed_lines;

@@ -40,7 +40,13 @@ static void end_run(void *context, const struct log_run *run)
     search->current = (struct sampled_run){0};
 }
 
-bool sampled_run_read(struct sampled_run *sampled, const char *path, uint32_t run_number, struct text *error)
+static bool is_of_another_command(const struct log_run *run)
+{
+    return run->has_start && !text_equal(run->start.command, "sample");
+}
+
+bool sampled_run_read(struct sampled_run *sampled, int descriptor, uint32_t run_number,
+                      const struct sample_observer *observer, struct error *error)
 {
     struct search search = {.wanted = run_number, .found = sampled};
     const struct log_visitor visitor = {
@@ -48,18 +54,34 @@ bool sampled_run_read(struct sampled_run *sampled, const char *path, uint32_t ru
     const struct log_run *run = &sampled->run;
 
     *sampled = (struct sampled_run){0};
-    if (!log_read(&(struct log_input){.path = path}, &visitor, error))
+    if (!log_read(&(struct log_input){.descriptor = descriptor}, &visitor, error))
         return false;
-    sampling_finish(&sampled->sampling);
+    sampling_finish(&sampled->sampling, observer);
     if (run_number > search.runs)
-        text_add(error, "it has no run %u, only %u", run_number, search.runs);
+        error_add(error, "it has no run %u, only %u", run_number, search.runs);
     else if (sampled->sampling.has_session)
         return true;
-    else if (run->has_start && !text_equal(run->start.command, "sample") && run->start.command[0] != '\0')
-        text_add(error, "it has no samples: it is a log of '%s', not of 'sample'", run->start.command);
+    else if (is_of_another_command(run) && run->start.command[0] != '\0')
+        error_add(error, "it has no samples: it is a log of '%s', not of 'sample'", run->start.command);
     else if (run->has_end && run->end.verdict != VERDICT_DONE)
-        text_add(error, "it has no samples: the run ended in %s %s", verdict_name(run->end.verdict), run->end.reason);
+        error_add(error, "it has no samples: the run ended in %s %s", verdict_name(run->end.verdict), run->end.reason);
     else
-        text_add(error, "it has no samples that can be read; see what lbrlab check says of it");
+        error_add(error, "it has no samples that can be read; see what lbrlab check says of it");
     return false;
+}
+
+void sampled_run_list_warnings(const struct sampled_run *sampled, struct strings *warnings)
+{
+    const struct log_run *run = &sampled->run;
+
+    sampling_list_losses(&sampled->sampling, warnings);
+    if (run->damage_count > run->loss_count)
+        strings_add(warnings, "the log is cut off or was changed; lbrlab check says where");
+    else if (run->has_end && run->end.verdict != VERDICT_DONE)
+        strings_add_format(warnings, "the run ended in %s %s", verdict_name(run->end.verdict), run->end.reason);
+}
+
+bool sampled_run_is_of_another_command(const struct sampled_run *sampled)
+{
+    return sampled->sampling_runs == 0 && is_of_another_command(&sampled->run);
 }

@@ -1,19 +1,10 @@
 #include "tools/lbrlab/log/sampling.h"
 
 #include <stdlib.h>
-#include <string.h>
 
-#include "lib/log/line.h"
 #include "lib/log/packing.h"
-#include "tools/lbrlab/common/memory.h"
-
-void build_id_text(char digits[BUILD_ID_TEXT_SIZE], const uint8_t *build_id, size_t size)
-{
-    struct text text = text_over(digits, BUILD_ID_TEXT_SIZE);
-
-    for (size_t i = 0; i < size; i++)
-        text_add(&text, "%02x", build_id[i]);
-}
+#include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/common/numbers.h"
 
 static bool take_session(struct logged_sampling *sampling, const char *text, struct text *error)
 {
@@ -34,7 +25,7 @@ static bool take_bench(struct logged_sampling *sampling, const char *text, struc
     if (!log_schema_decode(&log_bench_schema, text, NULL, &record, error))
         return false;
     for (const char *digit = record.build_id; *digit != '\0'; digit += 2) {
-        const unsigned high = log_digit_value(digit[0]), low = log_digit_value(digit[1]);
+        const unsigned high = hex_digit_value(digit[0]), low = hex_digit_value(digit[1]);
 
         if (high > 15 || low > 15) {
             text_add(error, "the bench record has a bad value for build");
@@ -59,10 +50,8 @@ static bool take_repeat(struct logged_sampling *sampling, const char *text, stru
         text_add(error, "a repeat is out of order, or there are over %d", LOG_MAX_REPEATS);
         return false;
     }
-    if (repeat.logged.id > last_id) {
-        sampling->repeats = grow_for_one_more(sampling->repeats, count, sizeof repeat);
-        sampling->repeats[sampling->repeat_count++] = repeat;
-    }
+    if (repeat.logged.id > last_id)
+        APPEND(sampling->repeats, sampling->repeat_count, repeat);
     return true;
 }
 
@@ -80,8 +69,7 @@ static bool take_packed(struct packed_records *records, const char *digits, stru
         text_add(error, "a packed record is out of order");
         return false;
     }
-    records->items = grow_for_one_more(records->items, records->count, sizeof *records->items);
-    records->items[records->count++] = (struct packed_record){id, must_have(strdup(digits))};
+    APPEND(records->items, records->count, (struct packed_record){.repeat_id = id, .digits = copy_string(digits)});
     return true;
 }
 
@@ -98,19 +86,14 @@ bool sampling_take(struct logged_sampling *sampling, const char *text, struct te
     return !log_schema_matches(&log_repeat_schema, text) || take_repeat(sampling, text, error);
 }
 
+static bool is_of_earlier_repeat(const void *record, const void *repeat_id)
+{
+    return ((const struct packed_record *)record)->repeat_id < *(const uint32_t *)repeat_id;
+}
+
 static size_t first_record_of(const struct packed_records *records, uint32_t repeat_id)
 {
-    size_t low = 0, high = records->count;
-
-    while (low < high) {
-        const size_t middle = (low + high) / 2;
-
-        if (records->items[middle].repeat_id < repeat_id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_before(&repeat_id, records->items, records->count, sizeof *records->items, is_of_earlier_repeat);
 }
 
 /* Opens record `index`, after its id, if it belongs to the repeat. */
@@ -123,7 +106,7 @@ static bool open_record(struct bit_reader *bits, const struct packed_records *re
     return true;
 }
 
-/* Samples count their way through the dictionary, so it is of no use unless it is whole. */
+/* A packed sample names each branch by its place in the dictionary, so that is of no use unless it is whole. */
 static bool unpack_dictionary(struct dictionary *dictionary, const struct packed_records *records,
                               const struct log_repeat *repeat)
 {
@@ -168,26 +151,34 @@ void sampling_visit(const struct logged_sampling *sampling, const struct logged_
     }
 }
 
+struct sample_count {
+    struct logged_repeat *repeat;
+    const struct sample_observer *observer;
+};
+
 static void count_sample(void *context, const struct sample *sample)
 {
-    struct logged_repeat *repeat = context;
+    const struct sample_count *count = context;
 
-    repeat->intact_samples++;
-    repeat->intact_records += sample->count;
+    count->repeat->intact_samples++;
+    count->repeat->intact_records += sample->count;
+    if (count->observer != NULL)
+        count->observer->sample(count->observer->context, &count->repeat->logged.repeat, sample);
 }
 
-void sampling_finish(struct logged_sampling *sampling)
+void sampling_finish(struct logged_sampling *sampling, const struct sample_observer *observer)
 {
     uint32_t last_id = last_repeat_id(&sampling->sample_records);
     size_t kept = 0;
 
     for (size_t i = 0; i < sampling->repeat_count; i++) {
         struct logged_repeat *repeat = &sampling->repeats[i];
+        struct sample_count count = {.repeat = repeat, .observer = observer};
 
         last_id = repeat->logged.id > last_id ? repeat->logged.id : last_id;
         if (!sampling->has_session || !sampling->has_bench[repeat->logged.repeat.bench])
             continue;
-        sampling_visit(sampling, repeat, &(struct sample_visitor){count_sample, repeat});
+        sampling_visit(sampling, repeat, &(struct sample_visitor){.sample = count_sample, .context = &count});
         sampling->intact_samples += repeat->intact_samples;
         sampling->intact_records += repeat->intact_records;
         sampling->lost_samples += repeat->logged.repeat.samples - repeat->intact_samples;
@@ -197,18 +188,18 @@ void sampling_finish(struct logged_sampling *sampling)
     sampling->lost_repeats = last_id - (uint32_t)kept;
 }
 
-bool sampling_add_losses(struct text *text, const struct logged_sampling *sampling)
+void sampling_list_losses(const struct logged_sampling *sampling, struct strings *phrases)
 {
-    const bool samples = sampling->lost_samples > 0, repeats = sampling->lost_repeats > 0;
+    const uint64_t lost = sampling->lost_samples, all = lost + sampling->intact_samples;
+    const uint32_t repeats = sampling->lost_repeats;
 
-    if (samples || repeats)
-        text_add(text, "the log has lost ");
-    if (samples)
-        text_add(text, "%lu of %lu samples%s", sampling->lost_samples,
-                 sampling->lost_samples + sampling->intact_samples, repeats ? ", and " : "");
-    if (repeats)
-        text_add(text, "%u whole repeat%s", sampling->lost_repeats, sampling->lost_repeats == 1 ? "" : "s");
-    return samples || repeats;
+    if (lost > 0 && repeats > 0)
+        strings_add_format(phrases, "the log has lost %lu of %lu samples, and %u whole repeat%s", lost, all, repeats,
+                           plural(repeats));
+    else if (lost > 0)
+        strings_add_format(phrases, "the log has lost %lu of %lu samples", lost, all);
+    else if (repeats > 0)
+        strings_add_format(phrases, "the log has lost %u whole repeat%s", repeats, plural(repeats));
 }
 
 static void clear_records(struct packed_records *records)

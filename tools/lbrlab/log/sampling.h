@@ -3,6 +3,7 @@
 #define TOOLS_LOG_SAMPLING_H
 
 #include "lib/log/sample_records.h"
+#include "tools/lbrlab/common/strings.h"
 
 enum { LOG_MAX_REPEATS = 100000 };
 
@@ -37,8 +38,16 @@ struct logged_sampling {
 
 /* Takes each of a log_visitor's other records, and fails as that function may. */
 bool sampling_take(struct logged_sampling *sampling, const char *text, struct text *error);
-/* At the end of the run: counts what is intact and what is lost. */
-void sampling_finish(struct logged_sampling *sampling);
+struct sample_observer {
+    void (*sample)(void *context, const struct sample_repeat *repeat, const struct sample *sample);
+    void *context;
+};
+
+/*
+ * At the end of the run: counts what is intact and what is lost. That unpacks every sample, so `observer`, which may be
+ * NULL, gets a first look at them for nothing.
+ */
+void sampling_finish(struct logged_sampling *sampling, const struct sample_observer *observer);
 void sampling_clear(struct logged_sampling *sampling);
 
 struct sample_visitor {
@@ -50,11 +59,7 @@ struct sample_visitor {
 void sampling_visit(const struct logged_sampling *sampling, const struct logged_repeat *repeat,
                     const struct sample_visitor *visitor);
 
-/* Appends a phrase about what was lost, if anything was, and says whether it did. */
-bool sampling_add_losses(struct text *text, const struct logged_sampling *sampling);
-
-enum { BUILD_ID_TEXT_SIZE = 2 * MAX_BUILD_ID_SIZE + 1 };
-
-void build_id_text(char digits[BUILD_ID_TEXT_SIZE], const uint8_t *build_id, size_t size);
+/* Adds a phrase about what was lost, if anything was. */
+void sampling_list_losses(const struct logged_sampling *sampling, struct strings *phrases);
 
 #endif

@@ -49,7 +49,7 @@ static size_t parse_without_repeat(struct log_line *line, const char *text)
 }
 
 /* Returns how much of the text the token takes, or 0 if none starts there. */
-static size_t read_token(struct token *token, const char *text, bool may_repair)
+static size_t read_token(struct token *token, const char *text, bool starts_line, bool may_repair)
 {
     size_t length = 0;
 
@@ -66,9 +66,11 @@ static size_t read_token(struct token *token, const char *text, bool may_repair)
         token->kind = TOKEN_HOLD;
     } else if (text_starts_with(text, LOG_VERSION_LINE)) {
         token->kind = TOKEN_VERSION;
-    } else if ((text_starts_with(text, "1..") && log_digit_value(text[3]) < 10) ||
+    } else if ((text_starts_with(text, "1..") && isdigit((unsigned char)text[3])) ||
                text_starts_with(text, "# Subtest:")) {
         token->kind = TOKEN_PLAN;
+    } else if (starts_line && text[0] == '#') {
+        token->kind = TOKEN_COMMENT;
     } else {
         return 0;
     }
@@ -86,7 +88,7 @@ static size_t scan_text(struct scanner *scanner, size_t limit)
 
     scanner->text[scanner->length] = '\0';
     while ((position += strcspn(scanner->text + position, "# K1")) < limit) {
-        const size_t length = read_token(&token, scanner->text + position, may_repair);
+        const size_t length = read_token(&token, scanner->text + position, position == 0, may_repair);
 
         if (length > 0)
             scanner->report(scanner->context, &token);
@@ -162,7 +164,7 @@ static void take_byte(struct scanner *scanner, uint8_t byte)
     const bool escaped = scanner->after_backslash;
 
     if (scanner->digits_left > 0 && isxdigit(byte)) {
-        scanner->code = scanner->code << 4 | log_digit_value((char)tolower(byte));
+        scanner->code = scanner->code << 4 | hex_digit_value((char)byte);
         if (--scanner->digits_left == 0)
             take_character(scanner, scanner->code);
         return;

@@ -12,6 +12,7 @@ enum token_kind {
     TOKEN_DATA_HEAD, /* the start of a data line that is not intact */
     TOKEN_DATA_TAIL, /* ... and the end of one */
     TOKEN_HOLD,
+    TOKEN_COMMENT, /* any other line that starts with #: what the log says to people */
     TOKEN_CLOSING,
 };
 

@@ -1,9 +1,10 @@
 #include "tools/lbrlab/log/visit.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 
 struct known_core {
     struct core_evidence evidence;
@@ -26,19 +27,18 @@ struct visit {
 
 PRINTF_LIKE(2, 3) static void report_damage(struct visit *visit, const char *format, ...)
 {
-    char buffer[TEXT_LINE_SIZE];
-    struct text message = text_over(buffer, sizeof buffer);
     va_list arguments;
 
     va_start(arguments, format);
-    text_add_list(&message, format, arguments);
+    char *message = format_string_list(format, arguments);
     va_end(arguments);
     visit->run->damage_count++;
     if (visit->visitor->damage != NULL)
-        visit->visitor->damage(visit->visitor->context, buffer);
+        visit->visitor->damage(visit->visitor->context, message);
+    free(message);
 }
 
-/* Some checks would only repeat, less exactly, what has been reported. */
+/* Whether no damage has been found yet. After some, a check that uses this would only repeat it, less exactly. */
 static bool is_whole(const struct visit *visit)
 {
     return visit->run->damage_count == 0;
@@ -61,11 +61,10 @@ static void take_core(struct visit *visit, uint32_t file_line)
         report_damage(visit, "line %u: a core is described twice, or there are over %d", file_line, LOG_MAX_CORES);
         return;
     }
-    visit->cores = grow_for_one_more(visit->cores, count, sizeof *visit->cores);
+    APPEND(visit->cores, visit->run->core_count, (struct known_core){.evidence = visit->record.as.core});
 
-    struct known_core *core = &visit->cores[visit->run->core_count++];
+    struct known_core *core = &visit->cores[count];
 
-    core->evidence = visit->record.as.core;
     judge_core(&core->judgement, &core->evidence);
     if (visit->visitor->core != NULL)
         visit->visitor->core(visit->visitor->context, &core->evidence, &core->judgement);
@@ -82,8 +81,13 @@ static void release_attempt(struct visit *visit, bool last, const struct log_res
     if (last && result == NULL && is_whole(visit))
         report_damage(visit, "%s has no result", visit->held.as.attempt.name);
     if (visit->visitor->attempt != NULL) {
-        const struct log_attempt attempt = {&core->evidence, &core->judgement.caps, &visit->held.as.attempt, last,
-                                            result};
+        const struct log_attempt attempt = {
+            .core = &core->evidence,
+            .caps = &core->judgement.caps,
+            .evidence = &visit->held.as.attempt,
+            .last = last,
+            .result = result,
+        };
 
         visit->visitor->attempt(visit->visitor->context, &attempt);
     }
@@ -221,9 +225,9 @@ static void report_gap(struct visit *visit, const struct kept_line *before, cons
 
     visit->run->loss_count++;
     if (first == last)
-        text_set(numbers, sizeof numbers, "data line %u", first);
+        snprintf(numbers, sizeof numbers, "data line %u", first);
     else
-        text_set(numbers, sizeof numbers, "data lines %u to %u", first, last);
+        snprintf(numbers, sizeof numbers, "data lines %u to %u", first, last);
     if (damaged_line != 0)
         report_damage(visit, "line %u is damaged, which loses %s", damaged_line, numbers);
     else
@@ -288,7 +292,7 @@ static void check_ending(struct visit *visit)
 }
 
 /* The format is the first field of the first line, so it is known even if the rest cannot be read. */
-static bool read_start(struct visit *visit, struct text *error)
+static bool read_start(struct visit *visit, struct error *error)
 {
     char buffer[TEXT_LINE_SIZE];
     struct text ignored = text_over(buffer, sizeof buffer);
@@ -302,8 +306,8 @@ static bool read_start(struct visit *visit, struct text *error)
     if (visit->record.type != LOG_START)
         return true;
     if (visit->record.as.start.format > LOG_FORMAT) {
-        text_add(error, "the log at line %u has format %u, and this lbrlab reads format %d; use a newer one",
-                 visit->run->first_line, visit->record.as.start.format, LOG_FORMAT);
+        error_add(error, "the log at line %u has format %u, and this lbrlab reads format %d; use a newer one",
+                  visit->run->first_line, visit->record.as.start.format, LOG_FORMAT);
         return false;
     }
     visit->run->has_start = decoded && visit->lines[count - 1]->line.ends_record;
@@ -313,14 +317,14 @@ static bool read_start(struct visit *visit, struct text *error)
 }
 
 bool visit_run(const struct log_visitor *visitor, struct log_run *run, const struct run_lines *lines,
-               struct text *error)
+               struct error *error)
 {
-    struct visit *visit = must_have(calloc(1, sizeof *visit));
+    struct visit *visit = allocate(1, sizeof *visit);
 
     visit->visitor = visitor;
     visit->run = run;
     visit->lines = run_lines_sorted(lines);
-    visit->line_count = lines->count;
+    visit->line_count = lines->kept.count;
     run->copies = lines->copies;
 
     const bool readable = read_start(visit, error);

@@ -10,6 +10,6 @@
  * nothing, for a newer format.
  */
 bool visit_run(const struct log_visitor *visitor, struct log_run *run, const struct run_lines *lines,
-               struct text *error);
+               struct error *error);
 
 #endif

@@ -1,17 +1,9 @@
 #include "tools/lbrlab/perfdata/file.h"
 
-#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
 #include "tools/lbrlab/perfdata/header.h"
-
-/* These are newer than some hosts' headers. */
-enum {
-    FORMAT_LOST = 1 << 4,
-    BRANCH_HARDWARE_INDEX = 1 << 17,
-    MISC_MAPPING_BUILD_ID = 1 << 14,
-};
 
 struct file_pass {
     struct perf_file *file;
@@ -141,7 +133,7 @@ static void survey_change(const struct file_pass *pass, struct perf_record *reco
     change.pid = cursor_u32(&record->body);
     change.parent = cursor_u32(&record->body);
     if (record->type == PERF_RECORD_FORK) {
-        /* perf marks the forks that it makes up for running processes, whose mappings follow. */
+        /* perf makes up a fork for each process that was already running. It inherits nothing: its mappings follow. */
         change.kind = record->misc & PERF_RECORD_MISC_FORK_EXEC ? CHANGE_EXEC : CHANGE_FORK;
         matters = change.pid != change.parent;
     } else if (record->type == PERF_RECORD_COMM) {
@@ -158,10 +150,18 @@ static void survey_change(const struct file_pass *pass, struct perf_record *reco
         pass->visitor->change(pass->visitor->context, &change);
 }
 
+static void show_stack(const struct file_pass *pass, const struct perf_stack *stack)
+{
+    const struct stack_receiver *receiver = &pass->visitor->stacks;
+
+    if (receiver->stack != NULL)
+        receiver->stack(receiver->context, stack);
+}
+
 static void survey_sample(struct file_pass *pass, struct perf_record *record)
 {
     struct perf_file *file = pass->file;
-    struct perf_stack stack;
+    struct perf_stack stack = {0};
 
     file->samples++;
     if (!parse_sample(pass, &record->body, &stack)) {
@@ -174,6 +174,7 @@ static void survey_sample(struct file_pass *pass, struct perf_record *record)
     file->several_events |= stack.event != file->stack_event;
     file->out_of_order |= stack.time < pass->latest_time;
     pass->latest_time = stack.time;
+    show_stack(pass, &stack);
 }
 
 static void survey_record(void *context, struct perf_record *record)
@@ -200,25 +201,26 @@ static void survey_record(void *context, struct perf_record *record)
     }
 }
 
-static void explain_no_stacks(const struct perf_file *file, struct text *error)
+static void explain_no_stacks(const struct perf_file *file, struct error *error)
 {
     bool asked = false;
 
     for (uint32_t i = 0; i < file->attribute_count; i++)
         asked |= (file->attributes[i].sample_type & PERF_SAMPLE_BRANCH_STACK) != 0;
     if (!asked && file->attribute_count > 0)
-        text_add(error, "it has no branch stacks; record with perf record -b");
+        error_add(error, "it has no branch stacks; record with perf record -b");
     else if (file->damage[0] != '\0')
-        text_add(error, "%s, and no branch stack is whole", file->damage);
+        error_add(error, "%s, and no branch stack is whole", file->damage);
     else if (file->malformed > 0)
-        text_add(error, "it has no branch stacks that can be read: %lu records are malformed", file->malformed);
+        error_add(error, "it has no branch stacks that can be read: %lu records are malformed", file->malformed);
     else if (file->stacks > 0)
-        text_add(error, "it has no branch stacks: all %lu are empty, as when a hypervisor hides the LBR", file->stacks);
+        error_add(error, "it has no branch stacks: all %lu are empty, as when a hypervisor hides the LBR",
+                  file->stacks);
     else
-        text_add(error, "it has no branch stacks, since it has no samples");
+        error_add(error, "it has no branch stacks, since it has no samples");
 }
 
-bool perf_file_survey(struct perf_file *file, int descriptor, const struct perf_visitor *visitor, struct text *error)
+bool perf_file_survey(struct perf_file *file, int descriptor, const struct perf_visitor *visitor, struct error *error)
 {
     struct file_pass pass = {.file = file, .visitor = visitor};
     struct stat status;
@@ -227,7 +229,7 @@ bool perf_file_survey(struct perf_file *file, int descriptor, const struct perf_
     file->file_size = fstat(descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
     if (!perf_read_header(file, error))
         return false;
-    perf_read_records(file, &(struct perf_record_sink){survey_record, &pass}, visitor);
+    perf_read_records(file, &(struct perf_record_sink){.take = survey_record, .context = &pass}, visitor);
     perf_read_features(file, visitor);
     if (file->entries == 0)
         explain_no_stacks(file, error);
@@ -237,19 +239,18 @@ bool perf_file_survey(struct perf_file *file, int descriptor, const struct perf_
 static void visit_record(void *context, struct perf_record *record)
 {
     struct file_pass *pass = context;
-    struct perf_stack stack;
+    struct perf_stack stack = {0};
 
     pass->ordinal++;
     if (record->type == PERF_RECORD_SAMPLE && parse_sample(pass, &record->body, &stack))
-        pass->visitor->stack(pass->visitor->context, &stack);
+        show_stack(pass, &stack);
 }
 
 void perf_file_visit(struct perf_file *file, const struct perf_visitor *visitor)
 {
     struct file_pass pass = {.file = file, .visitor = visitor};
 
-    if (visitor->stack != NULL)
-        perf_read_records(file, &(struct perf_record_sink){visit_record, &pass}, visitor);
+    perf_read_records(file, &(struct perf_record_sink){.take = visit_record, .context = &pass}, visitor);
 }
 
 void perf_file_clear(struct perf_file *file)

@@ -2,38 +2,14 @@
 #ifndef TOOLS_PERFDATA_FILE_H
 #define TOOLS_PERFDATA_FILE_H
 
+#include "tools/lbrlab/common/error.h"
 #include "tools/lbrlab/common/key_map.h"
+#include "tools/lbrlab/perfdata/stack.h"
 
 enum {
     PERF_MAX_EVENTS = 4096,
-    PERF_BUILD_ID_SIZE = 20,
+
     PERF_NAME_SIZE = 128,
-};
-
-enum perf_entry_flag {
-    ENTRY_MISPREDICTED = 1 << 0,
-    ENTRY_PREDICTED = 1 << 1,
-    ENTRY_IN_TRANSACTION = 1 << 2,
-    ENTRY_ABORTED = 1 << 3,
-    ENTRY_CYCLES_SHIFT = 4,
-    ENTRY_TYPE_SHIFT = 20,
-    ENTRY_NEW_TYPE_SHIFT = 26,
-    ENTRY_TYPE_MASK = 15,
-    ENTRY_TYPE_EXTENDED = 15, /* see the new type */
-};
-
-/* Packed, since a file's records need not be aligned. */
-struct __attribute__((packed, may_alias)) perf_entry {
-    uint64_t from, to, flags;
-};
-
-struct perf_stack {
-    uint64_t ip, period;
-    uint64_t time; /* orders samples and changes; in a file without times, it counts records */
-    uint32_t pid;
-    uint32_t event;
-    size_t count;
-    const struct perf_entry *entries; /* newest first */
 };
 
 enum perf_change_kind {
@@ -55,15 +31,14 @@ struct perf_change {
 
 /* Any function may be NULL. What they are shown lasts until they return. */
 struct perf_visitor {
-    void (*stack)(void *context, const struct perf_stack *stack);
+    struct stack_receiver stacks;
     void (*change)(void *context, const struct perf_change *change);
     void (*progress)(void *context, uint64_t done, uint64_t total);
-    void *context;
+    void *context; /* of those two */
 };
 
 struct perf_attribute {
     uint64_t sample_type, read_format, branch_sample_type, period;
-    bool sample_id_all;
 };
 
 struct perf_file {
@@ -83,16 +58,16 @@ struct perf_file {
     char damage[TEXT_LINE_SIZE]; /* why some of the file could not be read, or empty */
 };
 
-/* Whether the first 8 bytes of a file are those of any perf.data, readable or not. */
-bool perf_has_magic(const void *bytes);
+/* Whether a file that can seek starts as any perf.data does, readable or not. */
+bool is_perf_data(int descriptor);
 
 /*
- * Reads a file that can seek from end to end, showing the visitor its changes. False, with the cause in `error`, if its
+ * Reads a file that can seek from end to end, showing the visitor its changes and stacks. False if its
  * header is unusable or it has no branch stacks. Clear it afterwards in either case; the descriptor stays open.
  */
-bool perf_file_survey(struct perf_file *file, int descriptor, const struct perf_visitor *visitor, struct text *error);
+bool perf_file_survey(struct perf_file *file, int descriptor, const struct perf_visitor *visitor, struct error *error);
 
-/* After the survey, shows the samples that have a branch stack, in the file's order. Calls may nest. */
+/* After the survey, shows the stacks again, in the file's order. */
 void perf_file_visit(struct perf_file *file, const struct perf_visitor *visitor);
 
 void perf_file_clear(struct perf_file *file);

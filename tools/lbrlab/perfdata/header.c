@@ -1,42 +1,30 @@
 #include "tools/lbrlab/perfdata/header.h"
 
-#include <linux/perf_event.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 
 enum {
-    PIPE_HEADER_SIZE = 16,
+
     MAX_ATTRIBUTE_SIZE = 4096,
     MAX_SECTION_SIZE = 8 << 20,
     MAX_IDS = 1 << 20,
-    RECORD_ATTRIBUTE = 64,
-    RECORD_BUILD_ID = 67,
-    RECORD_FEATURE = 80,
-    FEATURE_BUILD_IDS = 2,
-    FEATURE_CPU = 8,
-    FEATURE_EVENTS = 12,
-    MISC_BUILD_ID_SIZE = 1 << 15,
-};
 
-struct file_span {
-    uint64_t offset, size;
-};
-
-struct file_header {
-    char magic[8];
-    uint64_t size, attribute_entry_size;
-    struct file_span attributes, data, event_types;
-    uint64_t features;
 };
 
 struct event_id {
     uint64_t id, attribute;
 };
 
-bool perf_has_magic(const void *bytes)
+/* The others are a big-endian file's, and that of the first version. */
+bool is_perf_data(int descriptor)
 {
-    return memcmp(bytes, "PERFILE2", 8) == 0 || memcmp(bytes, "2ELIFREP", 8) == 0 || memcmp(bytes, "PERFFILE", 8) == 0;
+    char magic[PERF_MAGIC_SIZE + 1] = "";
+
+    return pread(descriptor, magic, PERF_MAGIC_SIZE, 0) == PERF_MAGIC_SIZE &&
+           (text_equal(magic, PERF_MAGIC) || text_equal(magic, "2ELIFREP") || text_equal(magic, "PERFFILE"));
 }
 
 uint32_t perf_attribute_of_id(const struct perf_file *file, uint64_t id)
@@ -52,9 +40,6 @@ static void add_attribute(struct perf_file *file, const void *bytes, size_t size
     struct perf_event_attr raw = {0};
 
     memcpy(&raw, bytes, size < sizeof raw ? size : sizeof raw);
-    file->attributes = grow_for_one_more(file->attributes, file->attribute_count, sizeof *file->attributes);
-    file->attributes[file->attribute_count] = (struct perf_attribute){
-        raw.sample_type, raw.read_format, raw.branch_sample_type, raw.freq ? 1 : raw.sample_period, raw.sample_id_all};
     file->untimed |= !raw.sample_id_all || !(raw.sample_type & PERF_SAMPLE_TIME);
     if (file->attribute_count == 0)
         file->attribute_of_id = KEY_MAP(struct event_id, sizeof(uint64_t));
@@ -64,40 +49,41 @@ static void add_attribute(struct perf_file *file, const void *bytes, size_t size
 
         entry->attribute = file->attribute_count;
     }
-    file->attribute_count++;
+    APPEND(file->attributes, file->attribute_count,
+           (struct perf_attribute){
+               .sample_type = raw.sample_type,
+               .read_format = raw.read_format,
+               .branch_sample_type = raw.branch_sample_type,
+               .period = raw.freq ? 1 : raw.sample_period,
+           });
 }
 
 /* Returns the bytes for the caller to free. The cursor is empty unless the section is whole. */
-static uint8_t *read_section(const struct perf_file *file, struct file_span span, struct byte_cursor *cursor)
+static uint8_t *read_section(const struct perf_file *file, struct perf_section section, struct byte_cursor *cursor)
 {
-    const size_t size = span.size <= MAX_SECTION_SIZE && span.size <= file->file_size ? span.size : 0;
-    uint8_t *bytes = must_have(malloc(size + 1));
+    const size_t size = section.size <= MAX_SECTION_SIZE && section.size <= file->file_size ? section.size : 0;
+    uint8_t *bytes = allocate(size, 1);
 
-    *cursor = (struct byte_cursor){bytes, perf_read_at(file, span.offset, bytes, size) == size ? size : 0, false};
+    *cursor =
+        (struct byte_cursor){.next = bytes, .left = perf_read_at(file, section.offset, bytes, size) == size ? size : 0};
     return bytes;
 }
 
-static bool read_attributes(struct perf_file *file, const struct file_header *header, struct text *error)
+static bool read_attributes(struct perf_file *file, const struct perf_file_header *header, struct error *error)
 {
     const uint64_t entry_size = header->attribute_entry_size;
     uint8_t entry[MAX_ATTRIBUTE_SIZE];
-    struct file_span ids;
+    struct perf_section ids;
 
-    if (entry_size < PERF_ATTR_SIZE_VER0 + sizeof ids || entry_size > sizeof entry) {
-        text_add(error, "its header is damaged: an event's description cannot have %lu bytes", entry_size);
-        return false;
-    }
-    if (header->attributes.size / entry_size > PERF_MAX_EVENTS) {
-        text_add(error, "it has more than %d events", PERF_MAX_EVENTS);
-        return false;
-    }
+    if (entry_size < PERF_ATTR_SIZE_VER0 + sizeof ids || entry_size > sizeof entry)
+        return error_add(error, "its header is damaged: an event's description cannot have %lu bytes", entry_size);
+    if (header->attributes.size / entry_size > PERF_MAX_EVENTS)
+        return error_add(error, "it has more than %d events", PERF_MAX_EVENTS);
     for (uint64_t i = 0; i < header->attributes.size / entry_size; i++) {
         struct byte_cursor cursor;
 
-        if (perf_read_at(file, header->attributes.offset + i * entry_size, entry, entry_size) != entry_size) {
-            text_add(error, "it is cut off inside its header");
-            return false;
-        }
+        if (perf_read_at(file, header->attributes.offset + i * entry_size, entry, entry_size) != entry_size)
+            return error_add(error, "it is cut off inside its header");
         memcpy(&ids, entry + entry_size - sizeof ids, sizeof ids);
 
         uint8_t *bytes = read_section(file, ids, &cursor);
@@ -108,7 +94,7 @@ static bool read_attributes(struct perf_file *file, const struct file_header *he
     return true;
 }
 
-/* Tells the table of features, which follows the data, from a record. */
+/* The table of features starts with an offset into the file. A record's header, read as one, would be far too large. */
 static bool starts_with_section(const struct perf_file *file, uint64_t position)
 {
     uint64_t offset;
@@ -116,7 +102,7 @@ static bool starts_with_section(const struct perf_file *file, uint64_t position)
     return perf_read_at(file, position, &offset, sizeof offset) == sizeof offset && offset <= file->file_size;
 }
 
-static void find_data(struct perf_file *file, const struct file_header *header)
+static void find_data(struct perf_file *file, const struct perf_file_header *header)
 {
     const uint64_t start = header->data.offset < file->file_size ? header->data.offset : file->file_size;
 
@@ -129,29 +115,25 @@ static void find_data(struct perf_file *file, const struct file_header *header)
                          file->file_size - start, header->data.size);
     } else {
         file->data_end = start + header->data.size;
-        file->features = header->features;
+        file->features = header->features[0];
     }
 }
 
-bool perf_read_header(struct perf_file *file, struct text *error)
+bool perf_read_header(struct perf_file *file, struct error *error)
 {
-    struct file_header header = {0};
+    struct perf_file_header header = {0};
     const size_t size = perf_read_at(file, 0, &header, sizeof header);
 
-    if (memcmp(header.magic, "PERFILE2", sizeof header.magic) != 0) {
-        text_add(error, "it is a perf.data from a big-endian machine, or from before branch stacks");
-        return false;
-    }
-    if (size >= PIPE_HEADER_SIZE && header.size == PIPE_HEADER_SIZE) {
+    if (memcmp(header.magic, PERF_MAGIC, sizeof header.magic) != 0)
+        return error_add(error, "it is a perf.data from a big-endian machine, or from before branch stacks");
+    if (size >= PERF_PIPE_HEADER_SIZE && header.size == PERF_PIPE_HEADER_SIZE) {
         file->is_pipe = true;
-        file->data_start = PIPE_HEADER_SIZE;
+        file->data_start = PERF_PIPE_HEADER_SIZE;
         file->data_end = file->file_size;
         return true;
     }
-    if (size < sizeof header) {
-        text_add(error, "it is cut off inside its header");
-        return false;
-    }
+    if (size < sizeof header)
+        return error_add(error, "it is cut off inside its header");
     find_data(file, &header);
     return read_attributes(file, &header, error);
 }
@@ -166,7 +148,7 @@ static void take_build_id(struct perf_record *record, const struct perf_visitor 
 
     const uint8_t size = (uint8_t)cursor_u32(&record->body);
 
-    if (record->misc & MISC_BUILD_ID_SIZE && size < sizeof change.build_id)
+    if (record->misc & MISC_BUILD_ID_HAS_SIZE && size < sizeof change.build_id)
         memset(change.build_id + size, 0, sizeof change.build_id - size);
     change.path = cursor_string(&record->body);
     if (!record->body.overrun && mode < PERF_RECORD_MISC_GUEST_KERNEL && visitor->change != NULL)
@@ -182,7 +164,9 @@ static void take_build_ids(struct byte_cursor *cursor, const struct perf_visitor
         const uint8_t *body = cursor_skip(cursor, size, 1);
 
         if (body != NULL)
-            take_build_id(&(struct perf_record){header.type, header.misc, {body, size, false}}, visitor);
+            take_build_id(
+                &(struct perf_record){.type = header.type, .misc = header.misc, .body = {.next = body, .left = size}},
+                visitor);
     }
 }
 
@@ -192,7 +176,7 @@ static void take_name(struct byte_cursor *cursor, char name[PERF_NAME_SIZE])
     const char *bytes = cursor_skip(cursor, size, 1);
 
     if (bytes != NULL && size > 0)
-        text_set(name, PERF_NAME_SIZE, "%.*s", size < PERF_NAME_SIZE ? (int)size : PERF_NAME_SIZE, bytes);
+        snprintf(name, PERF_NAME_SIZE, "%.*s", size < PERF_NAME_SIZE ? (int)size : PERF_NAME_SIZE, bytes);
 }
 
 static void take_event_name(struct perf_file *file, struct byte_cursor *cursor)
@@ -215,9 +199,9 @@ static void take_feature(struct perf_file *file, uint64_t feature, struct byte_c
 {
     if (feature == FEATURE_BUILD_IDS)
         take_build_ids(cursor, visitor);
-    else if (feature == FEATURE_CPU)
+    else if (feature == FEATURE_CPU_DESCRIPTION)
         take_name(cursor, file->cpu);
-    else if (feature == FEATURE_EVENTS)
+    else if (feature == FEATURE_EVENT_DESCRIPTION)
         take_event_name(file, cursor);
 }
 
@@ -227,18 +211,19 @@ void perf_read_features(struct perf_file *file, const struct perf_visitor *visit
 
     for (unsigned feature = 0; feature < 64; feature++) {
         struct byte_cursor cursor;
-        struct file_span span;
+        struct perf_section section;
 
         if (!(file->features >> feature & 1))
             continue;
-        if (perf_read_at(file, position, &span, sizeof span) != sizeof span || span.offset > file->file_size ||
-            span.size > file->file_size - span.offset) {
+        if (perf_read_at(file, position, &section, sizeof section) != sizeof section ||
+            section.offset > file->file_size || section.size > file->file_size - section.offset) {
             perf_note_damage(file, "it is cut off after its samples, so build ids may be missing");
             return;
         }
-        position += sizeof span;
-        if (feature == FEATURE_BUILD_IDS || feature == FEATURE_CPU || feature == FEATURE_EVENTS) {
-            uint8_t *bytes = read_section(file, span, &cursor);
+        position += sizeof section;
+        if (feature == FEATURE_BUILD_IDS || feature == FEATURE_CPU_DESCRIPTION ||
+            feature == FEATURE_EVENT_DESCRIPTION) {
+            uint8_t *bytes = read_section(file, section, &cursor);
 
             take_feature(file, feature, &cursor, visitor);
             free(bytes);

@@ -4,7 +4,7 @@
 
 #include "tools/lbrlab/perfdata/records.h"
 
-bool perf_read_header(struct perf_file *file, struct text *error);
+bool perf_read_header(struct perf_file *file, struct error *error);
 
 /* After the data, since which event matters is known only then. */
 void perf_read_features(struct perf_file *file, const struct perf_visitor *visitor);
@@ -12,7 +12,7 @@ void perf_read_features(struct perf_file *file, const struct perf_visitor *visit
 /* Takes the records that stand for the header in a pipe, and ignores others. */
 void perf_take_header_record(struct perf_file *file, struct perf_record *record, const struct perf_visitor *visitor);
 
-/* The first for an id that none has. There is at least one. */
+/* The index of the attribute that has this id, or else 0. */
 uint32_t perf_attribute_of_id(const struct perf_file *file, uint64_t id);
 
 #endif

@@ -1,7 +1,7 @@
 #include "tools/lbrlab/perfdata/records.h"
 
 #include <errno.h>
-#include <linux/perf_event.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -15,10 +15,7 @@ enum {
     WINDOW_SIZE = 4 << 20,
     WINDOW_ALIGNMENT = 64 * 1024, /* a multiple of any page size */
     RECORDS_AHEAD = 8,
-    RECORD_TRACING_DATA = 66,
-    RECORD_AUXTRACE = 71,
-    RECORD_COMPRESSED = 81,
-    RECORD_COMPRESSED_PADDED = 83,
+
 };
 
 struct record_reader {
@@ -53,10 +50,8 @@ void perf_note_damage(struct perf_file *file, const char *format, ...)
     if (file->damage[0] != '\0')
         return;
 
-    struct text text = text_over(file->damage, sizeof file->damage);
-
     va_start(arguments, format);
-    text_add_list(&text, format, arguments);
+    vsnprintf(file->damage, sizeof file->damage, format, arguments);
     va_end(arguments);
 }
 
@@ -78,8 +73,11 @@ static size_t frame_record(struct record_reader *reader, const uint8_t *bytes, s
         fail(reader, "a record is shorter than its own header");
     if (reader->failed || header.size > size)
         return 0;
-    *record =
-        (struct perf_record){header.type, header.misc, {bytes + sizeof header, header.size - sizeof header, false}};
+    *record = (struct perf_record){
+        .type = header.type,
+        .misc = header.misc,
+        .body = {.next = bytes + sizeof header, .left = header.size - sizeof header},
+    };
     return header.size;
 }
 
@@ -87,16 +85,16 @@ static size_t frame_record(struct record_reader *reader, const uint8_t *bytes, s
 static void unpack(struct record_reader *reader, struct perf_record *packed)
 {
     const uint64_t size = packed->type == RECORD_COMPRESSED_PADDED ? cursor_u64(&packed->body) : packed->body.left;
-    ZSTD_inBuffer input = {cursor_skip(&packed->body, size, 1), size, 0};
+    ZSTD_inBuffer input = {.src = cursor_skip(&packed->body, size, 1), .size = size};
 
     if (packed->body.overrun)
         fail(reader, "compressed data is longer than its record");
     if (reader->unpacker == NULL) {
         reader->unpacker = must_have(ZSTD_createDStream());
-        reader->unpacked = must_have(malloc(CHUNK_SIZE));
+        reader->unpacked = allocate(CHUNK_SIZE, 1);
     }
     for (bool more = true; more && !reader->failed;) {
-        ZSTD_outBuffer output = {reader->unpacked, CHUNK_SIZE, reader->unpacked_size};
+        ZSTD_outBuffer output = {.dst = reader->unpacked, .size = CHUNK_SIZE, .pos = reader->unpacked_size};
         const size_t result = ZSTD_decompressStream(reader->unpacker, &output, &input);
         struct perf_record record;
         size_t used = 0;

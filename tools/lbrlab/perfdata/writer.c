@@ -3,22 +3,15 @@
 #include <sys/mman.h>
 
 #include "lib/sample/explain.h"
+#include "tools/lbrlab/perfdata/stack.h"
 #include "tools/lbrlab/perfdata/writer_features.h"
 #include "tools/lbrlab/perfdata/writer_stream.h"
 
 enum {
-    FIRST_PID = 100,
+
     PAGE_SIZE = 4096,
     MAX_HARNESS_PAGES = 4,
-    FLAGS_CYCLES_SHIFT = 4,
-    FLAGS_TYPE_SHIFT = 20,
-};
 
-struct file_header {
-    char magic[8];
-    uint64_t size, attribute_entry_size;
-    struct perf_section attributes, data, event_types;
-    uint64_t features[4];
 };
 
 /* One benchmark. */
@@ -26,18 +19,18 @@ struct process {
     FILE *file;
     const struct sample_session *session;
     const struct sample_bench *bench;
-    uint32_t pid;
+
     size_t harness_page_count;
     uint64_t harness_pages[MAX_HARNESS_PAGES];
 };
 
 static void put_ids(const struct process *process)
 {
-    put_u32(process->file, process->pid);
-    put_u32(process->file, process->pid);
+    put_u32(process->file, pid_of_bench(process->bench));
+    put_u32(process->file, pid_of_bench(process->bench));
 }
 
-static void put_mapping(const struct process *process, const struct code_segment *code, const char *path)
+static void put_mapping(const struct process *process, const struct code_extent *code, const char *path)
 {
     const uint64_t body[] = {code->address, code->size, code->file_offset, 0, 0, 0};
 
@@ -51,7 +44,7 @@ static void put_mapping(const struct process *process, const struct code_segment
 
 static void put_process(const struct process *process, const struct export_plan *plan)
 {
-    const struct binary *binary = plan->binaries[process->bench->number];
+    const struct elf_file *binary = plan->files[process->bench->number];
     const char *path = mapped_path(plan, process->bench->number);
     /* perf shows this name on every row of a report. */
     const char *name = plan->sampled->sampling.synthetic ? "synthetic" : "lbrlab";
@@ -60,9 +53,9 @@ static void put_process(const struct process *process, const struct export_plan 
     put_ids(process);
     put_padded(process->file, name);
     if (binary == NULL)
-        put_mapping(process, &(struct code_segment){.size = process->bench->size}, path);
-    for (uint32_t i = 0; binary != NULL && i < binary->code_count; i++)
-        put_mapping(process, &binary->code[i], path);
+        put_mapping(process, &(struct code_extent){.size = process->bench->size}, path);
+    for (size_t i = 0; binary != NULL && i < binary->mapping_count; i++)
+        put_mapping(process, &binary->mappings[i], path);
 }
 
 /* Gives the loop that calls the benchmark a name, so that it is not taken for a stray address. */
@@ -78,53 +71,39 @@ static void map_harness(struct process *process, uint64_t address)
             return;
     }
     process->harness_pages[process->harness_page_count++] = page;
-    put_mapping(process, &(struct code_segment){.address = page, .size = PAGE_SIZE}, "[harness]");
-}
-
-static uint64_t link_address(const struct process *process, uint64_t address)
-{
-    return bench_contains(process->bench, address) ? address - process->bench->load_bias : address;
-}
-
-static uint64_t branch_flags(const struct sample_session *session, const struct sample_record *record)
-{
-    /* perf has no type for an INT instruction or an abort. */
-    const uint64_t type = record->branch_class <= LBRLAB_IRQ ? record->branch_class : LBRLAB_UNKNOWN;
-    const uint64_t prediction = !session->has_mispredict ? 0 : record->mispredicted ? 1 : 2;
-
-    return prediction | (uint64_t)record->in_transaction << 2 | (uint64_t)record->aborted << 3 |
-           (uint64_t)record->cycles << FLAGS_CYCLES_SHIFT | type << FLAGS_TYPE_SHIFT;
+    put_mapping(process, &(struct code_extent){.address = page, .size = PAGE_SIZE}, "[harness]");
 }
 
 static void put_sample(void *context, const struct sample *sample)
 {
     struct process *process = context;
-    const uint64_t ip = link_address(process, sample->ip);
-    uint64_t words[8 + 3 * LBR_MAX_DEPTH], *next = words;
+    struct converted_sample converted;
+    const struct perf_stack *stack = &converted.stack;
+    uint64_t words[8], *next = words;
 
     map_harness(process, sample->ip);
-    *next++ = ip;
-    *next++ = (uint64_t)process->pid << 32 | process->pid;
-    *next++ = process->session->period;
+    for (size_t i = 0; i < sample->count; i++) {
+        map_harness(process, sample->records[i].from);
+        map_harness(process, sample->records[i].to);
+    }
+    convert_sample(&converted, process->session, process->bench, sample);
+    *next++ = stack->ip;
+    *next++ = (uint64_t)stack->pid << 32 | stack->pid;
+    *next++ = stack->period;
     if (is_call_stack(process->session)) {
-        /* perf carries this call chain on from the branch stack. */
+        /* A call chain of two words, which perf carries on from the branch stack. */
         *next++ = 2;
         *next++ = (uint64_t)PERF_CONTEXT_USER;
-        *next++ = ip;
+        *next++ = stack->ip;
     }
-    *next++ = sample->count;
-    for (const struct sample_record *record = sample->records; record < sample->records + sample->count; record++) {
-        map_harness(process, record->from);
-        map_harness(process, record->to);
-        *next++ = link_address(process, record->from);
-        *next++ = link_address(process, record->to);
-        *next++ = branch_flags(process->session, record);
-    }
+    *next++ = stack->count;
 
     const size_t size = (size_t)(next - words) * sizeof *words;
 
-    put_record_header(process->file, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER, size);
+    put_record_header(process->file, PERF_RECORD_SAMPLE, PERF_RECORD_MISC_USER,
+                      size + stack->count * sizeof *stack->entries);
     fwrite(words, size, 1, process->file);
+    fwrite(stack->entries, sizeof *stack->entries, stack->count, process->file);
 }
 
 static void put_data(FILE *file, const struct export_plan *plan)
@@ -133,7 +112,7 @@ static void put_data(FILE *file, const struct export_plan *plan)
     struct process processes[MAX_BENCHES];
 
     for (uint32_t i = 0; i < MAX_BENCHES; i++) {
-        processes[i] = (struct process){file, &sampling->session, &sampling->benches[i], .pid = FIRST_PID + i};
+        processes[i] = (struct process){.file = file, .session = &sampling->session, .bench = &sampling->benches[i]};
         if (plan->chosen[i])
             put_process(&processes[i], plan);
     }
@@ -141,20 +120,22 @@ static void put_data(FILE *file, const struct export_plan *plan)
         const uint32_t bench = sampling->repeats[i].logged.repeat.bench;
 
         if (plan->chosen[bench])
-            sampling_visit(sampling, &sampling->repeats[i], &(struct sample_visitor){put_sample, &processes[bench]});
+            sampling_visit(sampling, &sampling->repeats[i],
+                           &(struct sample_visitor){.sample = put_sample, .context = &processes[bench]});
     }
 }
 
 bool write_perf_data(FILE *file, const struct export_plan *plan)
 {
-    const struct perf_section ids = {sizeof(struct file_header), sizeof(uint64_t)};
-    struct file_header header = {
-        .magic = {'P', 'E', 'R', 'F', 'I', 'L', 'E', '2'},
+    const struct perf_section ids = {.offset = sizeof(struct perf_file_header), .size = sizeof(uint64_t)};
+    struct perf_file_header header = {
+
         .size = sizeof header,
         .attribute_entry_size = ATTRIBUTE_SIZE + sizeof ids,
-        .attributes = {ids.offset + ids.size, ATTRIBUTE_SIZE + sizeof ids},
+        .attributes = {.offset = ids.offset + ids.size, .size = ATTRIBUTE_SIZE + sizeof ids},
     };
 
+    memcpy(header.magic, PERF_MAGIC, sizeof header.magic);
     fwrite(&header, sizeof header, 1, file);
     put_u64(file, EVENT_ID);
     put_attribute(file, &plan->sampled->sampling.session);

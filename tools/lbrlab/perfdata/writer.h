@@ -4,13 +4,13 @@
 
 #include <stdio.h>
 
-#include "tools/lbrlab/commands/export/binary.h"
 #include "tools/lbrlab/log/sampled_run.h"
+#include "tools/lbrlab/symbols/elf_file.h"
 
 struct export_plan {
     const struct sampled_run *sampled;
     bool chosen[MAX_BENCHES];
-    const struct binary *binaries[MAX_BENCHES]; /* NULL where there is none */
+    const struct elf_file *files[MAX_BENCHES]; /* opened by their absolute paths; NULL where there is none */
 };
 
 /* `file` is empty and can seek. Returns false, with errno set, if writing fails. */

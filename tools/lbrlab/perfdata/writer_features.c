@@ -2,28 +2,9 @@
 
 #include "tools/lbrlab/perfdata/writer_stream.h"
 
-enum feature {
-    FEATURE_BUILD_ID = 2,
-    FEATURE_HOSTNAME = 3,
-    FEATURE_VERSION = 5,
-    FEATURE_ARCH = 6,
-    FEATURE_CPU_COUNT = 7,
-    FEATURE_CPU_DESCRIPTION = 8,
-    FEATURE_CPUID = 9,
-    FEATURE_COMMAND_LINE = 11,
-    FEATURE_EVENT_DESCRIPTION = 12,
-    FEATURE_BRANCH_STACK = 15,
-    FEATURE_LIMIT,
-};
-
-enum {
-    PERF_BUILD_ID_SIZE = 20,
-    MISC_BUILD_ID_HAS_SIZE = 1 << 15,
-};
-
 const char *mapped_path(const struct export_plan *plan, size_t bench)
 {
-    return plan->binaries[bench] != NULL ? plan->binaries[bench]->path : plan->sampled->sampling.benches[bench].name;
+    return plan->files[bench] != NULL ? plan->files[bench]->path : plan->sampled->sampling.benches[bench].name;
 }
 
 void put_attribute(FILE *file, const struct sample_session *session)
@@ -59,22 +40,22 @@ static void put_build_ids(FILE *file, const struct export_plan *plan)
 {
     for (size_t i = 0; i < MAX_BENCHES; i++) {
         const struct sample_bench *bench = &plan->sampled->sampling.benches[i];
-        const uint32_t size = bench->build_id_size < PERF_BUILD_ID_SIZE ? bench->build_id_size : PERF_BUILD_ID_SIZE;
-        uint8_t build_id[PERF_BUILD_ID_SIZE] = {0};
+        const struct build_id id = build_id_from(bench->build_id, bench->build_id_size);
+        const uint32_t size = bench->build_id_size < sizeof id ? bench->build_id_size : sizeof id;
 
         if (!plan->chosen[i] || size == 0)
             continue;
-        memcpy(build_id, bench->build_id, size);
+
         put_record_header(file, 0, PERF_RECORD_MISC_USER | MISC_BUILD_ID_HAS_SIZE,
-                          2 * sizeof(uint32_t) + sizeof build_id + padded_size(mapped_path(plan, i)));
+                          2 * sizeof(uint32_t) + sizeof id + padded_size(mapped_path(plan, i)));
         put_u32(file, UINT32_MAX); /* the host, not a guest */
-        fwrite(build_id, sizeof build_id, 1, file);
+        fwrite(&id, sizeof id, 1, file);
         put_u32(file, size);
         put_padded(file, mapped_path(plan, i));
     }
 }
 
-static void put_cpu(FILE *file, const struct sampled_run *sampled, enum feature feature)
+static void put_cpu(FILE *file, const struct sampled_run *sampled, enum perf_feature feature)
 {
     const struct cpu_identity *identity = &sampled->identity;
     char buffer[TEXT_LINE_SIZE];
@@ -90,12 +71,12 @@ static void put_cpu(FILE *file, const struct sampled_run *sampled, enum feature 
     put_string(file, buffer);
 }
 
-static void put_feature(FILE *file, const struct export_plan *plan, enum feature feature)
+static void put_feature(FILE *file, const struct export_plan *plan, enum perf_feature feature)
 {
     const struct sampled_run *sampled = plan->sampled;
 
     switch (feature) {
-    case FEATURE_BUILD_ID:
+    case FEATURE_BUILD_IDS:
         put_build_ids(file, plan);
         break;
     case FEATURE_HOSTNAME:
@@ -137,7 +118,7 @@ static void put_feature(FILE *file, const struct export_plan *plan, enum feature
 static uint64_t choose_features(const struct sampled_run *sampled)
 {
     /* As in perf's own files, call stacks are a call graph, and do not put reports into branch mode. */
-    return 1U << FEATURE_BUILD_ID | 1U << FEATURE_HOSTNAME | 1U << FEATURE_VERSION | 1U << FEATURE_ARCH |
+    return 1U << FEATURE_BUILD_IDS | 1U << FEATURE_HOSTNAME | 1U << FEATURE_VERSION | 1U << FEATURE_ARCH |
            1U << FEATURE_CPU_COUNT | 1U << FEATURE_CPU_DESCRIPTION | (sampled->has_identity ? 1U << FEATURE_CPUID : 0) |
            1U << FEATURE_COMMAND_LINE | 1U << FEATURE_EVENT_DESCRIPTION |
            (is_call_stack(&sampled->sampling.session) ? 0 : 1U << FEATURE_BRANCH_STACK);
@@ -150,7 +131,7 @@ uint64_t put_features(FILE *file, const struct export_plan *plan)
     const size_t count = (size_t)__builtin_popcountll(features);
 
     fwrite(sections, sizeof *sections, count, file);
-    for (enum feature feature = FEATURE_BUILD_ID; feature < FEATURE_LIMIT; feature++) {
+    for (enum perf_feature feature = FEATURE_BUILD_IDS; feature < FEATURE_LIMIT; feature++) {
         if ((features >> feature & 1) == 0)
             continue;
         next->offset = position_in(file);

@@ -2,8 +2,7 @@
 #ifndef TOOLS_PERFDATA_WRITER_FEATURES_H
 #define TOOLS_PERFDATA_WRITER_FEATURES_H
 
-#include <linux/perf_event.h>
-
+#include "tools/lbrlab/perfdata/format.h"
 #include "tools/lbrlab/perfdata/writer.h"
 
 enum {

@@ -2,15 +2,10 @@
 #ifndef TOOLS_PERFDATA_WRITER_STREAM_H
 #define TOOLS_PERFDATA_WRITER_STREAM_H
 
-#include <stdint.h>
 #include <stdio.h>
 #include <string.h>
 
-_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "bit fields and flags are laid out for a little-endian host");
-
-struct perf_section {
-    uint64_t offset, size;
-};
+#include "tools/lbrlab/perfdata/format.h"
 
 static inline uint64_t position_in(FILE *file)
 {
@@ -43,8 +38,9 @@ static inline void put_padded(FILE *file, const char *string)
 /* `size` is that of what follows the header. */
 static inline void put_record_header(FILE *file, uint32_t type, uint16_t misc, size_t size)
 {
-    put_u32(file, type);
-    put_u32(file, misc | (uint32_t)(size + 8) << 16);
+    const struct perf_event_header header = {.type = type, .misc = misc, .size = (uint16_t)(sizeof header + size)};
+
+    fwrite(&header, sizeof header, 1, file);
 }
 
 #endif

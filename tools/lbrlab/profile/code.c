@@ -1,7 +1,6 @@
 #include "tools/lbrlab/profile/code.h"
 
-#include <Zydis/Zydis.h>
-
+#include "tools/lbrlab/symbols/disassembler.h"
 #include "tools/lbrlab/symbols/store.h"
 
 enum { LONGEST_UNSEEN_BLOCK = 64 * 1024 };
@@ -17,7 +16,10 @@ static bool is_patched(const struct object_file *object)
     return object->kind == OBJECT_KERNEL || object->kind == OBJECT_MODULE;
 }
 
-/* A system call may be missing from a recording of one ring, and Linux drops a call of the next instruction. */
+/*
+ * Whether no block can run past the instruction. A system call does not count, since a recording of one ring may lack
+ * it; nor does a call of the next instruction, which Linux drops.
+ */
 static bool always_leaves_record(const struct lbrlab_instruction *instruction, uint64_t address)
 {
     switch (instruction->branch_class) {
@@ -39,24 +41,21 @@ static bool code_allows(const struct place *start, uint64_t length, uint32_t *in
     size_t size, offset = 0;
     const uint8_t *code = object_code(start->object, start->address, &size);
     uint32_t count = 1;
-    ZydisDecoder decoder;
 
     if (length >= size)
         return true;
-    ZydisDecoderInit(&decoder, mode == LBRLAB_MODE_32 ? ZYDIS_MACHINE_MODE_LEGACY_32 : ZYDIS_MACHINE_MODE_LONG_64,
-                     mode == LBRLAB_MODE_32 ? ZYDIS_STACK_WIDTH_32 : ZYDIS_STACK_WIDTH_64);
-    ZydisDecoderEnableMode(&decoder, ZYDIS_DECODER_MODE_MINIMAL, ZYAN_TRUE);
+
     for (; offset < length; count++) {
         const uint64_t address = start->address + offset;
         const struct lbrlab_instruction branch = lbrlab_decode(code + offset, size - offset, address, mode);
-        ZydisDecodedInstruction decoded;
+        const size_t step = instruction_length(object_code_kind(start->object), code + offset, size - offset);
 
         if (!is_patched(start->object) && always_leaves_record(&branch, address))
             return false;
         /* The instruction may just be newer than the decoder. */
-        if (!ZYAN_SUCCESS(ZydisDecoderDecodeInstruction(&decoder, NULL, code + offset, size - offset, &decoded)))
+        if (step == 0)
             return true;
-        offset += decoded.length;
+        offset += step;
     }
     if (offset != length)
         return is_patched(start->object);
@@ -84,7 +83,7 @@ enum lbrlab_class class_from_code(const struct place *from, uint64_t from_addres
     branch.bytes = object_code(from->object, from->address, &branch.size);
     if (branch.bytes == NULL)
         return LBRLAB_UNKNOWN;
-    /* The file's target need not be the one that ran, and so proves no interrupt. */
+    /* Patched code may have had another target than the file's, so a TO that differs is no sign of an interrupt. */
     if (is_patched(from->object))
         return lbrlab_decode(branch.bytes, branch.size, from_address, branch.mode).branch_class;
     return lbrlab_classify_exact(&branch, NULL, 0).branch_class;

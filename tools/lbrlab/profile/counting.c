@@ -1,13 +1,14 @@
 /*
- * Most records belong to a few thousand edges, and are short. Those edges get a table with a counter for each set of
- * flags, so that such a record costs one look-up and one increment; the counters are added up at the end.
+ * In most recordings nearly all records belong to a few thousand edges, and have small cycle counts. An edge that has
+ * been seen often becomes hot: it gets an array with a counter for each cycle count and each combination of prediction
+ * flags. Such a record then costs one look-up and one increment, and the counters are added to their branches and
+ * blocks at the end. All other records are collected in batches, whose memory is prefetched before they are added.
  */
 #include "tools/lbrlab/profile/counting.h"
 
 #include <stdlib.h>
 
 #include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/profile/tally.h"
 
 enum {
     BATCH_SIZE = 32,
@@ -58,12 +59,15 @@ static void add_records(const struct found_record *record, uint32_t count)
     block->cycles_after_miss += (uint64_t)count * record->after_miss * cycles;
 }
 
-static void empty_counter(struct record_counter *counter, struct hot_edge *hot, size_t number)
+static void flush_counter(struct record_counter *counter, struct hot_edge *hot, size_t number)
 {
     const size_t state = number / HOT_CYCLES;
     const uint32_t flags = (uint32_t)(number % HOT_CYCLES << ENTRY_CYCLES_SHIFT | (state & PREDICTION_FLAGS));
 
-    add_records(&(struct found_record){hot->branch, hot->block, flags, state & AFTER_MISS}, hot->counters[number]);
+    add_records(
+        &(struct found_record){
+            .branch = hot->branch, .block = hot->block, .flags = flags, .after_miss = state & AFTER_MISS},
+        hot->counters[number]);
     counter->left_out->impossible_blocks += hot->is_impossible ? hot->counters[number] : 0;
     hot->counters[number] = 0;
 }
@@ -73,7 +77,7 @@ static void count_use_of_edge(struct record_counter *counter, struct graph_edge 
     if (++edge->uses != HOT_AFTER || counter->hot_count == MAX_HOT_EDGES)
         return;
     if (counter->hot == NULL)
-        counter->hot = must_have(calloc(MAX_HOT_EDGES, sizeof *counter->hot));
+        counter->hot = allocate(MAX_HOT_EDGES, sizeof *counter->hot);
 
     struct hot_edge *hot = &counter->hot[counter->hot_count++];
 
@@ -137,7 +141,7 @@ static __attribute__((noinline)) size_t count_hot_run(const struct record_counte
         const uint64_t flags = entry->flags, start = entry[1].to;
         const struct graph_edge *edge = &edges[graph_edge_hash(space, entry, start) & mask];
 
-        /* The CPU stops reading ahead at the end of each page, and what is read once should not fill the caches. */
+        /* The CPU's own prefetcher stops at each page. The input is read once, so it need not stay in the caches. */
         __builtin_prefetch((const void *)((uintptr_t)entry + READ_AHEAD), 0, 0);
         if (!graph_edge_matches(edge, space, entry, start) || edge->hot_number == 0 || flags & UNUSUAL_FLAGS)
             break;
@@ -162,14 +166,14 @@ static bool find_record(struct record_counter *counter, const struct address_spa
         return false;
     }
 
-    struct graph_edge *edge = graph_find_edge(counter->graph, space, entry, older->to);
+    struct graph_edge *edge = graph_find_edge(counter->graph, space, stack, index);
 
     if (edge->hot_number != 0 && !(entry->flags & UNUSUAL_FLAGS)) {
         struct hot_edge *hot = &counter->hot[edge->hot_number - 1];
         const size_t number = counter_number(entry, older);
 
         if (hot->counters[number] == UINT16_MAX)
-            empty_counter(counter, hot, number);
+            flush_counter(counter, hot, number);
         hot->counters[number]++;
         return false;
     }
@@ -177,7 +181,10 @@ static bool find_record(struct record_counter *counter, const struct address_spa
         count_use_of_edge(counter, edge);
     if (edge->block == NULL && older->to != 0)
         counter->left_out->impossible_blocks++;
-    *found = (struct found_record){edge->branch, edge->block, (uint32_t)entry->flags, follows_miss(older)};
+    *found = (struct found_record){.branch = edge->branch,
+                                   .block = edge->block,
+                                   .flags = (uint32_t)entry->flags,
+                                   .after_miss = follows_miss(older)};
     return true;
 }
 
@@ -203,7 +210,7 @@ void counter_finish(struct record_counter *counter)
     for (size_t i = 0; i < counter->hot_count; i++) {
         for (size_t number = 0; number < COUNT_OF(counter->hot[i].counters); number++) {
             if (counter->hot[i].counters[number] > 0)
-                empty_counter(counter, &counter->hot[i], number);
+                flush_counter(counter, &counter->hot[i], number);
         }
     }
     free(counter->hot);

@@ -4,17 +4,11 @@
 
 #include "tools/lbrlab/profile/graph.h"
 
-enum {
-    READ_AHEAD = 2048 /* bytes of the input */
-};
-
-/* What one reading left out. */
-struct omissions {
-    uint64_t empty_entries, doubled_records, impossible_blocks;
-};
+/* How many bytes of the input are prefetched. */
+enum { READ_AHEAD = 2048 };
 
 _Static_assert((int)MISPREDICTED == (int)ENTRY_MISPREDICTED && (int)PREDICTED == (int)ENTRY_PREDICTED,
-               "the flags are the states");
+               "prediction_of relies on it");
 
 /* As in perf, "predicted" wins if both flags are set. */
 static inline enum branch_prediction prediction_of(uint64_t flags)
@@ -22,22 +16,9 @@ static inline enum branch_prediction prediction_of(uint64_t flags)
     return (enum branch_prediction)((flags & (ENTRY_PREDICTED | ENTRY_MISPREDICTED)) & ~(flags >> 1 & 1));
 }
 
-static inline uint16_t cycles_of(uint64_t flags)
-{
-    return (uint16_t)(flags >> ENTRY_CYCLES_SHIFT);
-}
-
 static inline bool is_dropped_as_empty(const struct flow_graph *graph, const struct perf_entry *entry)
 {
     return (entry->from | entry->to) == 0 && !graph->raw;
-}
-
-/* The entry before that one in time; all zero for the oldest. */
-static inline const struct perf_entry *older_than(const struct perf_stack *stack, size_t index)
-{
-    static const struct perf_entry none;
-
-    return index + 1 < stack->count ? &stack->entries[index + 1] : &none;
 }
 
 /* Zero it, and set the first two. A graph can be counted only once. */

@@ -2,9 +2,9 @@
 
 #include <stdlib.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 
-/* One end of a block. Each array of them has one more at its end, with only `before` set. */
+/* The start or the end of a block. Each array has one more at its end, which holds only the total in `before`. */
 struct block_bound {
     const struct place *place;
     const struct flow_block *block;
@@ -18,7 +18,7 @@ static int compare_bounds(const void *left, const void *right)
 
 static void sort_and_sum(struct block_bound *bounds, size_t count)
 {
-    qsort(bounds, count, sizeof *bounds, compare_bounds);
+    sort_array(bounds, count, sizeof *bounds, compare_bounds);
     for (size_t i = 0; i < count; i++)
         bounds[i + 1].before = bounds[i].before + flow_block_count(bounds[i].block);
 }
@@ -26,8 +26,8 @@ static void sort_and_sum(struct block_bound *bounds, size_t count)
 struct coverage_index coverage_index_of(const struct flow *flow)
 {
     struct coverage_index index = {
-        .starts = must_have(calloc(flow->block_count + 1, sizeof *index.starts)),
-        .ends = must_have(calloc(flow->block_count + 1, sizeof *index.ends)),
+        .starts = allocate(flow->block_count + 1, sizeof *index.starts),
+        .ends = allocate(flow->block_count + 1, sizeof *index.ends),
     };
 
     for (size_t i = 0; i < flow->block_count; i++) {
@@ -51,36 +51,31 @@ void coverage_index_clear(struct coverage_index *index)
     *index = (struct coverage_index){0};
 }
 
-enum reach {
-    BELOW = 0,
-    UP_TO = 1,
-};
-
-static size_t count_bounds(const struct block_bound *bounds, size_t count, enum reach reach, const struct place *place)
+static bool is_below(const void *bound, const void *place)
 {
-    size_t low = 0, high = count;
-
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (place_compare(bounds[middle].place, place) < (int)reach)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return place_compare(((const struct block_bound *)bound)->place, place) < 0;
 }
 
-static uint64_t runs_starting(const struct coverage_index *index, enum reach reach, const struct place *place)
+static bool is_at_or_below(const void *bound, const void *place)
 {
-    return index->starts[count_bounds(index->starts, index->count, reach, place)].before;
+    return place_compare(((const struct block_bound *)bound)->place, place) <= 0;
+}
+
+static const struct block_bound *first_start_from(const struct coverage_index *index, const struct place *place)
+{
+    return &index->starts[count_before(place, index->starts, index->count, sizeof *index->starts, is_below)];
+}
+
+static const struct block_bound *first_start_after(const struct coverage_index *index, const struct place *place)
+{
+    return &index->starts[count_before(place, index->starts, index->count, sizeof *index->starts, is_at_or_below)];
 }
 
 static void add_ending(struct coverage *coverage, const struct flow_block *block)
 {
     coverage->taken += flow_block_count(block);
     coverage->predicted += block->counts[PREDICTED];
-    coverage->flagged += block->counts[PREDICTED] + block->counts[MISPREDICTED];
+    coverage->flagged += flagged_count(block->counts);
     if (block->instructions > 0) {
         coverage->instructions += block->instructions * block->timed;
         coverage->cycles += block->cycles;
@@ -89,13 +84,13 @@ static void add_ending(struct coverage *coverage, const struct flow_block *block
 
 struct coverage coverage_at(const struct coverage_index *index, const struct place *place)
 {
-    const size_t next = count_bounds(index->ends, index->count, BELOW, place);
-    const uint64_t ended = index->ends[next].before, started = runs_starting(index, UP_TO, place);
-    struct coverage coverage = {.blocks = started - ended, .entered = started - runs_starting(index, BELOW, place)};
+    const size_t next = count_before(place, index->ends, index->count, sizeof *index->ends, is_below);
+    const uint64_t ended = index->ends[next].before, started = first_start_after(index, place)->before;
+    struct coverage coverage = {.blocks = started - ended, .entered = started - first_start_from(index, place)->before};
 
     if (coverage.blocks == 0)
         return coverage;
-    coverage.at_next_branch = runs_starting(index, UP_TO, index->ends[next].place) - ended;
+    coverage.at_next_branch = first_start_after(index, index->ends[next].place)->before - ended;
     for (size_t i = next; i < index->count && place_compare(index->ends[i].place, place) == 0; i++)
         add_ending(&coverage, index->ends[i].block);
     return coverage;
@@ -103,12 +98,12 @@ struct coverage coverage_at(const struct coverage_index *index, const struct pla
 
 size_t coverage_next_entry(const struct coverage_index *index, const struct place *place, size_t size)
 {
-    const size_t next = count_bounds(index->starts, index->count, UP_TO, place);
+    const struct place *next = first_start_after(index, place)->place;
 
-    if (next == index->count || index->starts[next].place->object != place->object)
+    if (next == NULL || next->object != place->object)
         return 0;
 
-    const uint64_t distance = index->starts[next].place->address - place->address;
+    const uint64_t distance = next->address - place->address;
 
     return distance < size ? distance : 0;
 }

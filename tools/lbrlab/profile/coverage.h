@@ -1,4 +1,11 @@
-/* How many of a recording's blocks contain, start at and end at any address. */
+/*
+ * Block coverage: how many runs of a recording's blocks contain, start at and end at any address.
+ *
+ * Blocks overlap, since control may join a stretch of code at several targets and leave it by several branches. A block
+ * contains an address if it starts at or before it, and does not end before it. So the index keeps all starts, and all
+ * ends, sorted and with running sums of their blocks' runs. The coverage at an address is then the sum of the starts up
+ * to it, less the sum of the ends below it: two binary searches, however many blocks there are.
+ */
 #ifndef TOOLS_PROFILE_COVERAGE_H
 #define TOOLS_PROFILE_COVERAGE_H
 
@@ -15,7 +22,7 @@ struct coverage {
     uint64_t blocks;  /* that contain the address */
     uint64_t entered; /* that start there */
     uint64_t taken;   /* that end there */
-    /* The blocks that contain the first address from here on at which any ends: what `entered` is a share of. */
+    /* `blocks` at the next address where any block ends. `entered` is shown as a share of this. */
     uint64_t at_next_branch;
     uint64_t predicted, flagged;   /* of `taken`; the rest have no prediction flag */
     uint64_t instructions, cycles; /* summed over those of `taken` for which both are known */

@@ -3,7 +3,6 @@
 #include <stdlib.h>
 
 #include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/profile/tally.h"
 
 enum {
     FIRST_CELLS = 4,
@@ -48,7 +47,7 @@ static void grow_cells(struct cycle_tally *tally)
     const struct cycle_tally old = *tally;
 
     tally->mask = old.cells != NULL ? 2 * old.mask + 1 : FIRST_CELLS - 1;
-    tally->cells = must_have(calloc((size_t)tally->mask + 1, sizeof *tally->cells));
+    tally->cells = allocate((size_t)tally->mask + 1, sizeof *tally->cells);
     tally->used = 0;
     for (size_t i = 0; old.cells != NULL && i <= old.mask; i++) {
         if (old.cells[i] != 0)

@@ -1,4 +1,12 @@
-/* The distribution of a branch's cycle counts, in bounded memory. */
+/*
+ * The distribution of a branch's cycle counts, in bounded memory.
+ *
+ * Counts fall into buckets: one for each count below 128, and from there 32 for each power of two, so a percentile is
+ * at most a 32nd too low. A histogram is the plain array of all buckets, and is made only for what is shown. While
+ * counting, each of a program's many branches has a tally instead, because most use only a few buckets. That is a small
+ * hash table of 32-bit cells. The low bits of a cell are its key, which stands for a bucket and the mispredict flag,
+ * and the high bits count its records. When those are full, the key takes one more cell.
+ */
 #ifndef TOOLS_PROFILE_CYCLES_H
 #define TOOLS_PROFILE_CYCLES_H
 
@@ -19,7 +27,7 @@ enum cycle_part {
 
 /* The packed form, which is private. Zero is empty. */
 struct cycle_tally {
-    uint64_t sums[2];
+    uint64_t sums[2]; /* by whether the record was mispredicted */
     uint32_t *cells;
     uint32_t mask, used;
 };
@@ -29,6 +37,14 @@ struct cycle_histogram {
     uint64_t count, sum; /* both exact */
     uint64_t buckets[CYCLE_BUCKETS];
 };
+
+/* `cycles` is not 0, and `count` is from 1 to 65535. */
+void cycle_tally_add(struct cycle_tally *tally, uint16_t cycles, bool mispredicted, uint32_t count);
+
+static inline uint64_t cycle_tally_sum(const struct cycle_tally *tally)
+{
+    return tally->sums[0] + tally->sums[1];
+}
 
 /* Adds to what the histogram has, so that branches can be merged. */
 void cycle_histogram_add(struct cycle_histogram *histogram, const struct cycle_tally *tally, enum cycle_part part);

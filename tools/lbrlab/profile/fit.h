@@ -1,17 +1,16 @@
-/* Tests a file that has only its name to show against the records: is there such a branch at each FROM? */
+/*
+ * Tests the files that were matched by name alone, and so may be another version. Some distinct branches from each are
+ * tried against its code: is there such a branch at FROM?
+ */
 #ifndef TOOLS_PROFILE_FIT_H
 #define TOOLS_PROFILE_FIT_H
 
-#include "tools/lbrlab/common/key_map.h"
-#include "tools/lbrlab/symbols/store.h"
+#include "tools/lbrlab/profile/source.h"
 
-/* Zero it. */
-struct fit_probes {
-    bool gathered;
-    struct key_map by_object;
-};
+/* Looks for the file of every program that has no build id, whether or not a record lies in it. */
+void fit_find_files(struct stack_source *source);
 
-/* A store's `test_fit`, whose context is a struct stack_source. The first call costs one more reading of the input. */
-struct code_fit fit_test(void *context, struct object_file *object);
+/* Tests the files found so far, in one pass; with none to test, there is no pass. False if any file was dropped. */
+bool fit_test_files(struct stack_source *source);
 
 #endif

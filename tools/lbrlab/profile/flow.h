@@ -13,6 +13,17 @@ enum branch_prediction {
     PREDICTION_STATES,
 };
 
+/* Of counts by prediction: those that say whether they were predicted, and all. */
+static inline uint64_t flagged_count(const uint64_t counts[PREDICTION_STATES])
+{
+    return counts[MISPREDICTED] + counts[PREDICTED];
+}
+
+static inline uint64_t total_count(const uint64_t counts[PREDICTION_STATES])
+{
+    return flagged_count(counts) + counts[PREDICTION_UNKNOWN];
+}
+
 /* One pair of places, in whichever process. There is one for each pair, so pointers can be compared. */
 struct flow_branch {
     struct place from, to;
@@ -27,7 +38,7 @@ struct flow_branch {
 
 static inline uint64_t flow_branch_count(const struct flow_branch *branch)
 {
-    return branch->counts[PREDICTION_UNKNOWN] + branch->counts[MISPREDICTED] + branch->counts[PREDICTED];
+    return total_count(branch->counts);
 }
 
 /* Straight-line code from one record's TO to the next one's FROM, both inclusive. */
@@ -42,7 +53,7 @@ struct flow_block {
 
 static inline uint64_t flow_block_count(const struct flow_block *block)
 {
-    return block->counts[PREDICTION_UNKNOWN] + block->counts[MISPREDICTED] + block->counts[PREDICTED];
+    return total_count(block->counts);
 }
 
 /* Where samples fell. */

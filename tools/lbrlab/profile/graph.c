@@ -23,23 +23,17 @@ struct cached_ip {
     struct flow_hit *hit;
 };
 
-/* A run-time pair that followed itself. */
-struct graph_repeat {
-    uint64_t from, to;
-    uint64_t newest, deeper;
-};
-
-void graph_init(struct flow_graph *graph, struct stack_source *source, bool raw)
+void graph_init(struct flow_graph *graph, struct stack_source *source)
 {
     *graph = (struct flow_graph){
         .source = source,
-        .raw = raw,
+        .raw = source->options.raw,
         .branches = KEY_MAP(struct flow_branch, 2 * sizeof(struct place)),
         .blocks = KEY_MAP(struct flow_block, 2 * sizeof(struct place)),
         .hits = KEY_MAP(struct flow_hit, sizeof(struct place)),
         .ips = KEY_MAP(struct cached_ip, offsetof(struct cached_ip, hit)),
-        .repeats = KEY_MAP(struct graph_repeat, offsetof(struct graph_repeat, newest)),
-        .edges = must_have(calloc(FIRST_EDGE_SLOTS, sizeof *graph->edges)),
+
+        .edges = allocate(FIRST_EDGE_SLOTS, sizeof *graph->edges),
         .edge_mask = FIRST_EDGE_SLOTS - 1,
     };
 }
@@ -52,7 +46,7 @@ void graph_clear(struct flow_graph *graph)
     key_map_clear(&graph->blocks);
     key_map_clear(&graph->hits);
     key_map_clear(&graph->ips);
-    key_map_clear(&graph->repeats);
+
     free(graph->edges);
 }
 
@@ -62,15 +56,16 @@ static struct place locate(const struct flow_graph *graph, const struct address_
 }
 
 static struct flow_branch *find_branch(struct flow_graph *graph, const struct address_space *space,
-                                       const struct perf_entry *entry)
+                                       const struct perf_stack *stack, size_t index)
 {
+    const struct perf_entry *entry = &stack->entries[index];
     const struct place ends[] = {locate(graph, space, entry->from), locate(graph, space, entry->to)};
     bool added;
     struct flow_branch *branch = key_map_get(&graph->branches, ends, &added);
 
     if (!added)
         return branch;
-    branch->branch_class = source_class_of(graph->source, entry->flags);
+    branch->branch_class = recorded_class(stack, index);
     if (branch->branch_class == LBRLAB_UNKNOWN)
         branch->branch_class = class_from_code(&branch->from, entry->from, entry->to);
     branch->backward = entry->to <= entry->from;
@@ -97,7 +92,7 @@ static struct flow_block *find_block(struct flow_graph *graph, const struct grap
 
 static struct graph_edge *insert_edge(struct flow_graph *graph, const struct graph_edge *edge)
 {
-    size_t slot = graph_edge_hash(edge->space, &(struct perf_entry){edge->from, edge->to, 0}, edge->start);
+    size_t slot = graph_edge_hash(edge->space, &(struct perf_entry){.from = edge->from, .to = edge->to}, edge->start);
 
     while (graph->edges[slot & graph->edge_mask].branch != NULL)
         slot++;
@@ -123,7 +118,7 @@ static void make_room_for_edge(struct flow_graph *graph)
         return;
     }
     graph->edge_mask = 2 * slots - 1;
-    graph->edges = must_have(calloc(2 * slots, sizeof *old));
+    graph->edges = allocate(2 * slots, sizeof *old);
     for (size_t i = 0; i < slots; i++) {
         if (old[i].branch != NULL)
             insert_edge(graph, &old[i]);
@@ -132,9 +127,15 @@ static void make_room_for_edge(struct flow_graph *graph)
 }
 
 struct graph_edge *graph_add_edge(struct flow_graph *graph, const struct address_space *space,
-                                  const struct perf_entry *entry, uint64_t start)
+                                  const struct perf_stack *stack, size_t index)
 {
-    struct graph_edge edge = {entry->from, entry->to, start, space, .branch = find_branch(graph, space, entry)};
+    struct graph_edge edge = {
+        .from = stack->entries[index].from,
+        .to = stack->entries[index].to,
+        .start = older_than(stack, index)->to,
+        .space = space,
+        .branch = find_branch(graph, space, stack, index),
+    };
 
     edge.block = find_block(graph, &edge);
     make_room_for_edge(graph);
@@ -146,7 +147,7 @@ struct flow_hit *graph_find_hit(struct flow_graph *graph, const struct address_s
     if (graph->ips.count > CACHE_ALLOWANCE + 2 * graph->hits.count)
         key_map_clear(&graph->ips);
 
-    struct cached_ip *cached = key_map_get(&graph->ips, &(struct cached_ip){ip, space, NULL}, NULL);
+    struct cached_ip *cached = key_map_get(&graph->ips, &(struct cached_ip){.ip = ip, .space = space}, NULL);
 
     if (cached->hit == NULL) {
         const struct place place = locate(graph, space, ip);
@@ -154,56 +155,4 @@ struct flow_hit *graph_find_hit(struct flow_graph *graph, const struct address_s
         cached->hit = key_map_get(&graph->hits, &place, NULL);
     }
     return cached->hit;
-}
-
-static bool repeats_older(const struct perf_entry *entry)
-{
-    return entry[0].from == entry[1].from && entry[0].to == entry[1].to && entry->from != 0;
-}
-
-static void count_repeats(void *context, const struct perf_stack *stack)
-{
-    struct key_map *repeats = context;
-
-    for (size_t i = 0; i + 1 < stack->count; i++) {
-        const struct perf_entry *entry = &stack->entries[i];
-
-        /* Of a run of turns, the first two say all there is to know. */
-        if (!repeats_older(entry) || (i > 1 && repeats_older(entry - 1)))
-            continue;
-
-        struct graph_repeat *repeat = key_map_get(repeats, (const uint64_t[]){entry->from, entry->to}, NULL);
-
-        repeat->newest += i == 0;
-        repeat->deeper += i != 0;
-    }
-}
-
-/* A true loop shows at every depth; the erratum, only at the top. This costs one more reading of the input. */
-static bool repeats_only_when_newest(struct flow_graph *graph, const struct perf_entry *entry)
-{
-    if (!graph->has_repeats)
-        source_visit(graph->source, &(struct stack_receiver){count_repeats, &graph->repeats}, NULL);
-    graph->has_repeats = true;
-
-    const struct graph_repeat *repeat = key_map_find(&graph->repeats, (const uint64_t[]){entry->from, entry->to});
-
-    return repeat != NULL && repeat->deeper == 0 && repeat->newest > 1;
-}
-
-bool graph_is_doubled(struct flow_graph *graph, const struct address_space *space, const struct perf_stack *stack)
-{
-    const struct perf_entry *entries = stack->entries;
-
-    if (graph->raw || !graph->source->facts.has_blocks || stack->count < 2 || !repeats_older(entries))
-        return false;
-    /* The CPUs that have the erratum all count cycles. A recording of one ring rightly repeats a branch from the other.
-     */
-    if ((uint16_t)((entries[0].flags | entries[1].flags) >> ENTRY_CYCLES_SHIFT) == 0 ||
-        (entries->from ^ entries->to) >> 63 != 0)
-        return false;
-
-    const struct flow_block *block = graph_find_edge(graph, space, entries, entries->to)->block;
-
-    return block == NULL || (block->instructions == 0 && repeats_only_when_newest(graph, entries));
 }

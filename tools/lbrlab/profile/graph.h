@@ -4,7 +4,10 @@
 
 #include "tools/lbrlab/profile/source.h"
 
-/* A record together with the TO of the one before it, so that one look-up gives both its branch and its block. */
+/*
+ * An edge is a record's run-time addresses, together with the TO of the record before it. Edges are cached, so that one
+ * look-up gives both the record's branch and the block that ends there.
+ */
 struct graph_edge {
     uint64_t from, to, start; /* `start` is 0 if there is no record before */
     const struct address_space *space;
@@ -17,18 +20,24 @@ struct flow_graph {
     struct stack_source *source;
     bool raw;
     struct key_map branches, blocks, hits;
-    struct key_map ips;       /* the place of each run-time ip */
+    struct key_map ips;       /* a cache of the hit of each run-time ip */
     struct graph_edge *edges; /* a cache, with open addressing */
     size_t edge_count, edge_mask;
-    bool has_repeats;
-    struct key_map repeats;
 };
 
-void graph_init(struct flow_graph *graph, struct stack_source *source, bool raw);
+void graph_init(struct flow_graph *graph, struct stack_source *source);
 void graph_clear(struct flow_graph *graph);
 
+/* The entry before that one in time; all zero for the oldest. */
+static inline const struct perf_entry *older_than(const struct perf_stack *stack, size_t index)
+{
+    static const struct perf_entry none;
+
+    return index + 1 < stack->count ? &stack->entries[index + 1] : &none;
+}
+
 struct graph_edge *graph_add_edge(struct flow_graph *graph, const struct address_space *space,
-                                  const struct perf_entry *entry, uint64_t start);
+                                  const struct perf_stack *stack, size_t index);
 
 static inline size_t graph_edge_hash(const struct address_space *space, const struct perf_entry *entry, uint64_t start)
 {
@@ -46,21 +55,21 @@ static inline bool graph_edge_matches(const struct graph_edge *edge, const struc
 
 /* The edge lasts until the next look-up. */
 static inline struct graph_edge *graph_find_edge(struct flow_graph *graph, const struct address_space *space,
-                                                 const struct perf_entry *entry, uint64_t start)
+                                                 const struct perf_stack *stack, size_t index)
 {
+    const struct perf_entry *entry = &stack->entries[index];
+    const uint64_t start = older_than(stack, index)->to;
+
     for (size_t slot = graph_edge_hash(space, entry, start);; slot++) {
         struct graph_edge *edge = &graph->edges[slot & graph->edge_mask];
 
         if (edge->branch == NULL)
-            return graph_add_edge(graph, space, entry, start);
+            return graph_add_edge(graph, space, stack, index);
         if (graph_edge_matches(edge, space, entry, start))
             return edge;
     }
 }
 
 struct flow_hit *graph_find_hit(struct flow_graph *graph, const struct address_space *space, uint64_t ip);
-
-/* Whether the newest record is a copy of the one before it, as Skylake makes, and no turn of a true loop. */
-bool graph_is_doubled(struct flow_graph *graph, const struct address_space *space, const struct perf_stack *stack);
 
 #endif

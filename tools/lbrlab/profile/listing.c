@@ -1,102 +1,51 @@
 #include "tools/lbrlab/profile/listing.h"
 
-#include <Zydis/Zydis.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/common/safe_text.h"
+#include "tools/lbrlab/symbols/disassembler.h"
 
-enum {
-    ASSEMBLY_SIZE = 256,
-    LONGEST_TARGET = 48,
-};
+enum { LONGEST_TARGET = 48 };
 
-struct disassembler {
-    ZydisDecoder decoder;
-    ZydisFormatter formatter;
-};
-
-static void start_disassembler(struct disassembler *disassembler, enum code_kind kind, bool att)
+/* Appends the name of what an operand points at. A target in the same function is plain from its address. */
+static char *with_target(const char *assembly, const struct place *from, struct place target)
 {
-    static const struct {
-        ZydisFormatterProperty property;
-        ZyanUPointer value;
-    } settings[] = {
-        {ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE},
-        {ZYDIS_FORMATTER_PROP_ADDR_PADDING_ABSOLUTE, ZYDIS_PADDING_DISABLED},
-        {ZYDIS_FORMATTER_PROP_DISP_PADDING, ZYDIS_PADDING_DISABLED},
-        {ZYDIS_FORMATTER_PROP_IMM_PADDING, ZYDIS_PADDING_DISABLED},
-    };
+    if (target.symbol == NULL || (target.symbol == from->symbol && target.address != target.symbol->start))
+        return copy_string(assembly);
 
-    if (kind == CODE_X86_32)
-        ZydisDecoderInit(&disassembler->decoder, ZYDIS_MACHINE_MODE_LONG_COMPAT_32, ZYDIS_STACK_WIDTH_32);
-    else
-        ZydisDecoderInit(&disassembler->decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    ZydisFormatterInit(&disassembler->formatter, att ? ZYDIS_FORMATTER_STYLE_ATT : ZYDIS_FORMATTER_STYLE_INTEL);
-    for (size_t i = 0; i < COUNT_OF(settings); i++)
-        ZydisFormatterSetProperty(&disassembler->formatter, settings[i].property, settings[i].value);
-}
+    char *name = target.address == target.symbol->start ? safe_copy(symbol_name(target.symbol)) : place_text(&target);
+    const size_t length = length_within(name, LONGEST_TARGET);
+    char *text = format_string("%s <%.*s%s>", assembly, (int)length, name, name[length] != '\0' ? "..." : "");
 
-/* A target in the same function is plain from its address. */
-static void add_target(struct text *text, const struct place *from, struct place target)
-{
-    const uint64_t address = target.address;
-
-    if (target.symbol == NULL || (target.symbol == from->symbol && address != target.symbol->start))
-        return;
-
-    char *name = address == target.symbol->start ? safe_copy(symbol_name(target.symbol)) : place_text(&target);
-    const size_t whole = strlen(name);
-    size_t length = whole < LONGEST_TARGET ? whole : LONGEST_TARGET;
-
-    while (length > 0 && (name[length] & 0xc0) == 0x80)
-        length--;
-    text_add(text, " <%.*s%s>", (int)length, name, length < whole ? "..." : "");
     free(name);
+    return text;
 }
 
-static bool decode(const struct disassembler *disassembler, struct listing_line *line, size_t available,
-                   struct text *text)
+static char *assembly_of(const struct disassembly *instruction, const struct place *place)
 {
-    ZydisDecodedInstruction instruction;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
-    char words[ASSEMBLY_SIZE];
-
-    if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&disassembler->decoder, line->bytes, available, &instruction, operands)) ||
-        !ZYAN_SUCCESS(ZydisFormatterFormatInstruction(&disassembler->formatter, &instruction, operands,
-                                                      instruction.operand_count_visible, words, sizeof words,
-                                                      line->place.address, NULL)))
-        return false;
-    line->length = instruction.length;
-    text_add(text, "%s", words);
-    for (size_t i = 0; i < instruction.operand_count_visible; i++) {
-        const ZydisDecodedOperand *operand = &operands[i];
-        const bool is_target = operand->type == ZYDIS_OPERAND_TYPE_IMMEDIATE && operand->imm.is_relative;
-        const bool is_data = operand->type == ZYDIS_OPERAND_TYPE_MEMORY && operand->mem.base == ZYDIS_REGISTER_RIP;
-        ZyanU64 address;
-
-        if ((is_target || is_data) &&
-            ZYAN_SUCCESS(ZydisCalcAbsoluteAddress(&instruction, operand, line->place.address, &address)))
-            add_target(text, &line->place,
-                       (is_data ? object_operand_place : object_place)(line->place.object, address));
+    switch (instruction->operand_kind) {
+    case OPERAND_CODE:
+        return with_target(instruction->text, place, object_place(place->object, instruction->operand_address));
+    case OPERAND_DATA:
+        return with_target(instruction->text, place, object_operand_place(place->object, instruction->operand_address));
+    default:
+        return copy_string(instruction->text);
     }
-    return true;
 }
 
-static void disassemble(const struct disassembler *disassembler, const struct coverage_index *index,
+static void decode_line(const struct disassembler *disassembler, const struct coverage_index *index,
                         struct listing_line *line, size_t available)
 {
-    char assembly[ASSEMBLY_SIZE];
-    struct text text = text_over(assembly, sizeof assembly);
+    struct disassembly instruction;
 
     /* Data among the code must not swallow the start of an instruction that is known to have run. */
-    if (!decode(disassembler, line, available, &text) ||
-        (line->coverage.blocks == 0 && coverage_next_entry(index, &line->place, line->length) > 0)) {
-        line->length = 1;
-        text_set(assembly, sizeof assembly, ".byte 0x%02x", *line->bytes);
-    }
-    line->assembly = must_have(strdup(assembly));
+    line->is_instruction =
+        disassemble(disassembler, line->bytes, available, line->place.address, &instruction) &&
+        (line->coverage.blocks > 0 || coverage_next_entry(index, &line->place, instruction.length) == 0);
+    line->length = line->is_instruction ? instruction.length : 1;
+    line->assembly =
+        line->is_instruction ? assembly_of(&instruction, &line->place) : format_string(".byte 0x%02x", *line->bytes);
 }
 
 static void add_counts(struct listing_line *line, const struct flow *flow)
@@ -133,8 +82,7 @@ static void append(struct listing *listing, const struct listing_line *line)
         listing->most_blocks = line->coverage.blocks;
     listing->instructions += line->coverage.instructions;
     listing->cycles += line->coverage.cycles;
-    listing->lines = grow_for_one_more(listing->lines, listing->count, sizeof *line);
-    listing->lines[listing->count++] = *line;
+    APPEND(listing->lines, listing->count, *line);
 }
 
 static uint64_t count_stray_records(const struct listing *listing)
@@ -142,7 +90,7 @@ static uint64_t count_stray_records(const struct listing *listing)
     uint64_t stray = listing->routine->records;
 
     for (size_t i = 0; i < listing->count; i++) {
-        if (!text_starts_with(listing->lines[i].assembly, ".byte"))
+        if (listing->lines[i].is_instruction)
             stray -= listing->lines[i].records;
     }
     return stray;
@@ -151,18 +99,18 @@ static uint64_t count_stray_records(const struct listing *listing)
 struct listing make_listing(const struct flow *flow, const struct coverage_index *index, const struct routine *routine,
                             const struct listing_style *style)
 {
-    struct listing listing = {.routine = routine};
+    struct listing listing = {.routine = routine, .sources = source_cache_empty()};
     struct disassembler disassembler;
     size_t known, offset = 0;
     const uint8_t *code = object_code(routine->start.object, routine->start.address, &known);
 
-    start_disassembler(&disassembler, object_code_kind(routine->start.object), style->att);
+    disassembler_init(&disassembler, object_code_kind(routine->start.object), style->att ? STYLE_ATT : STYLE_INTEL);
     while (offset < routine->size && offset < known && offset < LISTING_MAX_BYTES) {
         struct listing_line line = {.place = routine->start, .bytes = code + offset};
 
         line.place.address += offset;
         line.coverage = coverage_at(index, &line.place);
-        disassemble(&disassembler, index, &line, known - offset);
+        decode_line(&disassembler, index, &line, known - offset);
         add_counts(&line, flow);
         add_source(&listing, &line, style);
         append(&listing, &line);

@@ -20,7 +20,8 @@ struct listing_line {
     struct place place;
     const uint8_t *bytes;
     size_t length;
-    char *assembly; /* safe to print */
+    bool is_instruction; /* else a stray byte */
+    char *assembly;      /* safe to print */
     struct source_line source;
     bool opens_source;       /* the instruction before it is of another line */
     const char *source_text; /* only if it does; untrusted, or NULL */
@@ -60,11 +61,5 @@ enum heat {
 };
 
 enum heat line_heat(const struct listing *listing, const struct listing_line *line);
-
-/* 0 if there are no cycles. */
-static inline double ipc_of(uint64_t instructions, uint64_t cycles)
-{
-    return cycles > 0 ? (double)instructions / (double)cycles : 0.0;
-}
 
 #endif

@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 
 /* A tree is 0 if empty, 2n + 1 if mapping n fills it, and 2n + 2 if node n splits it. */
 struct mapping_node {
@@ -25,8 +25,7 @@ static uint64_t last_address(const struct object_mapping *mapping)
 
 static void add_bound(struct mapping_index *index, uint64_t address)
 {
-    index->bounds = grow_for_one_more(index->bounds, index->bound_count, sizeof *index->bounds);
-    index->bounds[index->bound_count++] = address;
+    APPEND(index->bounds, index->bound_count, address);
 }
 
 void mapping_index_announce(struct mapping_index *index, const struct object_mapping *mapping)
@@ -42,15 +41,14 @@ static int compare_bounds(const void *left_item, const void *right_item)
 {
     const uint64_t left = *(const uint64_t *)left_item, right = *(const uint64_t *)right_item;
 
-    return (left > right) - (left < right);
+    return compare_numbers(left, right);
 }
 
 void mapping_index_seal(struct mapping_index *index)
 {
     size_t kept = 0;
 
-    if (index->bound_count > 0)
-        qsort(index->bounds, index->bound_count, sizeof *index->bounds, compare_bounds);
+    sort_array(index->bounds, index->bound_count, sizeof *index->bounds, compare_bounds);
     for (size_t i = 0; i < index->bound_count; i++) {
         if (kept == 0 || index->bounds[i] != index->bounds[kept - 1])
             index->bounds[kept++] = index->bounds[i];
@@ -66,11 +64,11 @@ static size_t middle_of(struct slot_range range)
 
 static struct slot_range half_of(struct slot_range range, bool upper)
 {
-    return upper ? (struct slot_range){middle_of(range) + 1, range.last}
-                 : (struct slot_range){range.first, middle_of(range)};
+    return upper ? (struct slot_range){.first = middle_of(range) + 1, .last = range.last}
+                 : (struct slot_range){.first = range.first, .last = middle_of(range)};
 }
 
-/* `reach` is the tree's own. The depth is the logarithm of the number of bounds. */
+/* Returns a copy of `tree`, which spans the slots `reach`, with the mapping `leaf` laid over it. */
 static size_t cover(struct mapping_index *index, size_t tree, struct slot_range reach, size_t leaf)
 {
     const struct object_mapping *mapping = index->mappings[leaf / 2];
@@ -86,12 +84,12 @@ static size_t cover(struct mapping_index *index, size_t tree, struct slot_range 
     if (low >= mapping->start && high <= last_address(mapping))
         return leaf;
 
-    struct mapping_node node = is_split(tree) ? index->nodes[tree / 2 - 1] : (struct mapping_node){{tree, tree}};
+    struct mapping_node node =
+        is_split(tree) ? index->nodes[tree / 2 - 1] : (struct mapping_node){.halves = {tree, tree}};
 
     for (size_t half = 0; half < COUNT_OF(node.halves); half++)
         node.halves[half] = cover(index, node.halves[half], half_of(reach, half), leaf);
-    index->nodes = grow_for_one_more(index->nodes, index->node_count, sizeof node);
-    index->nodes[index->node_count++] = node;
+    APPEND(index->nodes, index->node_count, node);
     return 2 * index->node_count;
 }
 
@@ -99,14 +97,13 @@ size_t mapping_index_add(struct mapping_index *index, size_t version, const stru
 {
     if (mapping->size == 0)
         return version;
-    index->mappings = grow_for_one_more(index->mappings, index->mapping_count, sizeof(struct object_mapping *));
-    index->mappings[index->mapping_count++] = mapping;
-    return cover(index, version, (struct slot_range){0, index->bound_count}, 2 * index->mapping_count - 1);
+    APPEND(index->mappings, index->mapping_count, mapping);
+    return cover(index, version, (struct slot_range){.last = index->bound_count}, 2 * index->mapping_count - 1);
 }
 
 const struct object_mapping *mapping_index_find(const struct mapping_index *index, size_t version, uint64_t address)
 {
-    struct slot_range reach = {0, index->bound_count};
+    struct slot_range reach = {.last = index->bound_count};
     size_t tree = version;
 
     while (is_split(tree)) {

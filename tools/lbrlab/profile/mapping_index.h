@@ -1,6 +1,11 @@
 /*
- * Finds the mapping that holds an address, in any of many versions of an address space. A version is a tree that
- * shares all but two paths with the one that it was made from, so adding and finding take logarithmic time.
+ * Finds the mapping that holds an address, in any of many versions of an address space.
+ *
+ * Every mmap makes a new version, and samples need the old ones too, so copying a list for each would take quadratic
+ * memory. This is a persistent segment tree. The starts and ends of all mappings, known beforehand, cut the addresses
+ * into slots. A version is a binary tree over the slots, in which a leaf says that one mapping, or none, fills its
+ * whole range. Adding a mapping copies only the nodes on the paths to its two ends, and shares all others with the
+ * version before, which stays as it was. So adding and finding take logarithmic time, and a fork costs nothing.
  */
 #ifndef TOOLS_PROFILE_MAPPING_INDEX_H
 #define TOOLS_PROFILE_MAPPING_INDEX_H

@@ -3,12 +3,10 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
 #define UPPER_HALF  (UINT64_C(1) << 63)
-
-enum { PAGE_MASK = 4095 };
 
 struct address_space {
     uint32_t pid, parent;
@@ -23,8 +21,7 @@ struct address_space {
 static void add_space(struct process_table *table, struct address_space space)
 {
     space.order = table->space_count;
-    table->spaces = grow_for_one_more(table->spaces, table->space_count, sizeof *table->spaces);
-    table->spaces[table->space_count++] = space;
+    APPEND(table->spaces, table->space_count, space);
 }
 
 void process_table_map(struct process_table *table, uint32_t pid, uint64_t time, const struct object_mapping *mapping)
@@ -62,8 +59,7 @@ static void map_kernel(struct process_table *table, struct object_mapping mappin
             object->anchor = must_have(
                 strdup(text_starts_with(change->path, KERNEL_PATH) ? change->path + strlen(KERNEL_PATH) : "_text"));
     }
-    table->kernel = grow_for_one_more(table->kernel, table->kernel_count, sizeof *table->kernel);
-    table->kernel[table->kernel_count++] = mapping;
+    APPEND(table->kernel, table->kernel_count, mapping);
 }
 
 static bool has_no_file(const char *path)
@@ -75,14 +71,16 @@ static bool has_no_file(const char *path)
 void process_table_take(struct process_table *table, const struct perf_change *change)
 {
     if (change->kind == CHANGE_FORK || change->kind == CHANGE_EXEC) {
-        add_space(table, (struct address_space){change->pid, change->parent, change->time, .kind = change->kind});
+        add_space(table, (struct address_space){
+                             .pid = change->pid, .parent = change->parent, .time = change->time, .kind = change->kind});
         return;
     }
 
     const struct build_id id = build_id_from(change->build_id, sizeof change->build_id), none = {0};
     struct object_file *object = object_store_get(table->store, names_kernel(change) ? KERNEL_PATH : change->path,
                                                   change->kind == CHANGE_MAPPING ? &id : &none);
-    const struct object_mapping mapping = {change->start, change->size, change->offset, object};
+    const struct object_mapping mapping = {
+        .start = change->start, .size = change->size, .offset = change->offset, .object = object};
 
     if (change->kind == CHANGE_BUILD_ID) {
         object->build_id = id;
@@ -100,8 +98,8 @@ static int compare_times(const void *left_item, const void *right_item)
     const struct address_space *left = left_item, *right = right_item;
 
     if (left->time != right->time)
-        return left->time < right->time ? -1 : 1;
-    return (left->order > right->order) - (left->order < right->order);
+        return compare_numbers(left->time, right->time);
+    return compare_numbers(left->order, right->order);
 }
 
 static int compare_spaces(const void *left_item, const void *right_item)
@@ -109,24 +107,21 @@ static int compare_spaces(const void *left_item, const void *right_item)
     const struct address_space *left = left_item, *right = right_item;
 
     if (left->pid != right->pid)
-        return left->pid < right->pid ? -1 : 1;
+        return compare_numbers(left->pid, right->pid);
     return compare_times(left, right);
+}
+
+static bool is_not_after(const void *space, const void *key)
+{
+    return compare_spaces(space, key) <= 0;
 }
 
 /* The last of that process that does not come after `key`. */
 static const struct address_space *search_spaces(const struct process_table *table, const struct address_space *key)
 {
-    size_t low = 0, high = table->space_count;
+    const size_t count = count_before(key, table->spaces, table->space_count, sizeof *key, is_not_after);
 
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (compare_spaces(&table->spaces[middle], key) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low > 0 && table->spaces[low - 1].pid == key->pid ? &table->spaces[low - 1] : NULL;
+    return count > 0 && table->spaces[count - 1].pid == key->pid ? &table->spaces[count - 1] : NULL;
 }
 
 static int compare_times_at(const void *left, const void *right)
@@ -137,7 +132,7 @@ static int compare_times_at(const void *left, const void *right)
 /* In order of time, each space comes after the one that it builds on. */
 static void index_mappings(struct process_table *table)
 {
-    struct address_space **by_time = must_have(calloc(table->space_count + 1, sizeof(struct address_space *)));
+    struct address_space **by_time = allocate(table->space_count, sizeof(struct address_space *));
     struct mapping_index *index = &table->index;
 
     for (size_t i = 0; i < table->space_count; i++) {
@@ -147,7 +142,7 @@ static void index_mappings(struct process_table *table)
     for (size_t i = 0; i < table->kernel_count; i++)
         mapping_index_announce(index, &table->kernel[i]);
     mapping_index_seal(index);
-    qsort(by_time, table->space_count, sizeof(struct address_space *), compare_times_at);
+    sort_array(by_time, table->space_count, sizeof(struct address_space *), compare_times_at);
     for (size_t i = 0; i < table->space_count; i++) {
         struct address_space *space = by_time[i];
 
@@ -161,8 +156,7 @@ static void index_mappings(struct process_table *table)
 /* Every link leads to an earlier change, so no file can make a ring of them. */
 void process_table_finish(struct process_table *table)
 {
-    if (table->space_count > 0)
-        qsort(table->spaces, table->space_count, sizeof *table->spaces, compare_spaces);
+    sort_array(table->spaces, table->space_count, sizeof *table->spaces, compare_spaces);
     for (size_t i = 0; i < table->space_count; i++) {
         struct address_space *space = &table->spaces[i];
 

@@ -1,81 +1,85 @@
+/*
+ * The passes over a recording, one after another:
+ *
+ *   1. The survey finds the processes and their mappings, which perf may write after the samples that need them.
+ *   2. Only if a file was matched by name alone, a pass tests it (fit.h).
+ *   3. Only if a branch without code may be doubled, a pass decides that (doubled.h).
+ *   4. The pass that the view asked for.
+ *
+ * Most recordings map some library that has no build id and that no record lies in. So that this does not cost the
+ * totals a pass, recording_flow counts first, and tests only the files that it then used. If one of those is dropped,
+ * it counts again. A visitor cannot be taken back in that way.
+ */
 #include "tools/lbrlab/profile/recording.h"
 
 #include <stdlib.h>
 
-#include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/common/input.h"
 #include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
 #include "tools/lbrlab/profile/counting.h"
-#include "tools/lbrlab/profile/stacks.h"
+#include "tools/lbrlab/profile/doubled.h"
+#include "tools/lbrlab/profile/fit.h"
 #include "tools/lbrlab/profile/time_order.h"
 
-enum {
-    /* A record of a perf.data has at most 64 KiB. */
-    MAX_ENTRIES = UINT16_MAX / sizeof(struct perf_entry)
-};
+/* A record of a perf.data has at most 64 KiB. */
+enum { MAX_ENTRIES = UINT16_MAX / sizeof(struct perf_entry) };
 
 struct recording {
-    const struct view_options *options;
     struct stack_source source;
+    struct doubled_records doubled;
     struct flow_graph graph;
-    struct omissions left_out; /* by the latest reading */
+    struct omissions left_out; /* by the latest pass */
     struct record_counter counter;
     bool has_flow;
     struct flow flow;
-    struct strings notes;
+
     const struct flow_visitor *visitor;
     const struct stack_receiver *receiver;
-    bool is_unresolved; /* the latest reading needed no files */
+
     struct flow_record records[MAX_ENTRIES];
     struct perf_entry entries[MAX_ENTRIES];
 };
 
-static bool uses_named_file(const struct recording *recording, const char *path, struct text *why)
+/* What is no perf.data can only be a log. */
+static bool check_size(int copy, uint64_t size, struct error *error)
 {
-    const struct object_store *store = &recording->source.store;
-
-    for (size_t i = 0; i < store->named_count; i++) {
-        if (text_equal(store->files[i]->path, path))
-            return object_store_uses_file(store, i, why);
-    }
-    return false;
+    return size <= LOG_MAX_FILE_SIZE || is_perf_data(copy) ||
+           error_add(error, "it is no perf.data, and too long for a log");
 }
 
-bool recordings_use_named_files(struct recording *const *recordings, size_t count)
+int recording_open_input(const char *path, struct error *error)
 {
-    const struct view_options *options = recordings[0]->options;
+    return input_open_seekable(path, check_size, error);
+}
 
-    for (size_t i = 0; i < options->elf_count; i++) {
-        char cause[2 * TEXT_LINE_SIZE] = "";
-        bool used = false;
+struct recording *recording_new(const struct recording_options *options)
+{
+    struct recording *recording = allocate(1, sizeof *recording);
 
-        for (size_t j = 0; j < count && !used; j++) {
-            struct text why = text_over(cause, sizeof cause);
+    source_init(&recording->source, options);
+    graph_init(&recording->graph, &recording->source);
+    recording->doubled = doubled_records_empty();
+    return recording;
+}
 
-            used = uses_named_file(recordings[j], options->elf_paths[i], &why);
-        }
-        if (!used) {
-            print_error("%s is not a file that was sampled: %s", options->elf_paths[i], cause);
-            return false;
-        }
-    }
+bool recording_add_file(struct recording *recording, const char *path, struct error *error)
+{
+    return object_store_add_file(&recording->source.store, path, error);
+}
+
+bool recording_read(struct recording *recording, const char *path, int descriptor, struct error *error)
+{
+    const struct stack_receiver survey = {.stack = doubled_records_survey, .context = &recording->doubled};
+
+    recording->source.facts.path = path;
+    if (!source_read(&recording->source, descriptor, &survey, error))
+        return false;
+    if (recording->source.facts.raw || !recording->source.facts.has_blocks)
+        doubled_records_clear(&recording->doubled);
     return true;
 }
 
-struct recording *recording_open(const char *path, const struct view_options *options)
-{
-    struct recording *recording = must_have(calloc(1, sizeof *recording));
-
-    recording->options = options;
-    graph_init(&recording->graph, &recording->source, options->raw);
-    if (source_open(&recording->source, path, options) &&
-        (options->input_count > 1 || recordings_use_named_files(&recording, 1)))
-        return recording;
-    recording_close(recording);
-    return NULL;
-}
-
-void recording_close(struct recording *recording)
+void recording_free(struct recording *recording)
 {
     if (recording == NULL)
         return;
@@ -83,8 +87,8 @@ void recording_close(struct recording *recording)
     free(recording->flow.blocks);
     free(recording->flow.hits);
     graph_clear(&recording->graph);
-    source_close(&recording->source);
-    strings_clear(&recording->notes);
+    doubled_records_clear(&recording->doubled);
+    source_clear(&recording->source);
     free(recording);
 }
 
@@ -93,13 +97,24 @@ const struct recording_facts *recording_facts(const struct recording *recording)
     return &recording->source.facts;
 }
 
+/*
+ * False if a file was dropped. The graph's places pointed into it, so the graph is then empty again. No view has such a
+ * place yet, since every file that a pass uses is tested before its results are shown.
+ */
+static bool test_files(struct recording *recording)
+{
+    if (fit_test_files(&recording->source))
+        return true;
+    graph_clear(&recording->graph);
+    graph_init(&recording->graph, &recording->source);
+    return false;
+}
+
 static void read_all(struct recording *recording, const struct stack_receiver *receiver, const char *activity)
 {
-    struct progress_line progress = progress_begin(activity);
-
+    doubled_records_prepare(&recording->doubled, &recording->source);
     recording->left_out = (struct omissions){0};
-    source_visit(&recording->source, receiver, &progress);
-    progress_end(&progress);
+    source_visit(&recording->source, receiver, activity);
 }
 
 /* Returns how many of the newest entries to pass over. */
@@ -108,7 +123,7 @@ static size_t begin_stack(struct recording *recording, const struct perf_stack *
 {
     *space = process_table_find(&recording->source.processes, stack->pid, stack->time);
 
-    const bool doubled = graph_is_doubled(&recording->graph, *space, stack);
+    const bool doubled = is_doubled(&recording->doubled, &recording->graph, *space, stack);
 
     recording->left_out.doubled_records += doubled;
     return doubled;
@@ -135,29 +150,38 @@ static void show_sample(void *context, const struct perf_stack *stack)
         if (drops_as_empty(recording, entry))
             continue;
 
-        const uint64_t start = older_than(stack, i)->to;
-        const struct graph_edge *edge = graph_find_edge(&recording->graph, space, entry, start);
+        const struct graph_edge *edge = graph_find_edge(&recording->graph, space, stack, i);
 
-        if (edge->block == NULL && start != 0)
+        if (edge->block == NULL && edge->start != 0)
             recording->left_out.impossible_blocks++;
-        recording->records[count++] = (struct flow_record){edge->branch,
-                                                           edge->block,
-                                                           cycles_of(entry->flags),
-                                                           prediction_of(entry->flags),
-                                                           entry->flags & ENTRY_IN_TRANSACTION,
-                                                           entry->flags & ENTRY_ABORTED};
+        recording->records[count++] = (struct flow_record){
+            .branch = edge->branch,
+            .block = edge->block,
+            .cycles = cycles_of(entry->flags),
+            .prediction = prediction_of(entry->flags),
+            .in_transaction = entry->flags & ENTRY_IN_TRANSACTION,
+            .aborted = entry->flags & ENTRY_ABORTED,
+        };
     }
-    recording->visitor->sample(
-        recording->visitor->context,
-        &(struct flow_sample){graph_find_hit(&recording->graph, space, stack->ip)->ip, stack->period, stack->pid,
-                              recording->source.facts.is_log ? stack->event : 0, count, recording->records});
+
+    const struct flow_sample sample = {
+        .ip = graph_find_hit(&recording->graph, space, stack->ip)->ip,
+        .period = stack->period,
+        .pid = stack->pid,
+        .repeat = stack->repeat,
+        .count = count,
+        .records = recording->records,
+    };
+
+    recording->visitor->sample(recording->visitor->context, &sample);
 }
 
 void recording_visit(struct recording *recording, const struct flow_visitor *visitor)
 {
     recording->visitor = visitor;
-    recording->is_unresolved = false;
-    read_all(recording, &(struct stack_receiver){show_sample, recording}, "reading");
+    fit_find_files(&recording->source);
+    test_files(recording);
+    read_all(recording, &(struct stack_receiver){.stack = show_sample, .context = recording}, "reading");
 }
 
 static void count_sample(void *context, const struct perf_stack *stack)
@@ -200,6 +224,14 @@ static void list_blocks(struct flow *flow, const struct key_map *blocks)
     }
 }
 
+static void count_all(struct recording *recording)
+{
+    recording->flow = (struct flow){0};
+    recording->counter = (struct record_counter){.graph = &recording->graph, .left_out = &recording->left_out};
+    read_all(recording, &(struct stack_receiver){.stack = count_sample, .context = recording}, "reading");
+    counter_finish(&recording->counter);
+}
+
 const struct flow *recording_flow(struct recording *recording)
 {
     const struct flow_graph *graph = &recording->graph;
@@ -208,10 +240,9 @@ const struct flow *recording_flow(struct recording *recording)
     if (recording->has_flow)
         return flow;
     recording->has_flow = true;
-    recording->is_unresolved = false;
-    recording->counter = (struct record_counter){.graph = &recording->graph, .left_out = &recording->left_out};
-    read_all(recording, &(struct stack_receiver){count_sample, recording}, "reading");
-    counter_finish(&recording->counter);
+    do
+        count_all(recording);
+    while (!test_files(recording));
     flow->branches = key_map_sorted(&graph->branches, compare_both_places);
     flow->branch_count = graph->branches.count;
     flow->hits = key_map_sorted(&graph->hits, compare_first_places);
@@ -223,7 +254,7 @@ const struct flow *recording_flow(struct recording *recording)
         for (size_t state = 0; state < PREDICTION_STATES; state++)
             flow->counts[state] += branch->counts[state];
         flow->records += flow_branch_count(branch);
-        flow->cycles += branch->cycles.sums[0] + branch->cycles.sums[1];
+        flow->cycles += cycle_tally_sum(&branch->cycles);
     }
     return flow;
 }
@@ -235,6 +266,7 @@ static void clean_stack(void *context, const struct perf_stack *stack)
     const struct address_space *space;
 
     clean.entries = recording->entries;
+    clean.classes = NULL;
     clean.count = 0;
     for (size_t i = begin_stack(recording, stack, &space); i < stack->count; i++) {
         __builtin_prefetch((const void *)((uintptr_t)&stack->entries[i] + READ_AHEAD), 0, 0);
@@ -246,69 +278,23 @@ static void clean_stack(void *context, const struct perf_stack *stack)
 
 void recording_visit_stacks(struct recording *recording, const struct stack_receiver *receiver, bool with_progress)
 {
-    const struct stack_receiver cleaner = {clean_stack, recording};
+    const struct stack_receiver cleaner = {.stack = clean_stack, .context = recording};
     struct time_order order = {.receiver = &cleaner};
-    const struct stack_receiver sorter = {time_order_take, &order};
+    const struct stack_receiver sorter = {.stack = time_order_take, .context = &order};
 
     recording->receiver = receiver;
-    recording->is_unresolved = true;
+    doubled_records_find_files(&recording->doubled, &recording->source);
+    test_files(recording);
     read_all(recording, recording->source.perf.out_of_order ? &sorter : &cleaner, with_progress ? "reading" : NULL);
     time_order_finish(&order);
 }
 
-/* Without `has_blocks` no pair of records is expected to make one. */
-static uint64_t impossible_blocks(const struct recording *recording)
+struct omissions recording_omissions(const struct recording *recording)
 {
-    return recording->source.facts.has_blocks ? recording->left_out.impossible_blocks : 0;
-}
+    struct omissions omissions = recording->left_out;
 
-static void add_omission(struct text *text, uint64_t count, const char *singular, const char *plural)
-{
-    if (count > 0)
-        text_add(text, "%s%lu %s", text->length > 0 ? ", " : "", count, count == 1 ? singular : plural);
-}
-
-const struct strings *recording_notes(struct recording *recording)
-{
-    const struct omissions *left_out = &recording->left_out;
-    char buffer[TEXT_LINE_SIZE];
-    struct text omitted = text_over(buffer, sizeof buffer);
-
-    strings_clear(&recording->notes);
-    source_add_notes(&recording->source, &recording->notes);
-    if (!recording->is_unresolved)
-        source_add_file_notes(&recording->source, &recording->notes);
-    add_omission(&omitted, left_out->empty_entries, "empty entry", "empty entries");
-    add_omission(&omitted, left_out->doubled_records, "doubled record", "doubled records");
-    add_omission(&omitted, impossible_blocks(recording), "impossible block", "impossible blocks");
-    if (omitted.length > 0 && !recording->graph.raw)
-        add_note(&recording->notes, "left out: %s; --raw keeps what perf keeps", buffer);
-    return &recording->notes;
-}
-
-void recording_print_notes(struct recording *recording)
-{
-    const struct strings *notes = recording_notes(recording);
-
-    for (size_t i = 0; i < notes->count; i++)
-        print_error("%s: %s", recording->source.facts.path, notes->items[i]);
-}
-
-json_t *recording_json(struct recording *recording)
-{
-    const struct recording_facts *facts = &recording->source.facts;
-    const struct strings *notes = recording_notes(recording);
-    json_t *list = must_have(json_array());
-
-    for (size_t i = 0; i < notes->count; i++)
-        json_array_append_new(list, view_json_text(notes->items[i]));
-    return must_have(json_pack(
-        "{so ss so so sb sb sb sb sb s{so so so} so}", "path", view_json_text(facts->path), "format",
-        facts->is_log ? "log" : "perf.data", "event", view_json_text(facts->event[0] != '\0' ? facts->event : NULL),
-        "cpu", view_json_text(facts->cpu[0] != '\0' ? facts->cpu : NULL), "synthetic", facts->synthetic, "call_stack",
-        facts->call_stack, "has_blocks", facts->has_blocks, "raw", recording->graph.raw, "whole",
-        facts->is_log ? recording->source.log.run.damage_count == 0 : recording->source.perf.damage[0] == '\0',
-        "left_out", "empty_entries", view_json_count(recording->left_out.empty_entries), "doubled_records",
-        view_json_count(recording->left_out.doubled_records), "impossible_blocks",
-        view_json_count(impossible_blocks(recording)), "notes", list));
+    /* Unless every branch was recorded, no pair of records is expected to make a block. */
+    if (!recording->source.facts.has_blocks)
+        omissions.impossible_blocks = 0;
+    return omissions;
 }

@@ -2,27 +2,48 @@
 #ifndef TOOLS_PROFILE_RECORDING_H
 #define TOOLS_PROFILE_RECORDING_H
 
-#include <jansson.h>
-
-#include "lib/sample/sample.h"
-#include "tools/lbrlab/commands/shared/view.h"
-#include "tools/lbrlab/common/strings.h"
+#include "tools/lbrlab/log/sampled_run.h"
+#include "tools/lbrlab/perfdata/file.h"
 #include "tools/lbrlab/profile/flow.h"
+#include "tools/lbrlab/symbols/store.h"
 
 struct recording;
+
+/* Its strings must last. */
+struct recording_options {
+    const char *symfs, *kallsyms; /* either may be NULL */
+    const char *bench;            /* of a log: only this one, by name or number; or NULL */
+    uint32_t run;                 /* of a log; 0 for the last that sampled */
+    bool raw;                     /* keep what perf keeps */
+    /* Is told how far each long pass has come, and at its end that `done` is `total`. May be NULL. */
+    void (*progress)(const char *activity, uint64_t done, uint64_t total);
+};
+
+/* What the latest pass left out, or would have unless `raw`. */
+struct omissions {
+    uint64_t empty_entries, doubled_records, impossible_blocks;
+};
 
 struct recording_facts {
     const char *path;
     const char *event, *cpu; /* safe to print; empty if not known */
     uint32_t filter;         /* enum branch_filter */
     bool is_log;
+    bool is_other_log; /* after a failed recording_read: it is a log, but of a check or the like */
+    bool raw;
     bool synthetic;  /* mispredicts and cycles come from the virtual LBR */
     bool call_stack; /* the records are the calls still open, the innermost first */
-    bool has_blocks; /* every taken branch was recorded, or --raw pretends so */
+    bool has_blocks; /* every taken branch was recorded, or `raw` pretends so */
     /* Of a log: the repeats of the chosen benchmarks. */
     const struct sample_repeat *repeats;
     size_t repeat_count;
     const struct sample_bench *benches; /* by the repeats' `bench` */
+    unsigned chosen_benches;
+
+    /* For what was lost, cut off or not found. Of the first two, the one that it is not is empty. */
+    const struct sampled_run *log;
+    const struct perf_file *perf;
+    const struct object_store *store;
 };
 
 struct flow_record {
@@ -33,7 +54,7 @@ struct flow_record {
     bool in_transaction, aborted;
 };
 
-/* Unless --raw was given, it has no empty entries and no doubled record. `count` may be 0. */
+/* Unless `raw`, it has no empty entries and no doubled record. `count` may be 0. */
 struct flow_sample {
     struct place ip;
     uint64_t period;
@@ -48,25 +69,30 @@ struct flow_visitor {
     void *context;
 };
 
-/* "-" is standard input. Returns NULL after saying why; the exit status is then EXIT_USAGE. `options` must last. */
-struct recording *recording_open(const char *path, const struct view_options *options);
-void recording_close(struct recording *recording);
+/* Returns a descriptor for recording_read, which the caller closes; or -1. "-" is standard input. */
+int recording_open_input(const char *path, struct error *error);
+
+/* Make one, name any files that were sampled, and read it. Free it whether or not those succeed. */
+struct recording *recording_new(const struct recording_options *options);
+bool recording_add_file(struct recording *recording, const char *path, struct error *error);
+/* `path` is only what the facts call it. Both must last. */
+bool recording_read(struct recording *recording, const char *path, int descriptor, struct error *error);
+void recording_free(struct recording *recording);
 
 const struct recording_facts *recording_facts(const struct recording *recording);
 
 /*
- * Each of these two reads the whole input, showing progress on a terminal, and may be called in any order. Places,
- * branches and blocks last until recording_close. Samples come in the file's order.
+ * Each of these three goes through the whole input, and they may be called in any order. Places, branches and blocks
+ * last as long as the recording.
  */
-void recording_visit(struct recording *recording, const struct flow_visitor *visitor);
+
+/* The totals. They are counted only once. */
 const struct flow *recording_flow(struct recording *recording);
+/* The samples, in the file's order. */
+void recording_visit(struct recording *recording, const struct flow_visitor *visitor);
+/* The stacks with their raw addresses and flags, in order of time, less empty entries and doubled records. */
+void recording_visit_stacks(struct recording *recording, const struct stack_receiver *receiver, bool with_progress);
 
-/* After either: what was left out, missing or cut off, and whether the data is synthetic. Safe to print. */
-const struct strings *recording_notes(struct recording *recording);
-/* Writes those to standard error. Every view does so once. */
-void recording_print_notes(struct recording *recording);
-
-/* The facts, the counts of what was left out and the notes: the member "input" of every view's JSON. */
-json_t *recording_json(struct recording *recording);
+struct omissions recording_omissions(const struct recording *recording);
 
 #endif

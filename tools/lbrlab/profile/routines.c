@@ -2,42 +2,28 @@
 
 #include <stdlib.h>
 
+#include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/key_map.h"
-#include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/safe_text.h"
 
 enum {
     WIDEST_GAP = 128, /* between two blocks of one nameless routine */
 };
 
+/* Branches and hits both start with the place by which they are sorted. */
+static bool lies_below(const void *item, const void *place)
+{
+    return place_compare(*(const struct place *const *)item, place) < 0;
+}
+
 size_t first_branch_from(const struct flow *flow, const struct place *place)
 {
-    size_t low = 0, high = flow->branch_count;
-
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (place_compare(&flow->branches[middle]->from, place) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_before(place, flow->branches, flow->branch_count, sizeof(struct flow_branch *), lies_below);
 }
 
 size_t first_hit_from(const struct flow *flow, const struct place *place)
 {
-    size_t low = 0, high = flow->hit_count;
-
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (place_compare(&flow->hits[middle]->ip, place) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return count_before(place, flow->hits, flow->hit_count, sizeof(struct flow_hit *), lies_below);
 }
 
 static void add_routine(struct routines *routines, const struct flow *flow, struct place start, uint64_t size)
@@ -57,23 +43,18 @@ static void add_routine(struct routines *routines, const struct flow *flow, stru
     for (size_t i = first_branch_from(flow, &start);
          i < flow->branch_count && place_within(&flow->branches[i]->from, &start, size); i++)
         routine.records += flow_branch_count(flow->branches[i]);
-    routines->items = grow_for_one_more(routines->items, routines->count, sizeof routine);
-    routines->items[routines->count++] = routine;
+    APPEND(routines->items, routines->count, routine);
 }
-
-struct seen_symbol {
-    const struct symbol *symbol;
-};
 
 static void note_symbol(struct key_map *seen, const struct place *place)
 {
     if (place->symbol != NULL)
-        key_map_get(seen, &(struct seen_symbol){place->symbol}, NULL);
+        key_map_get(seen, &place->symbol, NULL);
 }
 
 static void add_functions(struct routines *routines, const struct flow *flow, const char *name)
 {
-    struct key_map seen = KEY_MAP(struct seen_symbol, sizeof(struct seen_symbol));
+    struct key_map seen = KEY_MAP(struct symbol *, sizeof(struct symbol *));
 
     for (size_t i = 0; i < flow->hit_count; i++)
         note_symbol(&seen, &flow->hits[i]->ip);
@@ -82,10 +63,12 @@ static void add_functions(struct routines *routines, const struct flow *flow, co
         note_symbol(&seen, &flow->branches[i]->to);
     }
     for (size_t i = 0; i < seen.count; i++) {
-        const struct symbol *symbol = ((const struct seen_symbol *)key_map_item(&seen, i))->symbol;
+        const struct symbol *symbol = *(const struct symbol *const *)key_map_item(&seen, i);
 
         if (name == NULL || symbol_is_named(symbol, name))
-            add_routine(routines, flow, (struct place){symbol->object, symbol->start, symbol}, symbol->size);
+            add_routine(routines, flow,
+                        (struct place){.object = symbol->object, .address = symbol->start, .symbol = symbol},
+                        symbol->size);
     }
     key_map_clear(&seen);
 }
@@ -119,9 +102,9 @@ static int compare_heat(const void *left_item, const void *right_item)
     const struct routine *left = left_item, *right = right_item;
 
     if (left->period != right->period)
-        return left->period > right->period ? -1 : 1;
+        return compare_numbers(right->period, left->period);
     if (left->records != right->records)
-        return left->records > right->records ? -1 : 1;
+        return compare_numbers(right->records, left->records);
     return place_compare(&left->start, &right->start);
 }
 
@@ -132,8 +115,7 @@ struct routines find_routines(const struct flow *flow, const char *name)
     add_functions(&routines, flow, name);
     if (name == NULL)
         add_nameless(&routines, flow);
-    if (routines.count > 0)
-        qsort(routines.items, routines.count, sizeof *routines.items, compare_heat);
+    sort_array(routines.items, routines.count, sizeof *routines.items, compare_heat);
     return routines;
 }
 

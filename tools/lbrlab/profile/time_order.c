@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 
 enum {
     /* What 32 CPUs write in one of perf record's rounds. */
@@ -50,10 +50,9 @@ void time_order_take(void *context, const struct perf_stack *stack)
     struct held_stack *held = must_have(malloc(held_size(stack)));
     size_t hole = order->count;
 
-    *held = (struct held_stack){*stack, order->arrivals++};
+    *held = (struct held_stack){.stack = *stack, .arrival = order->arrivals++};
     held->stack.entries = memcpy(held->entries, stack->entries, stack->count * sizeof *stack->entries);
-    if (order->count++ == order->capacity)
-        order->heap = grow_for_one_more(order->heap, order->capacity++, sizeof(struct held_stack *));
+    APPEND(order->heap, order->count, held);
     for (; hole > 0 && comes_first(held, order->heap[(hole - 1) / 2]); hole = (hole - 1) / 2)
         order->heap[hole] = order->heap[(hole - 1) / 2];
     order->heap[hole] = held;

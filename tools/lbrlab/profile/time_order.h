@@ -2,13 +2,13 @@
 #ifndef TOOLS_PROFILE_TIME_ORDER_H
 #define TOOLS_PROFILE_TIME_ORDER_H
 
-#include "tools/lbrlab/profile/source.h"
+#include "tools/lbrlab/perfdata/stack.h"
 
 /* Zero it, and set `receiver`. */
 struct time_order {
     const struct stack_receiver *receiver;
-    struct held_stack **heap;
-    size_t count, capacity, bytes;
+    struct held_stack **heap; /* a binary heap, with the earliest first */
+    size_t count, bytes;
     uint64_t arrivals;
 };
 

@@ -1,6 +1,7 @@
 #include "tools/lbrlab/score/branch_rows.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "tools/lbrlab/common/csv_values.h"
 
@@ -18,7 +19,39 @@ bool find_branch_columns(struct table *table, struct branch_columns *columns)
         columns->hardware_type = table_column(table, "hw_type");
     columns->handler = table_column(table, "handler");
     columns->events_only = table_column(table, "events_only");
-    return !table->errors;
+    return table->errors == 0;
+}
+
+static bool parse_mode(const char *text, enum lbrlab_mode *mode)
+{
+    uint64_t bits;
+
+    if (!parse_number(text, 64, &bits) || (bits != 32 && bits != 64))
+        return false;
+    *mode = bits == 32 ? LBRLAB_MODE_32 : LBRLAB_MODE_64;
+    return true;
+}
+
+static bool parse_hardware_type(const char *text, struct lbrlab_branch *branch)
+{
+    uint64_t type;
+
+    if (!parse_number(text, 15, &type))
+        return false;
+    branch->has_hardware_type = true;
+    branch->hardware_type = (uint8_t)type;
+    return true;
+}
+
+bool parse_vector(const char *text, struct lbrlab_handler *handler)
+{
+    uint64_t vector = 0;
+
+    handler->any_vector = strcasecmp(text, "any") == 0;
+    if (!handler->any_vector && !parse_number(text, UINT8_MAX, &vector))
+        return false;
+    handler->vector = (uint8_t)vector;
+    return true;
 }
 
 static bool read_context(struct table *table, const struct branch_columns *columns, struct lbrlab_branch *branch)
@@ -33,7 +66,7 @@ static bool read_context(struct table *table, const struct branch_columns *colum
         return table_bad_cell(table, columns->aborted, "1 or 0");
     if (!is_absent(type) && !parse_hardware_type(type, branch))
         return table_bad_cell(table, columns->hardware_type, "an Architectural LBR type from 0 to 15");
-    if (branch->mode == LBRLAB_MODE_32 && branch->from > UINT32_MAX && branch->size)
+    if (branch->mode == LBRLAB_MODE_32 && branch->from > UINT32_MAX && branch->size > 0)
         return table_bad_cell(table, columns->from, "an address that 32-bit code can have");
     return true;
 }
@@ -51,7 +84,7 @@ static bool read_handlers(struct table *table, const struct branch_columns *colu
         const size_t length = strcspn(vectors, " ");
         char vector[16];
 
-        text_set(vector, sizeof vector, "%.*s", (int)length, vectors);
+        snprintf(vector, sizeof vector, "%.*s", (int)length, vectors);
         if (length >= sizeof vector || row->handler_count == MAX_ROW_HANDLERS || !parse_vector(vector, &handler))
             return table_bad_cell(table, columns->handler, "the vectors (0 to 255, or any) whose handler is at TO");
         row->handlers[row->handler_count++] = handler;

@@ -29,4 +29,7 @@ bool find_branch_columns(struct table *table, struct branch_columns *columns);
 bool read_branch_row(struct table *table, const struct branch_columns *columns, const struct lbrlab_branch *defaults,
                      struct branch_row *row);
 
+/* 0 to 255, or "any". */
+bool parse_vector(const char *text, struct lbrlab_handler *handler);
+
 #endif

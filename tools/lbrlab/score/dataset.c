@@ -2,16 +2,17 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
-#include "lib/check/judge.h"
 #include "lib/check/kind.h"
-#include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/log/reader.h"
+#include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/common/input.h"
+#include "tools/lbrlab/common/strings.h"
 
 struct collector {
     struct dataset *dataset;
     const char *path;
+    const struct line_sink *warnings;
     bool full;
 };
 
@@ -26,8 +27,7 @@ static void note_handlers(struct labelled_record *entry, const struct lbrlab_han
     }
 }
 
-static struct labelled_record make_entry(const struct log_attempt *attempt, const struct row *row,
-                                         const struct lbrlab_handler handlers[VECTOR_COUNT])
+struct labelled_record labelled_record_of(const struct log_attempt *attempt, const struct row *row)
 {
     const struct transfer *transfer = row->transfer;
     struct labelled_record entry = {
@@ -40,8 +40,8 @@ static struct labelled_record make_entry(const struct log_attempt *attempt, cons
         .hardware_truth = label_of_hardware_type(kind_facts(transfer->kind)->hardware_type),
     };
 
-    text_set(entry.case_name, sizeof entry.case_name, "%s", attempt->evidence->name);
-    text_set(entry.from_label, sizeof entry.from_label, "%s", transfer->from_label);
+    snprintf(entry.case_name, sizeof entry.case_name, "%s", attempt->evidence->name);
+    snprintf(entry.from_label, sizeof entry.from_label, "%s", transfer->from_label);
     for (size_t i = 0; i < CLASSIFIER_COUNT; i++)
         entry.answers[i] = LABEL_MISSING;
     if (!row->captured)
@@ -51,23 +51,18 @@ static struct labelled_record make_entry(const struct log_attempt *attempt, cons
     entry.answers[CLASSIFIER_EXACT] = label_of_result(&row->exact);
     entry.answers[CLASSIFIER_PERF] = label_of_result(&row->perf);
     entry.answers[CLASSIFIER_HARDWARE] = label_of_hardware_type(row->record.hardware_type);
-    note_handlers(&entry, handlers);
     return entry;
 }
 
-static void append(struct dataset *dataset, const struct labelled_record *entry)
+struct instruction_text instruction_of(const struct labelled_record *entry)
 {
-    if (dataset->count == dataset->capacity) {
-        dataset->capacity = dataset->capacity ? 2 * dataset->capacity : 1024;
-        dataset->entries = must_have(reallocarray(dataset->entries, dataset->capacity, sizeof *entry));
-    }
-    dataset->entries[dataset->count++] = *entry;
-    dataset->captured += entry->captured;
+    return describe_instruction(entry->captured ? &entry->code : NULL, entry->record.from);
 }
 
 static void collect_attempt(void *context, const struct log_attempt *attempt)
 {
     struct collector *collector = context;
+    struct dataset *dataset = collector->dataset;
     struct judgement judgement;
     struct lbrlab_handler handlers[VECTOR_COUNT];
 
@@ -75,15 +70,19 @@ static void collect_attempt(void *context, const struct log_attempt *attempt)
         return;
     judge_attempt(&judgement, attempt->core, attempt->caps, attempt->evidence);
     handlers_for_classifier(handlers, attempt->core, attempt->evidence);
-    collector->full = collector->dataset->count + judgement.row_count > DATASET_MAX_ENTRIES;
+    collector->full = dataset->count + judgement.row_count > DATASET_MAX_ENTRIES;
     for (uint32_t i = 0; i < judgement.row_count && !collector->full; i++) {
-        if (judgement.rows[i].scored) {
-            struct labelled_record entry = make_entry(attempt, &judgement.rows[i], handlers);
+        if (!judgement.rows[i].scored)
+            continue;
 
-            entry.log = collector->path;
-            append(collector->dataset, &entry);
-            collector->dataset->virtual_count += identity_origin(&attempt->core->identity) == ORIGIN_VIRTUAL_LBR;
-        }
+        struct labelled_record entry = labelled_record_of(attempt, &judgement.rows[i]);
+
+        entry.log = collector->path;
+        if (entry.captured)
+            note_handlers(&entry, handlers);
+        APPEND(dataset->entries, dataset->count, entry);
+        dataset->captured += entry.captured;
+        dataset->virtual_count += identity_origin(&attempt->core->identity) == ORIGIN_VIRTUAL_LBR;
     }
 }
 
@@ -91,40 +90,32 @@ static void note_damage(void *context, const struct log_run *run)
 {
     const struct collector *collector = context;
 
-    if (!run->damage_count)
+    if (run->damage_count == 0)
         return;
     collector->dataset->damaged = true;
-    print_error("%s: the run from line %u is damaged, so records may be left out; lbrlab check shows where",
+    sink_format(collector->warnings,
+                "%s: the run from line %u is damaged, so records may be left out; lbrlab check shows where",
                 collector->path, run->first_line);
 }
 
-bool dataset_add_log(struct dataset *dataset, const char *path)
+bool dataset_add_log(struct dataset *dataset, const char *path, const struct line_sink *warnings, struct error *error)
 {
-    struct collector collector = {.dataset = dataset, .path = path};
+    struct collector collector = {.dataset = dataset, .path = path, .warnings = warnings};
     const struct log_visitor visitor = {.attempt = collect_attempt, .end_run = note_damage, .context = &collector};
-    char cause[TEXT_LINE_SIZE];
-    struct text error = text_over(cause, sizeof cause);
+    struct log_input input = {.descriptor = input_open(path, error)};
     const size_t before = dataset->count;
 
-    if (!log_read(&(struct log_input){.path = path}, &visitor, &error)) {
-        print_error("%s: %s", path, cause);
+    if (input.descriptor < 0)
         return false;
-    }
-    if (collector.full)
-        print_error("%s: the logs hold more than %d records; score fewer at a time", path, DATASET_MAX_ENTRIES);
-    else if (dataset->count == before)
-        print_error("%s: no labelled records; they come from a check run on a CPU with an LBR", path);
-    return !collector.full;
-}
 
-void format_code(const struct code_bytes *code, char text[2 * MAX_INSTRUCTION_SIZE + 1])
-{
-    struct text digits = text_over(text, 2 * MAX_INSTRUCTION_SIZE + 1);
+    const bool was_read = log_read(&input, &visitor, error);
 
-    for (size_t i = 0; i < code->size; i++)
-        text_add(&digits, "%02x", code->bytes[i]);
-    if (!code->size)
-        text_add(&digits, "-");
+    close(input.descriptor);
+    if (was_read && collector.full)
+        return error_add(error, "the logs hold more than %d records; score fewer at a time", DATASET_MAX_ENTRIES);
+    if (was_read && dataset->count == before)
+        sink_format(warnings, "%s: no labelled records; they come from a check run on a CPU with an LBR", path);
+    return was_read;
 }
 
 static void write_handler(const struct labelled_record *entry, FILE *output)
@@ -143,15 +134,15 @@ static void write_handler(const struct labelled_record *entry, FILE *output)
 /* A name comes from a log, which anyone may have written: it must not open a quote or be a spreadsheet's formula. */
 static void write_name(const char *name, FILE *output)
 {
-    fprintf(output, "\t%s%s", !*name ? "-" : strchr("\"=+-@ ", *name) ? "'" : "", name);
+    fprintf(output, "\t%s%s", name[0] == '\0' ? "-" : strchr("\"=+-@ ", name[0]) != NULL ? "'" : "", name);
 }
 
 static void write_entry(const struct labelled_record *entry, size_t id, bool labelled, FILE *output)
 {
     const struct lbr_record *record = &entry->record;
-    char code[2 * MAX_INSTRUCTION_SIZE + 1];
+    char code[CODE_TEXT_SIZE];
 
-    format_code(&entry->code, code);
+    format_code(code, entry->code.bytes, entry->code.size);
     fprintf(output, "%zu\t0x%lx\t0x%lx\t%s\t64\t%d", id, record->from, record->to, code, record->aborted);
     if (record->has_hardware_type)
         fprintf(output, "\t%u", record->hardware_type);

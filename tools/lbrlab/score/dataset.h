@@ -1,10 +1,12 @@
-/* The labelled records of logs: every record that ground truth expects, with what each witness called it. */
+/* The labelled records of logs: every record that ground truth expects, with what each classifier called it. */
 #ifndef TOOLS_SCORE_DATASET_H
 #define TOOLS_SCORE_DATASET_H
 
 #include <stdio.h>
 
-#include "lib/check/evidence.h"
+#include "lib/check/judge.h"
+#include "tools/lbrlab/log/reader.h"
+#include "tools/lbrlab/score/instruction.h"
 #include "tools/lbrlab/score/label.h"
 
 enum { DATASET_MAX_ENTRIES = 1 << 22 };
@@ -13,7 +15,7 @@ enum classifier {
     CLASSIFIER_EXACT,
     CLASSIFIER_PERF,
     CLASSIFIER_HARDWARE,
-    CLASSIFIER_OUTSIDE,
+    CLASSIFIER_OUTSIDE, /* someone else's */
     CLASSIFIER_COUNT,
 };
 
@@ -23,7 +25,7 @@ struct labelled_record {
     char from_label[LABEL_SIZE];
     bool from_ring3, to_ring3;
     bool captured;
-    bool has_hardware_types;  /* its CPU has */
+    bool has_hardware_types;  /* its CPU records them */
     struct lbr_record record; /* unless captured, just the expected addresses */
     struct code_bytes code;
     uint8_t vectors[VECTOR_COUNT / 8]; /* a bit for each whose handler is at TO */
@@ -36,19 +38,21 @@ struct labelled_record {
 /* Start from a zeroed one, and free `entries`. An entry's id is its index plus one. */
 struct dataset {
     struct labelled_record *entries;
-    size_t count, capacity;
+    size_t count;
     size_t captured;
-    size_t virtual_count; /* how many the virtual LBR stands behind */
+    size_t virtual_count; /* how many come from the virtual LBR */
     bool damaged;
 };
 
-/* Adds the last attempt at each case, and warns of damage. False after saying why the log adds nothing. */
-bool dataset_add_log(struct dataset *dataset, const char *path);
+/* Of a row that is scored. It has no `log`, and knows nothing of handlers. */
+struct labelled_record labelled_record_of(const struct log_attempt *attempt, const struct row *row);
+
+struct instruction_text instruction_of(const struct labelled_record *entry);
+
+/* Adds the last attempt at each case. `path` must last. Damage, and a log without records, are only warnings. */
+bool dataset_add_log(struct dataset *dataset, const char *path, const struct line_sink *warnings, struct error *error);
 
 /* Writes the captured entries as a table for `lbrlab classify`; unless `labelled`, without what gives truth away. */
 void dataset_write(const struct dataset *dataset, bool labelled, FILE *output);
-
-/* The entry's code in hexadecimal; "-" if there is none. */
-void format_code(const struct code_bytes *code, char text[2 * MAX_INSTRUCTION_SIZE + 1]);
 
 #endif

@@ -1,36 +1,31 @@
 #include "tools/lbrlab/score/instruction.h"
 
-#include <Zydis/Zydis.h>
+#include <stdio.h>
 
-#include "lib/text.h"
-
-static bool disassemble(struct code_bytes *code, uint64_t address, char *assembly, size_t capacity)
+void format_code(char text[CODE_TEXT_SIZE], const uint8_t *bytes, size_t size)
 {
-    ZydisDecoder decoder;
-    ZydisFormatter formatter;
-    ZydisDecodedInstruction instruction;
-    ZydisDecodedOperand operands[ZYDIS_MAX_OPERAND_COUNT];
+    struct text digits = text_over(text, CODE_TEXT_SIZE);
 
-    ZydisDecoderInit(&decoder, ZYDIS_MACHINE_MODE_LONG_64, ZYDIS_STACK_WIDTH_64);
-    if (!ZYAN_SUCCESS(ZydisDecoderDecodeFull(&decoder, code->bytes, code->size, &instruction, operands)))
-        return false;
-    code->size = instruction.length;
-    ZydisFormatterInit(&formatter, ZYDIS_FORMATTER_STYLE_INTEL);
-    ZydisFormatterSetProperty(&formatter, ZYDIS_FORMATTER_PROP_HEX_UPPERCASE, ZYAN_FALSE);
-    return ZYAN_SUCCESS(ZydisFormatterFormatInstruction(
-        &formatter, &instruction, operands, instruction.operand_count_visible, assembly, capacity, address, NULL));
+    text_add_hex(&digits, bytes, size);
+    if (size == 0)
+        text_add(&digits, "-");
 }
 
-struct instruction_text describe_instruction(const struct labelled_record *entry)
+struct instruction_text describe_instruction(const struct code_bytes *code, uint64_t address)
 {
-    struct instruction_text text;
-    struct code_bytes code = entry->code;
+    struct instruction_text text = {.bytes = "-", .assembly = "(not recorded)"};
+    struct disassembler disassembler;
+    struct disassembly instruction;
 
-    if (!disassemble(&code, entry->record.from, text.assembly, sizeof text.assembly))
-        text_set(text.assembly, sizeof text.assembly, "(%s)",
-                 !entry->captured ? "not recorded"
-                 : code.size      ? "invalid"
-                                  : "unreadable");
-    format_code(&code, text.bytes);
+    if (code == NULL)
+        return text;
+    disassembler_init(&disassembler, CODE_X86_64, STYLE_INTEL_PADDED);
+    if (disassemble(&disassembler, code->bytes, code->size, address, &instruction)) {
+        format_code(text.bytes, code->bytes, instruction.length);
+        snprintf(text.assembly, sizeof text.assembly, "%s", instruction.text);
+    } else {
+        format_code(text.bytes, code->bytes, code->size);
+        snprintf(text.assembly, sizeof text.assembly, "(%s)", code->size > 0 ? "invalid" : "unreadable");
+    }
     return text;
 }

@@ -15,24 +15,48 @@ bool is_miss(const struct labelled_record *entry, enum classifier classifier)
     return is_scored(entry, classifier) && entry->answers[classifier] != truth_for(entry, classifier);
 }
 
-struct score score_classifier(const struct dataset *dataset, enum classifier classifier, const char *name)
+const char *classifier_name(enum classifier classifier)
 {
-    struct score score = {.classifier = classifier, .name = name};
+    static const char *const names[CLASSIFIER_COUNT] = {
+        [CLASSIFIER_EXACT] = "exact",
+        [CLASSIFIER_PERF] = "perf",
+        [CLASSIFIER_HARDWARE] = "hardware",
+        [CLASSIFIER_OUTSIDE] = "outside",
+    };
 
-    for (size_t i = 0; i < dataset->count; i++) {
-        const struct labelled_record *entry = &dataset->entries[i];
-        const label truth = truth_for(entry, classifier);
-        const label answer = entry->answers[classifier];
+    return names[classifier];
+}
 
-        if (!is_scored(entry, classifier))
-            continue;
-        score.matrix[truth][answer]++;
-        score.expected[truth]++;
-        score.answered[answer]++;
-        score.records++;
-        score.right += answer == truth;
-    }
-    return score;
+struct score score_empty(enum classifier classifier)
+{
+    return (struct score){.classifier = classifier, .name = classifier_name(classifier)};
+}
+
+void score_add(struct score *score, const struct labelled_record *entry)
+{
+    const label truth = truth_for(entry, score->classifier), answer = entry->answers[score->classifier];
+
+    if (!is_scored(entry, score->classifier))
+        return;
+    score->matrix[truth][answer]++;
+    score->expected[truth]++;
+    score->answered[answer]++;
+    score->records++;
+    score->right += answer == truth;
+}
+
+bool score_has_column(const struct score *score, label answer)
+{
+    return score->answered[answer] > 0 || score->expected[answer] > 0;
+}
+
+struct share_text format_share(size_t right, size_t whole)
+{
+    struct share_text share = {.text = "-"};
+
+    if (whole > 0)
+        snprintf(share.text, sizeof share.text, "%zu.%zu%%", 100 * right / whole, 1000 * right / whole % 10);
+    return share;
 }
 
 size_t outside_agreement(const struct dataset *dataset, const struct score *outside, enum classifier policy)
@@ -43,7 +67,7 @@ size_t outside_agreement(const struct dataset *dataset, const struct score *outs
         const struct labelled_record *entry = &dataset->entries[i];
         label ours = entry->answers[policy];
 
-        if (ours == LABEL_DROPPED && !outside->answered[LABEL_DROPPED])
+        if (ours == LABEL_DROPPED && outside->answered[LABEL_DROPPED] == 0)
             ours = LBRLAB_UNKNOWN;
         same += entry->captured && entry->answers[CLASSIFIER_OUTSIDE] == ours;
     }

@@ -13,7 +13,21 @@ struct score {
     size_t records, right;
 };
 
-struct score score_classifier(const struct dataset *dataset, enum classifier classifier, const char *name);
+/* "exact", "perf", "hardware" or "outside". */
+const char *classifier_name(enum classifier classifier);
+
+/* With that name, and nothing added yet. */
+struct score score_empty(enum classifier classifier);
+void score_add(struct score *score, const struct labelled_record *entry);
+
+/* Whether the matrix needs a column for that answer. */
+bool score_has_column(const struct score *score, label answer);
+
+/* A percentage, rounded down so that only a perfect score reads 100.0%; "-" if `whole` is 0. */
+struct share_text {
+    char text[32];
+};
+struct share_text format_share(size_t right, size_t whole);
 
 /* The hardware is held to the types that Intel specifies, which call every far transfer and event `other`. */
 label truth_for(const struct labelled_record *entry, enum classifier classifier);

@@ -8,9 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "tools/lbrlab/common/memory.h"
-
-enum { PAGE_MASK = 4095 };
+#include "tools/lbrlab/common/array.h"
 
 struct build_id build_id_from(const void *bytes, size_t size)
 {
@@ -30,15 +28,28 @@ bool build_id_is_set(const struct build_id *id)
     return !build_id_equal(id, &(struct build_id){0});
 }
 
-void build_id_add(struct text *text, const struct build_id *id)
+static struct build_id_text digits_after(const char *prefix, const struct build_id *id)
 {
     static const uint8_t zeros[4];
+    struct build_id_text result;
+    struct text text = text_over(result.text, sizeof result.text);
     size_t size = sizeof id->bytes;
 
     while (size > 8 && memcmp(id->bytes + size - sizeof zeros, zeros, sizeof zeros) == 0)
         size -= sizeof zeros;
-    for (size_t i = 0; i < size; i++)
-        text_add(text, "%02x", id->bytes[i]);
+    text_add(&text, "%s", prefix);
+    text_add_hex(&text, id->bytes, build_id_is_set(id) ? size : 0);
+    return result;
+}
+
+struct build_id_text build_id_digits(const struct build_id *id)
+{
+    return digits_after("", id);
+}
+
+struct build_id_text build_id_phrase(const struct build_id *id)
+{
+    return digits_after(build_id_is_set(id) ? "build id " : "no build id", id);
 }
 
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header)
@@ -57,20 +68,31 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
     return NULL;
 }
 
+bool elf_file_has_section(const struct elf_file *file, const char *name)
+{
+    GElf_Shdr header;
+
+    return elf_file_section(file, name, &header) != NULL;
+}
+
+bool elf_file_is_benchmark(const struct elf_file *file, const struct build_id *id, uint64_t memory_size)
+{
+    return build_id_equal(&file->build_id, id) && (build_id_is_set(id) || file->memory_size == memory_size);
+}
+
 static void add_code(struct elf_file *file, struct code_extent extent)
 {
     if (extent.size == 0 || extent.file_offset >= file->size)
         return;
     if (extent.size > file->size - extent.file_offset)
         extent.size = file->size - extent.file_offset;
-    file->code = grow_for_one_more(file->code, file->code_count, sizeof *file->code);
-    file->code[file->code_count++] = extent;
+    APPEND(file->code, file->code_count, extent);
 }
 
 /* A separate debug file keeps the segments, which may even have a size, but its sections of code are empty. */
 static bool is_debug_file(const struct elf_file *file)
 {
-    bool has_hollow_code = false;
+    bool has_empty_code = false;
     GElf_Shdr header;
 
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;) {
@@ -78,48 +100,60 @@ static bool is_debug_file(const struct elf_file *file)
             continue;
         if (header.sh_type != SHT_NOBITS)
             return false;
-        has_hollow_code = true;
+        has_empty_code = true;
     }
-    return has_hollow_code;
+    return has_empty_code;
+}
+
+static void add_segment(struct elf_file *file, const GElf_Phdr *segment, bool has_bytes)
+{
+    const uint64_t slack = segment->p_vaddr & PAGE_MASK, start = segment->p_vaddr - slack;
+    const uint64_t end = (segment->p_vaddr + segment->p_memsz + PAGE_MASK) & ~(uint64_t)PAGE_MASK;
+
+    if (end > file->memory_size)
+        file->memory_size = end;
+    if (!(segment->p_flags & PF_X))
+        return;
+    APPEND(file->mappings, file->mapping_count,
+           (struct code_extent){.address = start, .file_offset = segment->p_offset - slack, .size = end - start});
+    if (has_bytes)
+        add_code(file, (struct code_extent){
+                           .address = segment->p_vaddr, .file_offset = segment->p_offset, .size = segment->p_filesz});
 }
 
 static void find_code(struct elf_file *file, const GElf_Ehdr *header)
 {
-    const bool hollow = is_debug_file(file);
+    const bool has_bytes = !is_debug_file(file);
     GElf_Phdr segment;
     GElf_Shdr text;
     Elf_Scn *section = header->e_type == ET_REL ? elf_file_section(file, ".text", &text) : NULL;
 
     if (section != NULL) {
         file->module_text = elf_ndxscn(section);
-        add_code(file, (struct code_extent){0, text.sh_offset, text.sh_size});
+        add_code(file, (struct code_extent){.file_offset = text.sh_offset, .size = text.sh_size});
     }
     for (int i = 0; i < header->e_phnum && gelf_getphdr(file->elf, i, &segment) != NULL; i++) {
-        const uint64_t end = (segment.p_vaddr + segment.p_memsz + PAGE_MASK) & ~(uint64_t)PAGE_MASK;
-
-        if (segment.p_type != PT_LOAD || segment.p_memsz == 0)
-            continue;
-        if (end > file->memory_size)
-            file->memory_size = end;
-        if (segment.p_flags & PF_X && !hollow)
-            add_code(file, (struct code_extent){segment.p_vaddr, segment.p_offset, segment.p_filesz});
+        file->is_cut_off |= segment.p_filesz != 0 &&
+                            (segment.p_offset > file->size || segment.p_filesz > file->size - segment.p_offset);
+        if (segment.p_type == PT_LOAD && segment.p_memsz != 0)
+            add_segment(file, &segment, has_bytes);
     }
 }
 
-static Elf *map_file(const char *path, struct text *error)
+static Elf *map_file(const char *path, struct error *error)
 {
     struct stat status;
 
     /* A recording may name a device or a pipe, which must not even be opened. */
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        text_add(error, "it is not a regular file");
+        error_add(error, "it is not a regular file");
         return NULL;
     }
 
     const int descriptor = open(path, O_RDONLY | O_NONBLOCK | O_CLOEXEC);
 
     if (descriptor < 0) {
-        text_add(error, "%s", strerror(errno));
+        error_add(error, "%s", strerror(errno));
         return NULL;
     }
     elf_version(EV_CURRENT);
@@ -127,7 +161,7 @@ static Elf *map_file(const char *path, struct text *error)
     Elf *elf = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
 
     if (elf_kind(elf) != ELF_K_ELF || elf_cntl(elf, ELF_C_FDREAD) != 0) {
-        text_add(error, "it is not an ELF file");
+        error_add(error, "it is not an ELF file");
         elf_end(elf);
         elf = NULL;
     }
@@ -135,7 +169,7 @@ static Elf *map_file(const char *path, struct text *error)
     return elf;
 }
 
-struct elf_file *elf_file_open(const char *path, struct text *error)
+struct elf_file *elf_file_open(const char *path, struct error *error)
 {
     Elf *elf = map_file(path, error);
     GElf_Ehdr header;
@@ -144,15 +178,15 @@ struct elf_file *elf_file_open(const char *path, struct text *error)
     if (elf == NULL)
         return NULL;
     if (gelf_getehdr(elf, &header) == NULL) {
-        text_add(error, "its ELF header is damaged");
+        error_add(error, "its ELF header is damaged");
         elf_end(elf);
         return NULL;
     }
 
-    struct elf_file *file = must_have(calloc(1, sizeof *file));
+    struct elf_file *file = allocate(1, sizeof *file);
     const ssize_t id_size = dwelf_elf_gnu_build_id(elf, &id);
 
-    file->path = must_have(strdup(path));
+    file->path = copy_string(path);
     file->elf = elf;
     file->bytes = (const uint8_t *)elf_rawfile(elf, &file->size);
     if (id_size > 0)
@@ -170,6 +204,7 @@ void elf_file_close(struct elf_file *file)
         return;
     elf_end(file->elf);
     free(file->code);
+    free(file->mappings);
     free(file->path);
     free(file);
 }

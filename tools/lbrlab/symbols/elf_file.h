@@ -4,6 +4,7 @@
 
 #include <gelf.h>
 
+#include "tools/lbrlab/common/error.h"
 #include "tools/lbrlab/symbols/object.h"
 
 /* As much as perf keeps of one, filled up with zeros. All zero stands for none. */
@@ -11,9 +12,15 @@ struct build_id {
     uint8_t bytes[20];
 };
 
+struct build_id_text {
+    char text[sizeof "build id " + 2 * sizeof(struct build_id)];
+};
+
 struct code_extent {
     uint64_t address, file_offset, size;
 };
+
+enum { PAGE_MASK = 4095 };
 
 struct elf_file {
     char *path;
@@ -26,19 +33,30 @@ struct elf_file {
     uint64_t memory_size;     /* up to the end of the last segment's page */
     struct code_extent *code; /* none in a separate debug file */
     size_t code_count;
+    struct code_extent
+        *mappings; /* the segments of code in whole pages, as Linux maps them; a debug file has them too */
+    size_t mapping_count;
+    bool is_cut_off; /* a segment reaches past its end */
 };
 
 /* NULL, with the cause in `error`, if it is no regular file or no ELF. */
-struct elf_file *elf_file_open(const char *path, struct text *error);
+struct elf_file *elf_file_open(const char *path, struct error *error);
 void elf_file_close(struct elf_file *file);
 
 /* The first with that name that has contents, or NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
 
+bool elf_file_has_section(const struct elf_file *file, const char *name);
+
+/* By the build id. Where neither has one, only their sizes can be compared. */
+bool elf_file_is_benchmark(const struct elf_file *file, const struct build_id *id, uint64_t memory_size);
+
 struct build_id build_id_from(const void *bytes, size_t size);
 bool build_id_is_set(const struct build_id *id);
 bool build_id_equal(const struct build_id *left, const struct build_id *right);
-/* Appends the digits, leaving out the zeros that fill up an id of 8 or 16 bytes. */
-void build_id_add(struct text *text, const struct build_id *id);
+/* Without the zeros that fill up an id of 8 or 16 bytes; empty if it is not set. */
+struct build_id_text build_id_digits(const struct build_id *id);
+/* "build id DIGITS" or "no build id". */
+struct build_id_text build_id_phrase(const struct build_id *id);
 
 #endif

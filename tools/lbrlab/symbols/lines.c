@@ -2,11 +2,10 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
-#include <stdio.h>
 #include <stdlib.h>
 
+#include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/key_map.h"
-#include "tools/lbrlab/common/memory.h"
 
 struct unit_range {
     uint64_t start, end;
@@ -29,7 +28,7 @@ static int compare_ranges(const void *left, const void *right)
 {
     const uint64_t first = ((const struct unit_range *)left)->start, second = ((const struct unit_range *)right)->start;
 
-    return (first > second) - (first < second);
+    return compare_numbers(first, second);
 }
 
 static void add_ranges(struct line_index *index, Dwarf_Die *unit)
@@ -40,15 +39,14 @@ static void add_ranges(struct line_index *index, Dwarf_Die *unit)
         /* The linker leaves the code that it discards at 0. */
         if (start == 0 || start >= end)
             continue;
-        index->ranges = grow_for_one_more(index->ranges, index->count, sizeof *index->ranges);
-        index->ranges[index->count++] = (struct unit_range){start, end, *unit};
+        APPEND(index->ranges, index->count, (struct unit_range){.start = start, .end = end, .unit = *unit});
     }
 }
 
 /* libdw's own look-up needs .debug_aranges, which clang does not write. */
 struct line_index *line_index_open(const struct elf_file *file)
 {
-    struct line_index *index = must_have(calloc(1, sizeof *index));
+    struct line_index *index = allocate(1, sizeof *index);
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;
 
@@ -59,8 +57,7 @@ struct line_index *line_index_open(const struct elf_file *file)
         if (die.addr != NULL)
             add_ranges(index, &die);
     }
-    if (index->count > 0)
-        qsort(index->ranges, index->count, sizeof *index->ranges, compare_ranges);
+    sort_array(index->ranges, index->count, sizeof *index->ranges, compare_ranges);
     return index;
 }
 
@@ -82,9 +79,9 @@ static const char *whole_name(struct line_index *index, Dwarf_Die *unit, const c
 
     struct joined_name *joined = key_map_get(&index->names, &name, NULL);
 
-    if (joined->whole == NULL && asprintf(&joined->whole, "%s/%s", folder, name) < 0)
-        joined->whole = NULL;
-    return must_have(joined->whole);
+    if (joined->whole == NULL)
+        joined->whole = format_string("%s/%s", folder, name);
+    return joined->whole;
 }
 
 struct source_line line_index_find(struct line_index *index, uint64_t address)
@@ -97,7 +94,7 @@ struct source_line line_index_find(struct line_index *index, uint64_t address)
 
     if (name == NULL || dwarf_lineno(line, &number) != 0 || number <= 0)
         return (struct source_line){0};
-    return (struct source_line){whole_name(index, &range->unit, name), (uint32_t)number};
+    return (struct source_line){.file = whole_name(index, &range->unit, name), .number = (uint32_t)number};
 }
 
 void line_index_close(struct line_index *index)

@@ -1,11 +1,10 @@
 #include "tools/lbrlab/symbols/object.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/common/safe_text.h"
 #include "tools/lbrlab/symbols/search.h"
 
 /* From the C++ runtime, whose header is not for C. */
@@ -45,7 +44,9 @@ const uint8_t *object_code(const struct object_file *object, uint64_t address, s
 
 struct place object_place(struct object_file *object, uint64_t address)
 {
-    return (struct place){object, address, object != NULL ? symbol_table_find(&object->symbols, address) : NULL};
+    return (struct place){.object = object,
+                          .address = address,
+                          .symbol = object != NULL ? symbol_table_find(&object->symbols, address) : NULL};
 }
 
 struct place object_operand_place(struct object_file *object, uint64_t address)
@@ -54,7 +55,7 @@ struct place object_operand_place(struct object_file *object, uint64_t address)
 
     /* The operands of a module are not yet relocated. */
     if (object == NULL || object->file == NULL || object->file->module_text != 0)
-        return (struct place){object, address, NULL};
+        return (struct place){.object = object, .address = address};
     if (place.symbol != NULL)
         return place;
     if (object->variables.object == NULL) {
@@ -79,15 +80,14 @@ struct source_line object_line(struct object_file *object, uint64_t address)
 static char *demangled_copy(const char *name)
 {
     const size_t length = strcspn(name, "@");
-    char *mangled = must_have(strndup(name, length)), *whole;
+    char *mangled = must_have(strndup(name, length));
     int status;
     char *plain = demangle(mangled, NULL, NULL, &status);
+    char *whole = format_string("%s%s", plain != NULL ? plain : mangled, name + length);
 
-    if (asprintf(&whole, "%s%s", plain != NULL ? plain : mangled, name + length) < 0)
-        whole = NULL;
     free(plain);
     free(mangled);
-    return must_have(whole);
+    return whole;
 }
 
 const char *symbol_name(const struct symbol *symbol)
@@ -96,7 +96,7 @@ const char *symbol_name(const struct symbol *symbol)
         return unknown;
     if (!text_starts_with(symbol->linker_name, "_Z"))
         return symbol->linker_name;
-    /* Only a cache changes, and no table is constant. */
+    /* The name is demangled when first shown. Symbols lie on the heap, so this cache can be written. */
     if (symbol->demangled == NULL)
         ((struct symbol *)(uintptr_t)symbol)->demangled = demangled_copy(symbol->linker_name);
     return symbol->demangled;
@@ -131,22 +131,13 @@ bool symbol_is_named(const struct symbol *symbol, const char *name)
 
 char *place_text(const struct place *place)
 {
-    char *text;
-    int length;
-
     if (place->symbol != NULL)
-        length = asprintf(&text, "%s+0x%lx", symbol_name(place->symbol), place->address - place->symbol->start);
-    else if (place->object != NULL && (place->object->kind == OBJECT_MEMORY || place->object->kind == OBJECT_KERNEL))
-        length = asprintf(&text, "0x%lx in %s", place->address, object_name(place->object));
-    else if (place->object != NULL)
-        length = asprintf(&text, "%s+0x%lx", object_name(place->object), place->address);
-    else
-        length = asprintf(&text, "0x%lx", place->address);
-
-    char *safe = safe_copy(must_have(length >= 0 ? text : NULL));
-
-    free(text);
-    return safe;
+        return safe_format("%s+0x%lx", symbol_name(place->symbol), place->address - place->symbol->start);
+    if (place->object == NULL)
+        return format_string("0x%lx", place->address);
+    if (place->object->kind == OBJECT_MEMORY || place->object->kind == OBJECT_KERNEL)
+        return safe_format("0x%lx in %s", place->address, object_name(place->object));
+    return safe_format("%s+0x%lx", object_name(place->object), place->address);
 }
 
 static int compare_files(const struct object_file *left, const struct object_file *right)
@@ -163,5 +154,5 @@ int place_compare(const struct place *left, const struct place *right)
 {
     if (left->object != right->object)
         return compare_files(left->object, right->object);
-    return (left->address > right->address) - (left->address < right->address);
+    return compare_numbers(left->address, right->address);
 }

@@ -60,8 +60,7 @@ bool shown_name_matches(const char *shown, const char *name);
 /* By that, or by its linker name. False for NULL. */
 bool symbol_is_named(const struct symbol *symbol, const char *name);
 
-/* "main+0x1c", "libc.so.6+0x29d90", "0x7f3a10 in [harness]" or "0x7f3a10", made safe to print, for the caller to free.
- */
+/* "main+0x1c", "libc.so.6+0x29d90", "0x7f3a10 in [harness]" or "0x7f3a10", safe to print. The caller frees it. */
 char *place_text(const struct place *place);
 
 /* Orders by path, then address; the same in every run. */

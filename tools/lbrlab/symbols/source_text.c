@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/safe_text.h"
 #include "tools/lbrlab/common/strings.h"
 
 enum {
@@ -14,9 +14,14 @@ enum {
 };
 
 struct source_file {
-    const char *path;
+    char *path;
     struct strings lines;
 };
+
+struct source_cache source_cache_empty(void)
+{
+    return (struct source_cache){.files = STRING_MAP(struct source_file)};
+}
 
 static bool is_source(const char *path)
 {
@@ -36,56 +41,45 @@ static bool is_source(const char *path)
 static const char *tidy(char *line)
 {
     char *text = line + strspn(line, " \t");
-    size_t length = strcspn(text, "\r\n");
 
-    if (length > LONGEST_LINE) {
-        for (length = LONGEST_LINE; length > 0 && (text[length] & 0xc0) == 0x80;)
-            length--;
-    }
-    text[length] = '\0';
+    text[strcspn(text, "\r\n")] = '\0';
+    text[length_within(text, LONGEST_LINE)] = '\0';
     for (char *tab = text; (tab = strchr(tab, '\t')) != NULL;)
         *tab = ' ';
     return text;
 }
 
-static struct source_file read_source(const char *path)
+static void read_source(struct source_file *source)
 {
-    struct source_file source = {.path = path};
-    FILE *file = is_source(path) ? fopen(path, "r") : NULL;
+    FILE *file = is_source(source->path) ? fopen(source->path, "r") : NULL;
     char *line = NULL;
     size_t capacity = 0;
 
     if (file == NULL)
-        return source;
+        return;
     while (getline(&line, &capacity, file) >= 0)
-        strings_add(&source.lines, tidy(line));
+        strings_add(&source->lines, tidy(line));
     free(line);
     fclose(file);
-    return source;
 }
 
 const char *source_text(struct source_cache *cache, const struct source_line *line)
 {
-    size_t index = 0;
+    bool added;
 
     if (line->file == NULL || line->number == 0)
         return NULL;
-    while (index < cache->count && !text_equal(cache->files[index].path, line->file))
-        index++;
-    if (index == cache->count) {
-        cache->files = grow_for_one_more(cache->files, cache->count, sizeof *cache->files);
-        cache->files[cache->count++] = read_source(line->file);
-    }
 
-    const struct strings *lines = &cache->files[index].lines;
+    struct source_file *source = key_map_get(&cache->files, line->file, &added);
 
-    return line->number <= lines->count ? lines->items[line->number - 1] : NULL;
+    if (added)
+        read_source(source);
+    return line->number <= source->lines.count ? source->lines.items[line->number - 1] : NULL;
 }
 
 void source_cache_clear(struct source_cache *cache)
 {
-    for (size_t i = 0; i < cache->count; i++)
-        strings_clear(&cache->files[i].lines);
-    free(cache->files);
-    *cache = (struct source_cache){0};
+    for (size_t i = 0; i < cache->files.count; i++)
+        strings_clear(&((struct source_file *)key_map_item(&cache->files, i))->lines);
+    key_map_clear(&cache->files);
 }

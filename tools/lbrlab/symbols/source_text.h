@@ -2,15 +2,15 @@
 #ifndef TOOLS_SYMBOLS_SOURCE_TEXT_H
 #define TOOLS_SYMBOLS_SOURCE_TEXT_H
 
+#include "tools/lbrlab/common/key_map.h"
 #include "tools/lbrlab/symbols/object.h"
 
-struct source_file;
-
-/* Zero is empty. */
+/* Start from source_cache_empty(). */
 struct source_cache {
-    struct source_file *files;
-    size_t count;
+    struct key_map files;
 };
+
+struct source_cache source_cache_empty(void);
 
 /*
  * The line without its indentation, or NULL; untrusted, and valid until the cache is cleared. A binary can name any

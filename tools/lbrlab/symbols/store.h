@@ -2,6 +2,7 @@
 #ifndef TOOLS_SYMBOLS_STORE_H
 #define TOOLS_SYMBOLS_STORE_H
 
+#include "tools/lbrlab/common/key_map.h"
 #include "tools/lbrlab/symbols/lines.h"
 #include "tools/lbrlab/symbols/table.h"
 
@@ -14,6 +15,7 @@ enum object_kind {
 };
 
 struct object_file {
+    char *key; /* of the store's map */
     struct object_store *store;
     enum object_kind kind;
     char *path;
@@ -21,30 +23,26 @@ struct object_file {
     struct build_id build_id; /* that a file must have, if it is set */
     uint64_t memory_size;     /* of a benchmark */
     char *anchor;             /* of the kernel: the symbol whose run-time address is its mapping's offset */
-    bool mapped, sought;
+    bool mapped;
+    bool searched;   /* its file has been looked for */
+    bool loaded;     /* ... and its symbols read */
+    bool awaits_fit; /* its file was matched by name alone, and has yet to be tried against the records */
+    char *warning;   /* a sentence, if a file was there but is or may be wrong; else NULL */
     const struct elf_file *file, *debug_file; /* either may be NULL */
     struct symbol_table symbols;
     struct symbol_table variables; /* read when first needed */
     struct line_index *lines;
 };
 
-/* Of some distinct recorded branches, how many a file's code cannot have made. */
-struct code_fit {
-    size_t tried, misfits;
-};
-
-/* Zero it, and set `test_fit`; `symfs` and `kallsyms` are optional, and must last. */
+/* Start from object_store_empty(). */
 struct object_store {
-    const char *symfs, *kallsyms;
-    struct code_fit (*test_fit)(void *context, struct object_file *object);
-    void *context;
+    const char *symfs;       /* put before every recorded path; empty for none */
+    const char *kallsyms;    /* or NULL */
     struct elf_file **files; /* those that the user named come first */
     size_t file_count, named_count;
-    void *tree;
-    struct object_file **objects;
-    size_t object_count;
-    struct strings doubts;  /* a sentence for each file that was there, but is or may be wrong */
-    struct strings missing; /* the paths of those that were not */
+    struct key_map objects;
+    const struct object_file **loaded; /* in the order that they were needed */
+    size_t loaded_count;
 };
 
 struct object_mapping {
@@ -52,16 +50,21 @@ struct object_mapping {
     struct object_file *object;
 };
 
+struct object_store object_store_empty(void);
+
 /* Adds a file that the user named. Comes before any object is used. */
-bool object_store_add_file(struct object_store *store, const char *path, struct text *error);
-/* Whether that file stands for any mapped object. If not, `why` says so. */
-bool object_store_uses_file(const struct object_store *store, size_t index, struct text *why);
+bool object_store_add_file(struct object_store *store, const char *path, struct error *error);
+/* Whether the named file of that path matches any mapped object. If not, `why` says so. */
+bool object_store_uses_file(const struct object_store *store, const char *path, struct error *why);
 
 /* Finds or adds the object. `id` may be unset. */
 struct object_file *object_store_get(struct object_store *store, const char *path, const struct build_id *id);
 void object_store_clear(struct object_store *store);
 
-/* `address` is a run-time one inside the mapping. */
+/* `address` is a run-time one inside the mapping. Loads the object if need be. */
 struct place object_locate(const struct object_mapping *mapping, uint64_t address);
+
+/* The link-time address alone, in a program whose file has been looked for. */
+uint64_t program_link_address(const struct object_mapping *mapping, uint64_t address);
 
 #endif

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/key_map.h"
-#include "tools/lbrlab/common/memory.h"
 
 enum {
     LAST_KERNEL_SYMBOL_SIZE = 4096,
@@ -30,13 +30,12 @@ static void add_candidate(struct symbol_table *table, struct symbol_candidate ca
 {
     if (table->anchor != NULL && text_equal(candidate.name, table->anchor))
         table->anchor_address = candidate.start;
-    table->candidates = grow_for_one_more(table->candidates, table->count, sizeof *table->candidates);
-    table->candidates[table->count++] = candidate;
+    APPEND(table->candidates, table->count, candidate);
 }
 
-static const char *own_copy(struct symbol_table *table, const char *name)
+static const char *own_name(struct symbol_table *table, const char *name, const char *suffix)
 {
-    strings_add(&table->own_names, name);
+    strings_add_format(&table->own_names, "%s%s", name, suffix);
     return table->own_names.items[table->own_names.count - 1];
 }
 
@@ -57,8 +56,13 @@ static void add_elf_symbol(struct symbol_table *table, const struct elf_file *fi
 
     /* Arm marks code and data with names such as $x. */
     if (name != NULL && name[0] != '\0' && name[0] != '$')
-        add_candidate(table, (struct symbol_candidate){symbol->st_value, symbol->st_size, home.sh_addr + home.sh_size,
-                                                       name, GELF_ST_BIND(symbol->st_info)});
+        add_candidate(table, (struct symbol_candidate){
+                                 .start = symbol->st_value,
+                                 .size = symbol->st_size,
+                                 .limit = home.sh_addr + home.sh_size,
+                                 .name = name,
+                                 .binding = GELF_ST_BIND(symbol->st_info),
+                             });
 }
 
 bool symbol_table_add_elf(struct symbol_table *table, const struct elf_file *file, uint32_t section_type)
@@ -119,7 +123,6 @@ static void add_stubs(struct symbol_table *table, const struct key_map *slots, c
         const uint8_t *jump = memmem(stub, size - sizeof(int32_t), "\xff\x25", 2);
         const uint64_t start = header.sh_addr + offset;
         int32_t displacement;
-        char name[TEXT_LINE_SIZE];
 
         if (jump == NULL)
             continue;
@@ -130,8 +133,11 @@ static void add_stubs(struct symbol_table *table, const struct key_map *slots, c
 
         if (slot == NULL || slot->name == NULL)
             continue;
-        text_set(name, sizeof name, "%s@plt", slot->name);
-        add_candidate(table, (struct symbol_candidate){start, size, 0, own_copy(table, name), STB_GLOBAL});
+
+        add_candidate(table, (struct symbol_candidate){.start = start,
+                                                       .size = size,
+                                                       .name = own_name(table, slot->name, "@plt"),
+                                                       .binding = STB_GLOBAL});
     }
 }
 
@@ -149,6 +155,14 @@ void symbol_table_add_stubs(struct symbol_table *table, const struct elf_file *f
     key_map_clear(&slots);
 }
 
+static unsigned binding_of_kallsyms_type(char type)
+{
+    if (type == 'T')
+        return STB_GLOBAL;
+    return type == 't' ? STB_LOCAL : STB_WEAK;
+}
+
+/* A line is "ADDRESS TYPE NAME". */
 bool symbol_table_add_kallsyms(struct symbol_table *table, const char *path)
 {
     FILE *file = fopen(path, "re");
@@ -164,18 +178,12 @@ bool symbol_table_add_kallsyms(struct symbol_table *table, const char *path)
         if (address == 0 || strlen(rest) < 4 || strchr("tTwW", rest[1]) == NULL || strchr(rest, '\t') != NULL)
             continue;
         rest[strcspn(rest + 3, "\r\n") + 3] = '\0';
-        add_candidate(table, (struct symbol_candidate){address, 0, 0, own_copy(table, rest + 3),
-                                                       rest[1] == 'T'   ? STB_GLOBAL
-                                                       : rest[1] == 't' ? STB_LOCAL
-                                                                        : STB_WEAK});
+        add_candidate(table, (struct symbol_candidate){.start = address,
+                                                       .name = own_name(table, rest + 3, ""),
+                                                       .binding = binding_of_kallsyms_type(rest[1])});
     }
     fclose(file);
     return table->count > 0;
-}
-
-static int order_of(uint64_t left, uint64_t right)
-{
-    return (left > right) - (left < right);
 }
 
 /* Of aliases, the one that perf would show comes first. */
@@ -184,14 +192,14 @@ static int compare_candidates(const void *left_item, const void *right_item)
     const struct symbol_candidate *left = left_item, *right = right_item;
 
     if (left->start != right->start)
-        return order_of(left->start, right->start);
+        return compare_numbers(left->start, right->start);
 
     const int orders[] = {
-        order_of(left->size == 0, right->size == 0),
-        order_of(left->binding == STB_WEAK, right->binding == STB_WEAK),
-        order_of(left->binding != STB_GLOBAL, right->binding != STB_GLOBAL),
-        order_of(strspn(left->name, "_"), strspn(right->name, "_")),
-        order_of(strlen(right->name), strlen(left->name)),
+        compare_numbers(left->size == 0, right->size == 0),
+        compare_numbers(left->binding == STB_WEAK, right->binding == STB_WEAK),
+        compare_numbers(left->binding != STB_GLOBAL, right->binding != STB_GLOBAL),
+        compare_numbers(strspn(left->name, "_"), strspn(right->name, "_")),
+        compare_numbers(strlen(right->name), strlen(left->name)),
     };
 
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
@@ -228,18 +236,20 @@ void symbol_table_finish(struct symbol_table *table)
     struct symbol_candidate *candidates = table->candidates;
     size_t kept = 0;
 
-    if (table->count > 0)
-        qsort(candidates, table->count, sizeof *candidates, compare_candidates);
+    sort_array(candidates, table->count, sizeof *candidates, compare_candidates);
     for (size_t i = 0; i < table->count; i++) {
         if (kept == 0 || !is_part_of(&candidates[i], &candidates[kept - 1]))
             candidates[kept++] = candidates[i];
     }
     table->count = kept;
-    table->symbols = must_have(calloc(kept + 1, sizeof *table->symbols));
+    table->symbols = allocate(kept, sizeof *table->symbols);
     for (size_t i = 0; i < kept; i++)
-        table->symbols[i] = (struct symbol){table->object, candidates[i].start,
-                                            size_of(&candidates[i], i + 1 < kept ? &candidates[i + 1] : NULL),
-                                            candidates[i].name, NULL};
+        table->symbols[i] = (struct symbol){
+            .object = table->object,
+            .start = candidates[i].start,
+            .size = size_of(&candidates[i], i + 1 < kept ? &candidates[i + 1] : NULL),
+            .linker_name = candidates[i].name,
+        };
     free(candidates);
     table->candidates = NULL;
 }

@@ -50,7 +50,7 @@ static bool take_answer(struct dataset *dataset, struct table *table, const stru
 
     if (!table_row_fits(table, columns->answer))
         return false;
-    if (columns->id != NO_COLUMN && (!parse_number(table_cell(table, columns->id), dataset->count, &id) || !id ||
+    if (columns->id != NO_COLUMN && (!parse_number(table_cell(table, columns->id), dataset->count, &id) || id == 0 ||
                                      !awaits_answer(&dataset->entries[id - 1])))
         return table_bad_cell(table, columns->id, "that of a record of the dataset that has no answer yet");
     if (id > dataset->count)
@@ -67,7 +67,7 @@ static bool take_answer(struct dataset *dataset, struct table *table, const stru
 /* Closes the table, which may be NULL. */
 static bool read_answers(struct dataset *dataset, struct table *table)
 {
-    if (!table)
+    if (table == NULL)
         return false;
 
     const struct answer_columns columns = {
@@ -79,11 +79,11 @@ static bool read_answers(struct dataset *dataset, struct table *table)
     size_t next = next_unanswered(dataset, 0);
     size_t answered = 0;
 
-    while (!table->errors && table_next_row(table) && take_answer(dataset, table, &columns, next)) {
+    while (table->errors == 0 && table_next_row(table) && take_answer(dataset, table, &columns, next)) {
         next = next_unanswered(dataset, next);
         answered++;
     }
-    if (!table->errors && next < dataset->count)
+    if (table->errors == 0 && next < dataset->count)
         print_error("%s: %zu answers for %zu records; the first without one has id %zu (answer dropped to discard one)",
                     table->name, answered, dataset->captured, next + 1);
     return table_close(table) && next == dataset->count;
@@ -91,7 +91,7 @@ static bool read_answers(struct dataset *dataset, struct table *table)
 
 bool read_answers_file(struct dataset *dataset, const char *path)
 {
-    return read_answers(dataset, table_open(path, answer_headings));
+    return read_answers(dataset, table_open(path, answer_headings, &error_lines));
 }
 
 /* Returns 0 or an errno value. */
@@ -99,7 +99,7 @@ static int spawn_shell(const char *command, int input, int output, pid_t *child)
 {
     char shell[] = "sh";
     char flag[] = "-c";
-    char *script = must_have(strdup(command));
+    char *script = copy_string(command);
     posix_spawn_file_actions_t actions;
 
     posix_spawn_file_actions_init(&actions);
@@ -122,7 +122,7 @@ static bool ended_well(pid_t child, const char *command, bool read_whole)
         continue;
     if (WIFSIGNALED(status) && (read_whole || WTERMSIG(status) != SIGPIPE))
         print_error("'%s' was ended by a signal: %s", command, strsignal(WTERMSIG(status)));
-    else if (WIFEXITED(status) && WEXITSTATUS(status) && (read_whole || WEXITSTATUS(status) != 128 + SIGPIPE))
+    else if (WIFEXITED(status) && WEXITSTATUS(status) != 0 && (read_whole || WEXITSTATUS(status) != 128 + SIGPIPE))
         print_error("'%s' exited with status %d", command, WEXITSTATUS(status));
     return status == 0;
 }
@@ -137,17 +137,17 @@ static bool ask_with_input(struct dataset *dataset, const char *command, int inp
         return false;
     }
 
-    FILE *output = must_have(fdopen(ends[0], "r"));
     const int error = spawn_shell(command, input, ends[1], &child);
 
     close(ends[1]);
-    if (error) {
+    if (error != 0) {
         print_error("cannot run /bin/sh: %s", strerror(error));
-        fclose(output);
+        close(ends[0]);
         return false;
     }
 
-    const bool answered = read_answers(dataset, table_from_stream(output, "the classifier's output", answer_headings));
+    const bool answered =
+        read_answers(dataset, table_from_descriptor(ends[0], "the classifier's output", answer_headings, &error_lines));
 
     return ended_well(child, command, answered) && answered;
 }
@@ -158,13 +158,13 @@ bool ask_command(struct dataset *dataset, const char *command)
     FILE *input = tmpfile();
     bool answered = false;
 
-    if (input)
+    if (input != NULL)
         dataset_write(dataset, false, input);
-    if (!input || fflush(input) != 0 || ferror(input) || lseek(fileno(input), 0, SEEK_SET) != 0)
+    if (input == NULL || fflush(input) != 0 || ferror(input) || lseek(fileno(input), 0, SEEK_SET) != 0)
         print_error("cannot write the dataset to a temporary file: %s", strerror(errno));
     else
         answered = ask_with_input(dataset, command, fileno(input));
-    if (input)
+    if (input != NULL)
         fclose(input);
     return answered;
 }

@@ -1,95 +1,85 @@
-#include <jansson.h>
-#include <stdlib.h>
-
 #include "tools/lbrlab/commands/accuracy/report.h"
-#include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/score/instruction.h"
+#include "tools/lbrlab/common/json.h"
 
-static json_t *share(size_t part, size_t whole)
-{
-    return whole ? json_real((double)part / (double)whole) : json_null();
-}
-
-static json_t *count_of(size_t count)
-{
-    return json_integer((json_int_t)count);
-}
-
-/* A string, since JSON readers round large numbers. */
-static json_t *address(uint64_t value)
-{
-    return json_sprintf("0x%lx", value);
-}
-
-static json_t *safe_string(const char *text)
-{
-    char *copy = safe_copy(text);
-    json_t *string = json_string(copy);
-
-    free(copy);
-    return string;
-}
-
-static json_t *describe_class(const struct score *score, label truth)
+static json_t *class_json(const struct score *score, label truth)
 {
     const size_t right = score->matrix[truth][truth];
     json_t *answers = json_object();
+    json_t *object = json_object();
 
-    for (label answer = 0; answer < LABEL_COUNT; answer++)
-        if (score->matrix[truth][answer])
-            json_object_set_new(answers, label_name(answer), count_of(score->matrix[truth][answer]));
-    return json_pack("{so so so so so}", "records", count_of(score->expected[truth]), "right", count_of(right),
-                     "precision", share(right, score->answered[truth]), "recall", share(right, score->expected[truth]),
-                     "answers", answers);
+    for (label answer = 0; answer < LABEL_COUNT; answer++) {
+        if (score->matrix[truth][answer] > 0)
+            json_put(answers, label_name(answer), json_count(score->matrix[truth][answer]));
+    }
+    json_put(object, "records", json_count(score->expected[truth]));
+    json_put(object, "right", json_count(right));
+    json_put(object, "precision", json_ratio(right, score->answered[truth]));
+    json_put(object, "recall", json_ratio(right, score->expected[truth]));
+    json_put(object, "answers", answers);
+    return object;
 }
 
-static json_t *describe_miss(const struct labelled_record *entry, size_t id, enum classifier classifier)
+static json_t *miss_json(const struct labelled_record *entry, size_t id, enum classifier classifier)
 {
-    const struct instruction_text instruction = describe_instruction(entry);
+    const struct instruction_text instruction = instruction_of(entry);
+    json_t *object = json_object();
 
-    return json_pack("{so so ss ss ss ss so so ss ss}", "id", count_of(id), "log", safe_string(entry->log), "case",
-                     entry->case_name, "label", entry->from_label, "truth", label_name(truth_for(entry, classifier)),
-                     "answer", label_name(entry->answers[classifier]), "from", address(entry->record.from), "to",
-                     address(entry->record.to), "bytes", instruction.bytes, "instruction", instruction.assembly);
+    json_put(object, "id", json_count(id));
+    json_put(object, "log", json_text(entry->log));
+    json_put(object, "case", json_text(entry->case_name));
+    json_put(object, "label", json_text(entry->from_label));
+    json_put(object, "truth", json_text(label_name(truth_for(entry, classifier))));
+    json_put(object, "answer", json_text(label_name(entry->answers[classifier])));
+    json_put(object, "from", json_address(entry->record.from));
+    json_put(object, "to", json_address(entry->record.to));
+    json_put(object, "bytes", json_text(instruction.bytes));
+    json_put(object, "instruction", json_text(instruction.assembly));
+    return object;
 }
 
-static json_t *describe_score(const struct dataset *dataset, const struct score *score)
+static json_t *agreement_json(const struct dataset *dataset, const struct score *score)
 {
-    json_t *classes = json_object();
-    json_t *misses = json_array();
+    json_t *object = json_object();
 
-    for (label truth = 0; truth < LABEL_COUNT; truth++)
-        if (score->expected[truth])
-            json_object_set_new(classes, label_name(truth), must_have(describe_class(score, truth)));
-    for (size_t i = 0; i < dataset->count; i++)
+    json_put(object, "exact", json_count(outside_agreement(dataset, score, CLASSIFIER_EXACT)));
+    json_put(object, "perf", json_count(outside_agreement(dataset, score, CLASSIFIER_PERF)));
+    return object;
+}
+
+static json_t *score_json(const struct dataset *dataset, const struct score *score)
+{
+    json_t *classes = json_object(), *misses = json_array();
+    json_t *object = json_object();
+
+    for (label truth = 0; truth < LABEL_COUNT; truth++) {
+        if (score->expected[truth] > 0)
+            json_put(classes, label_name(truth), class_json(score, truth));
+    }
+    for (size_t i = 0; i < dataset->count; i++) {
         if (is_miss(&dataset->entries[i], score->classifier))
-            json_array_append_new(misses, must_have(describe_miss(&dataset->entries[i], i + 1, score->classifier)));
-
-    json_t *described = must_have(json_pack("{so so so so so so}", "name", safe_string(score->name), "records",
-                                            count_of(score->records), "right", count_of(score->right), "accuracy",
-                                            share(score->right, score->records), "classes", classes, "misses", misses));
-
+            json_append(misses, miss_json(&dataset->entries[i], i + 1, score->classifier));
+    }
+    json_put(object, "name", json_text(score->name));
+    json_put(object, "records", json_count(score->records));
+    json_put(object, "right", json_count(score->right));
+    json_put(object, "accuracy", json_ratio(score->right, score->records));
+    json_put(object, "classes", classes);
+    json_put(object, "misses", misses);
     if (score->classifier == CLASSIFIER_OUTSIDE)
-        json_object_set_new(described, "agrees_with",
-                            json_pack("{so so}", "exact", count_of(outside_agreement(dataset, score, CLASSIFIER_EXACT)),
-                                      "perf", count_of(outside_agreement(dataset, score, CLASSIFIER_PERF))));
-    return described;
+        json_put(object, "agrees_with", agreement_json(dataset, score));
+    return object;
 }
 
 void report_as_json(const struct dataset *dataset, const struct score *scores, size_t count)
 {
-    static const char *const keys[CLASSIFIER_COUNT] = {"exact", "perf", "hardware", "outside"};
-    json_t *classifiers = json_object();
+    json_t *document = json_object(), *classifiers = json_object();
 
     for (size_t i = 0; i < count; i++)
-        json_object_set_new(classifiers, keys[scores[i].classifier], describe_score(dataset, &scores[i]));
-
-    json_t *report = must_have(json_pack("{so so so sb so}", "records", count_of(dataset->count), "captured",
-                                         count_of(dataset->captured), "virtual", count_of(dataset->virtual_count),
-                                         "damaged", dataset->damaged, "classifiers", classifiers));
-
-    json_dumpf(report, stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-    putchar('\n');
-    json_decref(report);
+        json_put(classifiers, classifier_name(scores[i].classifier), score_json(dataset, &scores[i]));
+    json_put(document, "records", json_count(dataset->count));
+    json_put(document, "captured", json_count(dataset->captured));
+    json_put(document, "virtual", json_count(dataset->virtual_count));
+    json_put(document, "damaged", json_boolean(dataset->damaged));
+    json_put(document, "classifiers", classifiers);
+    print_json(document);
 }

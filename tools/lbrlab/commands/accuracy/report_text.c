@@ -1,61 +1,41 @@
-#include <string.h>
 
-#include "lib/text.h"
 #include "tools/lbrlab/commands/accuracy/report.h"
+#include "tools/lbrlab/common/grid.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/score/instruction.h"
 
-enum { ROW_HEADING_WIDTH = 14 };
-
-/* Rounds down, so that only a perfect score reads 100.0%. */
-static void print_share(size_t part, size_t whole, int width)
+static void add_matrix_row(struct text_grid *grid, const struct score *score, label truth)
 {
-    char share[sizeof "100.0%"] = "-";
+    const size_t *row = score->matrix[truth];
 
-    if (whole)
-        text_set(share, sizeof share, "%zu.%zu%%", 100 * part / whole, 1000 * part / whole % 10);
-    printf("%*s", width, share);
-}
-
-static bool has_column(const struct score *score, label answer)
-{
-    return score->answered[answer] || score->expected[answer];
-}
-
-static int column_width(const struct score *score, label answer)
-{
-    const int digits = snprintf(NULL, 0, "%zu", score->answered[answer]);
-    const int letters = (int)strlen(label_name(answer));
-    const int widest = digits > letters ? digits : letters;
-
-    return widest + 1;
-}
-
-static void print_matrix_row(const struct score *score, label truth)
-{
-    printf("%-*s", ROW_HEADING_WIDTH, label_name(truth));
+    grid_add(grid, "%s", label_name(truth));
     for (label answer = 0; answer < LABEL_COUNT; answer++) {
-        if (score->matrix[truth][answer])
-            printf("%*zu", column_width(score, answer), score->matrix[truth][answer]);
-        else if (has_column(score, answer))
-            printf("%*s", column_width(score, answer), ".");
+        if (row[answer] > 0)
+            grid_add(grid, "%zu", row[answer]);
+        else if (score_has_column(score, answer))
+            grid_add(grid, ".");
     }
-    fputs(" |", stdout);
-    print_share(score->matrix[truth][truth], score->answered[truth], 10);
-    print_share(score->matrix[truth][truth], score->expected[truth], 7);
-    putchar('\n');
+    grid_add(grid, "|");
+    grid_add(grid, "%s", format_share(row[truth], score->answered[truth]).text);
+    grid_add(grid, "%s", format_share(row[truth], score->expected[truth]).text);
 }
 
 static void print_matrix(const struct score *score)
 {
-    printf("%-*s", ROW_HEADING_WIDTH, "truth \\ answer");
-    for (label answer = 0; answer < LABEL_COUNT; answer++)
-        if (has_column(score, answer))
-            printf("%*s", column_width(score, answer), label_name(answer));
-    puts(" | precision recall");
-    for (label truth = 0; truth < LABEL_COUNT; truth++)
-        if (score->expected[truth])
-            print_matrix_row(score, truth);
+    struct grid_column columns[LABEL_COUNT + 4] = {{.title = "truth \\ answer", .left = true}};
+    struct text_grid grid = {.columns = columns, .column_count = 1, .is_tight = true};
+
+    for (label answer = 0; answer < LABEL_COUNT; answer++) {
+        if (score_has_column(score, answer))
+            columns[grid.column_count++].title = label_name(answer);
+    }
+    columns[grid.column_count++].title = "|";
+    columns[grid.column_count++].title = "precision";
+    columns[grid.column_count++].title = "recall";
+    for (label truth = 0; truth < LABEL_COUNT; truth++) {
+        if (score->expected[truth] > 0)
+            add_matrix_row(&grid, score, truth);
+    }
+    grid_print(&grid);
 }
 
 static void print_misses(const struct dataset *dataset, const struct score *score)
@@ -75,7 +55,7 @@ static void print_misses(const struct dataset *dataset, const struct score *scor
                    "instruction at FROM");
         }
 
-        const struct instruction_text instruction = describe_instruction(entry);
+        const struct instruction_text instruction = instruction_of(entry);
 
         printf("%7zu %-8s %-8s %-34s %16lx %16lx %s\n", i + 1, label_name(truth_for(entry, score->classifier)),
                label_name(entry->answers[score->classifier]), entry->case_name, entry->record.from, entry->record.to,
@@ -86,19 +66,17 @@ static void print_misses(const struct dataset *dataset, const struct score *scor
 static void print_headline(const struct score *score)
 {
     print_safely(stdout, score->name);
-    if (!score->records) {
+    if (score->records == 0) {
         puts(": no types to score; only Architectural LBR records them");
         return;
     }
-    printf(": %zu of %zu right (", score->right, score->records);
-    print_share(score->right, score->records, 0);
-    puts(")");
+    printf(": %zu of %zu right (%s)\n", score->right, score->records, format_share(score->right, score->records).text);
 }
 
 void report_as_text(const struct dataset *dataset, const struct score *scores, size_t count)
 {
     for (size_t i = 0; i < count; i++) {
-        if (!scores[i].records)
+        if (scores[i].records == 0)
             continue;
         fputs("== ", stdout);
         print_safely(stdout, scores[i].name);
@@ -113,7 +91,7 @@ void report_as_text(const struct dataset *dataset, const struct score *scores, s
         printf("Of %zu captured records, it agrees with exact on %zu and with perf on %zu.\n", dataset->captured,
                outside_agreement(dataset, &scores[CLASSIFIER_OUTSIDE], CLASSIFIER_EXACT),
                outside_agreement(dataset, &scores[CLASSIFIER_OUTSIDE], CLASSIFIER_PERF));
-    if (dataset->virtual_count)
+    if (dataset->virtual_count > 0)
         printf("%zu of the %zu records come from the virtual LBR, not from silicon.\n", dataset->virtual_count,
                dataset->count);
 }

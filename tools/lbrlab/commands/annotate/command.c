@@ -1,25 +1,15 @@
-#include "tools/lbrlab/commands/annotate/command.h"
-
 #include <stdlib.h>
 
 #include "tools/lbrlab/commands/annotate/print.h"
+#include "tools/lbrlab/commands/commands.h"
+#include "tools/lbrlab/commands/shared/view.h"
 #include "tools/lbrlab/commands/shared/view_json.h"
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/commands/shared/view_notes.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/html/profile_page.h"
-#include "tools/lbrlab/profile/recording.h"
+#include "tools/lbrlab/html/page.h"
 
-static const char usage[] = "Usage: lbrlab annotate [OPTION...] INPUT\n"
-                            "Disassembles the hot functions, and shows where control joined and left them.\n\n"
-                            "  --symbol NAME    only this function\n"
-                            "  --top N          the N hottest functions (10); 0 for all\n"
-                            "  --columns        put the numbers in columns with headers, not in comments\n"
-                            "  --att            use AT&T syntax, not Intel's\n"
-                            "  --no-source      name source lines, but do not read their files\n"
-                            "  --html FILE      write one page that draws the branches as arcs\n";
-
-struct annotation {
-    struct view_options options;
+struct request {
+    struct view view;
     struct listing_style style;
     bool columns;
 };
@@ -36,79 +26,89 @@ static void explain_absence(const struct routines *routines, const char *name)
         print_error("there is no code to annotate: %s", advice);
 }
 
-static void show_routines(struct recording *recording, const struct flow *flow, const struct routines *routines,
-                          const struct annotation *annotation)
+static void print_document(const struct recording *recording, json_t *functions, size_t not_shown)
 {
-    const struct view_options *options = &annotation->options;
-    const struct listing_format format = {annotation->columns, options->colour, recording_facts(recording)->has_blocks};
-    const size_t top = options->top > 0 ? options->top : LISTING_DEFAULT_ROUTINES;
-    const size_t shown = routines->count < top ? routines->count : top;
-    struct coverage_index index = coverage_index_of(flow);
-    json_t *functions = options->json ? must_have(json_array()) : NULL;
+    json_t *document = json_object();
 
-    if (!options->json)
+    json_put(document, "input", input_json(recording, NOTES_WITH_FILES));
+    json_put(document, "functions", functions);
+    json_put(document, "functions_not_shown", json_count(not_shown));
+    print_json(document);
+}
+
+static void show_routines(const struct request *request, struct recording *recording, const struct routines *routines)
+{
+    const struct view *view = &request->view;
+    const struct flow *flow = recording_flow(recording);
+    const struct listing_format format = {.columns = request->columns,
+                                          .has_blocks = recording_facts(recording)->has_blocks};
+    const size_t most = view_limit(view, LISTING_DEFAULT_ROUTINES),
+                 shown = routines->count < most ? routines->count : most;
+    struct coverage_index index = coverage_index_of(flow);
+    json_t *functions = view->json ? json_array() : NULL;
+
+    if (!view->json)
         print_listing_legend(flow, &format);
     for (size_t i = 0; i < shown; i++) {
-        struct listing listing = make_listing(flow, &index, &routines->items[i], &annotation->style);
+        struct listing listing = make_listing(flow, &index, &routines->items[i], &request->style);
 
-        if (options->json)
-            json_array_append_new(functions, listing_to_json(flow, &listing));
+        if (view->json)
+            json_append(functions, listing_json(flow, &listing));
         else
             print_listing(flow, &listing, &format);
         listing_clear(&listing);
     }
     coverage_index_clear(&index);
-    if (options->json)
-        view_print_json(must_have(json_pack("{so so so}", "input", recording_json(recording), "functions", functions,
-                                            "functions_not_shown", view_json_count(routines->count - shown))));
+    if (view->json)
+        print_document(recording, functions, routines->count - shown);
     else if (shown < routines->count)
         printf("\nThese are the %zu hottest of %zu; --top 0 shows all.\n", shown, routines->count);
 }
 
-static int annotate(struct recording *recording, const struct annotation *annotation)
+static int annotate(struct request *request)
 {
-    const struct flow *flow = recording_flow(recording);
-    const struct routines routines = find_routines(flow, annotation->options.symbol);
+    struct view *view = &request->view;
+    struct recording *recording = view_open(view);
     int status = EXIT_SUCCESS;
 
+    if (recording == NULL)
+        return EXIT_USAGE;
+
+    const struct routines routines = find_routines(recording_flow(recording), view->symbol);
+
     if (routines.count == 0) {
-        recording_print_notes(recording);
-        explain_absence(&routines, annotation->options.symbol);
+        print_notes(recording);
+        explain_absence(&routines, view->symbol);
         return EXIT_USAGE;
     }
-    if (annotation->options.html != NULL)
-        status = html_write_annotated(recording, &annotation->options, &annotation->style);
+    if (view->html != NULL)
+        status = view_save_page(view, &request->style);
     else
-        show_routines(recording, flow, &routines, annotation);
-    recording_print_notes(recording);
+        show_routines(request, recording, &routines);
+    print_notes(recording);
     free(routines.items);
     return status;
 }
 
 int annotate_command(int argc, char **argv)
 {
-    struct annotation annotation = {0};
-    const struct view_syntax syntax = {
-        .usage = usage,
-        .features = VIEW_SYMBOL | VIEW_HTML | VIEW_TOP,
-        .own = {{.name = "columns", .flag = &annotation.columns},
-                {.name = "att", .flag = &annotation.style.att},
-                {.name = "no-source", .flag = &annotation.style.no_source}},
+    struct request request = {0};
+    struct view *view = &request.view;
+    const struct command_option options[] = {
+        TEXT_OPTION("symbol", "NAME", &view->symbol, "only this function"),
+        NUMBER_OPTION("top", "N", &view->top, 0, INT32_MAX, "the N hottest functions (10); 0 for all"),
+        FLAG_OPTION("columns", &request.columns, "put the numbers in columns with headers, not in comments"),
+        FLAG_OPTION("att", &request.style.att, "use AT&T syntax, not Intel's"),
+        FLAG_OPTION("no-source", &request.style.no_source, "name source lines, but do not read their files"),
+        OUTPUT_OPTION("html", &view->html, &page_kind, "write one page that draws the branches as arcs",
+                      .excludes = WORDS("json", "columns")),
+        {0},
     };
-    int status;
+    const struct view_syntax syntax = {
+        .usage = "Usage: lbrlab annotate [OPTION...] INPUT\n"
+                 "Disassembles the hot functions, and shows where control joined and left them.\n",
+        .options = options,
+    };
 
-    if (!view_parse(&annotation.options, &syntax, argc, argv, &status))
-        return status;
-    if (annotation.options.html != NULL && (annotation.options.json || annotation.columns)) {
-        print_error("--html does not go with --json or --columns");
-        return EXIT_USAGE;
-    }
-
-    struct recording *recording = recording_open(annotation.options.inputs[0], &annotation.options);
-
-    if (recording == NULL)
-        return EXIT_USAGE;
-    status = annotate(recording, &annotation);
-    recording_close(recording);
-    return status;
+    return view_end(view, view_parse(view, &syntax, argc, argv) ? annotate(&request) : view->line.status);
 }

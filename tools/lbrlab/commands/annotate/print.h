@@ -2,18 +2,17 @@
 #ifndef COMMANDS_ANNOTATE_PRINT_H
 #define COMMANDS_ANNOTATE_PRINT_H
 
-#include <jansson.h>
-
+#include "tools/lbrlab/common/json.h"
 #include "tools/lbrlab/profile/listing.h"
 
 struct listing_format {
-    bool columns, colour;
+    bool columns;
     bool has_blocks;
 };
 
 void print_listing_legend(const struct flow *flow, const struct listing_format *format);
 void print_listing(const struct flow *flow, const struct listing *listing, const struct listing_format *format);
 
-json_t *listing_to_json(const struct flow *flow, const struct listing *listing);
+json_t *listing_json(const struct flow *flow, const struct listing *listing);
 
 #endif

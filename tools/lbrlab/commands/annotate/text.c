@@ -1,16 +1,10 @@
 #include <stdlib.h>
 #include <string.h>
-#include <wchar.h>
 
 #include "tools/lbrlab/commands/annotate/print.h"
-#include "tools/lbrlab/commands/shared/view_json.h"
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/colour.h"
 #include "tools/lbrlab/common/messages.h"
-
-#define RED     "\033[31m"
-#define BLUE    "\033[34m"
-#define MAGENTA "\033[35m"
-#define PLAIN   "\033[m"
+#include "tools/lbrlab/common/numbers.h"
 
 enum {
     FIGURE_SIZE = 32,
@@ -46,10 +40,10 @@ static struct figures figures_of(const struct listing *listing, const struct lis
     if (coverage->flagged > 0)
         snprintf(figures.predicted, FIGURE_SIZE, "%.2f%%", percent_of(coverage->predicted, coverage->flagged));
     if (coverage->cycles > 0)
-        snprintf(figures.ipc, FIGURE_SIZE, "%.2f", ipc_of(coverage->instructions, coverage->cycles));
+        snprintf(figures.ipc, FIGURE_SIZE, "%.2f", ratio_of(coverage->instructions, coverage->cycles));
     line_cycles(&cycles, line, CYCLES_ALL);
     if (cycles.count > 0)
-        snprintf(figures.cycles, FIGURE_SIZE, "%.1f%s", (double)cycles.sum / (double)cycles.count,
+        snprintf(figures.cycles, FIGURE_SIZE, "%.1f%s", ratio_of(cycles.sum, cycles.count),
                  cycle_saturated_count(&cycles) > 0 ? "+" : "");
     return figures;
 }
@@ -74,31 +68,13 @@ static void write_comment(char comment[TEXT_LINE_SIZE], const struct listing *li
         text_add(&text, " IPC:%s", figures.ipc);
 }
 
-static void print_in(const struct listing_format *format, const char *colour, const char *text)
-{
-    if (format->colour && colour != NULL)
-        printf("%s%s" PLAIN, colour, text);
-    else
-        fputs(text, stdout);
-}
-
-static int width_of(const char *safe_text)
-{
-    const size_t capacity = strlen(safe_text) + 1;
-    wchar_t *wide = must_have(calloc(capacity, sizeof *wide));
-    const int width = mbstowcs(wide, safe_text, capacity) == (size_t)-1 ? -1 : wcswidth(wide, capacity);
-
-    free(wide);
-    return width >= 0 ? width : (int)capacity - 1;
-}
-
 static int comment_column(const struct listing *listing)
 {
     int widest = 0;
 
     for (size_t i = 0; i < listing->count; i++) {
         const struct listing_line *line = &listing->lines[i];
-        const int width = line->coverage.entered > 0 || line->records > 0 ? width_of(line->assembly) : 0;
+        const int width = line->coverage.entered > 0 || line->records > 0 ? (int)display_width(line->assembly) : 0;
 
         widest = width > widest ? width : widest;
     }
@@ -117,21 +93,21 @@ static void print_source(const struct listing_line *line, int indent)
     putchar('\n');
 }
 
-static void print_code(const struct listing *listing, const struct listing_line *line, int address_width,
-                       const struct listing_format *format)
+static void print_code(const struct listing *listing, const struct listing_line *line, int address_width)
 {
-    static const char *const address_colours[] = {[HEAT_COLD] = NULL, [HEAT_WARM] = MAGENTA, [HEAT_HOT] = RED};
+    static const enum colour address_colours[] = {
+        [HEAT_COLD] = COLOUR_PLAIN, [HEAT_WARM] = COLOUR_MAGENTA, [HEAT_HOT] = COLOUR_RED};
     const enum heat heat = line_heat(listing, line);
     char address[FIGURE_SIZE];
 
-    text_set(address, sizeof address, "%*lx:", address_width, line->place.address);
+    snprintf(address, sizeof address, "%*lx:", address_width, line->place.address);
     fputs("    ", stdout);
-    print_in(format, address_colours[heat], address);
+    print_in(address_colours[heat], address);
     fputs("  ", stdout);
-    print_in(format, heat == HEAT_COLD ? NULL : BLUE, line->assembly);
+    print_in(heat == HEAT_COLD ? COLOUR_PLAIN : COLOUR_BLUE, line->assembly);
 }
 
-static void print_heading(const struct flow *flow, const struct listing *listing)
+static void print_routine_heading(const struct flow *flow, const struct listing *listing)
 {
     const struct routine *routine = listing->routine;
     char *name = routine_name(routine);
@@ -142,7 +118,7 @@ static void print_heading(const struct flow *flow, const struct listing *listing
     printf(": %.2f%% of samples, %.2f%% of records", percent_of(routine->period, flow->period),
            percent_of(routine->records, flow->records));
     if (listing->cycles > 0)
-        printf(", IPC %.2f", ipc_of(listing->instructions, listing->cycles));
+        printf(", IPC %.2f", ratio_of(listing->instructions, listing->cycles));
     putchar('\n');
     if (listing->stray_records > 0)
         printf("Records that start at no instruction: %lu. This may not be the binary that ran.\n",
@@ -154,7 +130,7 @@ void print_listing(const struct flow *flow, const struct listing *listing, const
     const int address_width = snprintf(NULL, 0, "%4lx", listing->routine->start.address + listing->routine->size);
     const int column = comment_column(listing);
 
-    print_heading(flow, listing);
+    print_routine_heading(flow, listing);
     if (format->columns)
         printf("%7s %7s %7s %7s %9s %9s %6s %5s%*s  %s\n", "Samples", "Cover", "Joined", "Left", "Predicted", "Records",
                "Cycles", "IPC", address_width + 5, "Address", "Code");
@@ -166,30 +142,30 @@ void print_listing(const struct flow *flow, const struct listing *listing, const
         if (line->opens_source)
             print_source(line, (format->columns ? COLUMNS_WIDTH : SAMPLES_WIDTH) + 2);
         if (line->records > 0)
-            text_set(records, sizeof records, "%lu", line->records);
+            snprintf(records, sizeof records, "%lu", line->records);
         printf("%*s", SAMPLES_WIDTH, figures.samples);
         if (format->columns)
             printf(" %7s %7s %7s %9s %9s %6s %5s", figures.cover, figures.joined, figures.left, figures.predicted,
                    records, figures.cycles, figures.ipc);
         else
             write_comment(comment, listing, line, format);
-        print_code(listing, line, address_width, format);
+        print_code(listing, line, address_width);
         if (comment[0] != '\0')
-            printf("%*s  #%s", column - width_of(line->assembly), "", comment);
+            printf("%*s  #%s", column - (int)display_width(line->assembly), "", comment);
         putchar('\n');
     }
     if (listing->cut)
         printf("The rest is not shown: it is not in the file, or past the limit of %d bytes.\n", LISTING_MAX_BYTES);
 }
 
-static void print_colour_legend(const struct listing_format *format)
+static void print_colour_legend(void)
 {
     fputs("Against a function's most covered instruction, code is ", stdout);
-    print_in(format, BLUE, "blue");
+    print_in(COLOUR_BLUE, "blue");
     fputs(" from 1%; an address is ", stdout);
-    print_in(format, MAGENTA, "magenta");
+    print_in(COLOUR_MAGENTA, "magenta");
     fputs(" from 1% and ", stdout);
-    print_in(format, RED, "red");
+    print_in(COLOUR_RED, "red");
     puts(" above 75%.");
 }
 
@@ -199,14 +175,32 @@ void print_listing_legend(const struct flow *flow, const struct listing_format *
         const char *comment, *column, *meaning;
         bool needs_blocks, needs_cycles;
     } entries[] = {
-        {"left edge", "Samples", "share of the function's samples", false, false},
-        {NULL, "Cover", "blocks through here, against the function's most covered instruction", true, false},
-        {"+N%", "Joined", "share of the flow at the next taken branch that joined here", true, false},
-        {"-N%", "Left", "share of the flow here that left by this branch", true, false},
-        {"(p:N%)", "Predicted", "how often that was predicted, of the times that it was taken", true, false},
-        {NULL, "Records", "records of this branch", false, false},
-        {"cycles:N", "Cycles", "mean cycles since the record before; + if a count saturated", false, true},
-        {"IPC:N", "IPC", "instructions a cycle in the blocks that end here", true, true},
+        {.comment = "left edge", .column = "Samples", .meaning = "share of the function's samples"},
+        {.column = "Cover",
+         .meaning = "blocks through here, against the function's most covered instruction",
+         .needs_blocks = true},
+        {.comment = "+N%",
+         .column = "Joined",
+         .meaning = "share of the flow at the next taken branch that joined here",
+         .needs_blocks = true},
+        {.comment = "-N%",
+         .column = "Left",
+         .meaning = "share of the flow here that left by this branch",
+         .needs_blocks = true},
+        {.comment = "(p:N%)",
+         .column = "Predicted",
+         .meaning = "how often that was predicted, of the times that it was taken",
+         .needs_blocks = true},
+        {.column = "Records", .meaning = "records of this branch"},
+        {.comment = "cycles:N",
+         .column = "Cycles",
+         .meaning = "mean cycles since the record before; + if a count saturated",
+         .needs_cycles = true},
+        {.comment = "IPC:N",
+         .column = "IPC",
+         .meaning = "instructions a cycle in the blocks that end here",
+         .needs_blocks = true,
+         .needs_cycles = true},
     };
 
     for (size_t i = 0; i < COUNT_OF(entries); i++) {
@@ -220,6 +214,6 @@ void print_listing_legend(const struct flow *flow, const struct listing_format *
         printf("%-10s %s\n", "taken:N", "records of this branch");
     if (!format->has_blocks)
         puts("There is no block coverage, since not every taken branch was recorded.");
-    else if (format->colour)
-        print_colour_legend(format);
+    else if (colour_is_used())
+        print_colour_legend();
 }

@@ -1,152 +1,107 @@
-#include "tools/lbrlab/commands/check/command.h"
-
-#include <stdlib.h>
-#include <unistd.h>
-
-#include "tools/lbrlab/commands/check/options.h"
+#include "tools/lbrlab/commands/check/formats.h"
+#include "tools/lbrlab/commands/commands.h"
+#include "tools/lbrlab/commands/shared/check_logs.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/html/check_page.h"
-#include "tools/lbrlab/judge/gate.h"
+#include "tools/lbrlab/common/options.h"
+#include "tools/lbrlab/html/page.h"
 #include "tools/lbrlab/judge/xfail.h"
 
-struct check {
-    struct check_options options;
-    struct gate gate;
-    struct differences differences;
-    struct totals totals;
-    bool found_input;
-    struct check_page *page; /* NULL without --html */
+enum { LONGEST_TIMEOUT = 1000000 };
+
+struct request {
+    struct command_line line;
+    bool brief, json, junit, plain;
+    const char *baseline_path, *xfail_path;
+    struct check_plan plan;
 };
 
-static void count_verdict(struct totals *totals, enum verdict verdict)
+static bool parse_request(struct request *request, int argc, char **argv)
 {
-    totals->entries++;
-    totals->by_verdict[verdict]++;
-    totals->worst = verdict_worse(totals->worst, verdict);
+    const struct command_option options[] = {
+        FLAG_OPTION("brief", &request->brief, "list only the cases that failed or broke",
+                    .excludes = WORDS("json", "junit", "plain")),
+        FLAG_OPTION("json", &request->json, "print one JSON document", .excludes = WORDS("junit", "plain")),
+        FLAG_OPTION("junit", &request->junit, "print JUnit XML", .excludes = WORDS("plain")),
+        FLAG_OPTION("plain", &request->plain,
+                    "sum each run up for a shell script, in lines of a key, a space and a value"),
+        OUTPUT_OPTION("html", &request->plan.page_path, &page_kind,
+                      "also write a page with every stack beside its ground truth", .only_once = true),
+        INPUT_OPTION("baseline", "OLD", &request->baseline_path,
+                     "fail for what is worse than in the log OLD: a case that newly fails, skips or is missing, or a "
+                     "changed depth or format",
+                     .only_once = true),
+        INPUT_OPTION("xfail", "FILE", &request->xfail_path,
+                     "do not count the failures of the cases in FILE, a name, prefix/ or pattern a line",
+                     .only_once = true),
+        NUMBER_OPTION("timeout", "S", &request->plan.timeout, 1, LONGEST_TIMEOUT,
+                      "stop reading standard input at its verdict, and wait at most S seconds for it"),
+        {0},
+    };
+    const struct command_syntax syntax = {
+        .usage = "Usage: lbrlab check [OPTION]... LOG...\n"
+                 "Judges logs again, from their raw evidence alone. After several, a table shows\n"
+                 "where they differ. A LOG of - is standard input, which may be a live console.\n",
+        .options = options,
+        .epilogue = "The exit status is that of the worst verdict. From best to worst:\n"
+                    "0 PASS or DONE, 4 SKIP, 1 FAIL, 3 BROKEN, 2 USAGE or a file that is no log.\n",
+    };
+
+    return command_line_parse(&request->line, &syntax, argc, argv);
 }
 
-static void add_to_page(void *context, size_t case_index, const struct log_attempt *attempt,
-                        const struct judgement *judgement)
+static const struct check_format *choose_format(const struct request *request)
 {
-    struct check *check = context;
-
-    if (check->page != NULL)
-        check_page_add_attempt(check->page, case_index, attempt, judgement);
+    if (request->json)
+        return &json_format;
+    if (request->junit)
+        return &junit_format;
+    if (request->plain)
+        return &plain_format;
+    return request->brief || request->plan.page_path != NULL ? &brief_format : &text_format;
 }
 
-static void review_report(void *context, struct run_report *report)
+static bool check_operands(const struct request *request)
 {
-    gate_review(&((struct check *)context)->gate, report);
-}
+    const struct strings *logs = &request->line.operands;
+    int consoles = 0;
 
-static void print_report(void *context, const struct run_report *report)
-{
-    struct check *check = context;
-
-    if (check->page != NULL)
-        check_page_add_run(check->page, report);
-    check->found_input = true;
-    check->options.format->run(&check->totals, report);
-    count_verdict(&check->totals, report->verdict);
-    differences_add(&check->differences, report);
-    fflush(stdout); /* the next log may be slow to come */
-}
-
-static void refuse(struct check *check, const char *path, enum verdict verdict, const char *cause)
-{
-    char *safe_path = safe_copy(path);
-
-    print_error("%s: %s", path, cause);
-    if (check->page != NULL)
-        check_page_add_refusal(check->page, safe_path, verdict, cause);
-    if (check->options.format->refusal != NULL)
-        check->options.format->refusal(&check->totals, safe_path, verdict, cause);
-    check->found_input |= text_equal(path, "-") || access(path, F_OK) == 0;
-    count_verdict(&check->totals, verdict);
-    free(safe_path);
-}
-
-/* Whoever migrates the machine is waiting for this line, and the verdict comes only after the hold. */
-static void pass_on_hold(const char *line)
-{
-    fprintf(stderr, "%s\n", line);
-}
-
-static void check_file(struct check *check, const char *path)
-{
-    char cause[TEXT_LINE_SIZE], lateness[2 * TEXT_LINE_SIZE];
-    struct text error = text_over(cause, sizeof cause);
-    struct log_input input = {
-        .path = path, .timeout = text_equal(path, "-") ? check->options.timeout : 0, .hold = pass_on_hold};
-    const struct report_receiver receiver = {
-        .attempt = add_to_page, .review = review_report, .receive = print_report, .context = check};
-    const bool judged = judge_log(&input, &receiver, &error);
-
-    text_set(lateness, sizeof lateness, "no verdict after %u s%s%s", input.timeout, judged ? "" : ": ", cause);
-    if (input.timed_out && judged)
-        print_error("%s: %s", path, lateness);
-    else if (input.timed_out)
-        refuse(check, path, VERDICT_BROKEN, lateness);
-    else if (!judged)
-        refuse(check, path, VERDICT_USAGE, cause);
-}
-
-static bool read_gate(struct check *check)
-{
-    const struct check_options *options = &check->options;
-    char cause[TEXT_LINE_SIZE];
-    struct text error = text_over(cause, sizeof cause);
-
-    if (options->baseline_path != NULL && !gate_read_baseline(&check->gate, options->baseline_path, &error))
-        print_error("--baseline %s: %s", options->baseline_path, cause);
-    else if (options->xfail_path != NULL && !xfail_read(&check->gate.known_failures, options->xfail_path, &error))
-        print_error("--xfail %s: %s", options->xfail_path, cause);
+    for (size_t i = 0; i < logs->count; i++)
+        consoles += text_equal(logs->items[i], "-");
+    if (logs->count == 0)
+        print_error("check needs a log, or - for standard input; see lbrlab check --help");
+    else if (consoles + (request->baseline_path != NULL && text_equal(request->baseline_path, "-")) > 1)
+        print_error("standard input can be read only once");
+    else if (request->plan.timeout != 0 && consoles == 0)
+        print_error("--timeout is for a console on standard input, as in: lbrlab check --timeout 60 - </dev/ttyUSB0");
     else
         return true;
     return false;
 }
 
-static bool begin_page(struct check *check)
+static bool read_gate(struct gate *gate, const struct request *request)
 {
-    const struct check_options *options = &check->options;
+    struct error error = {0};
 
-    for (int i = 0; i < options->log_count; i++) {
-        if (!page_spares(options->page_path, options->logs[i]))
-            return false;
-    }
-    if ((options->baseline_path != NULL && !page_spares(options->page_path, options->baseline_path)) ||
-        (options->xfail_path != NULL && !page_spares(options->page_path, options->xfail_path)))
-        return false;
-    check->page = check_page_begin(options->logs[0]);
-    return true;
-}
-
-static int check_logs(struct check *check)
-{
-    const struct check_options *options = &check->options;
-
-    if (!read_gate(check) || (options->page_path != NULL && !begin_page(check)))
-        return EXIT_USAGE;
-    if (options->format->begin != NULL)
-        options->format->begin();
-    for (int i = 0; i < options->log_count; i++)
-        check_file(check, options->logs[i]);
-    check->totals.differences = differences_finish(&check->differences);
-    options->format->end(&check->totals);
-    json_decref(check->totals.differences);
-    /* A mistyped name does not cost the older page. */
-    if (check->page != NULL && !check_page_end(check->page, check->found_input ? options->page_path : NULL))
-        return verdict_exit_status(VERDICT_BROKEN);
-    return verdict_exit_status(check->totals.worst);
+    if (request->baseline_path != NULL && !gate_read_baseline(gate, request->baseline_path, &error))
+        print_error("--baseline %s: %s", request->baseline_path, error.message);
+    else if (request->xfail_path != NULL && !xfail_read(&gate->known_failures, request->xfail_path, &error))
+        print_error("--xfail %s: %s", request->xfail_path, error.message);
+    else
+        return true;
+    return false;
 }
 
 int check_command(int argc, char **argv)
 {
-    struct check check = {.totals.worst = VERDICT_DONE};
-    int status = EXIT_SUCCESS;
+    struct gate gate = {0};
+    struct request request = {.plan.gate = &gate};
+    const bool is_ready = parse_request(&request, argc, argv) && check_operands(&request) && read_gate(&gate, &request);
 
-    if (check_options_parse(&check.options, argc, argv, &status))
-        status = check_logs(&check);
-    gate_clear(&check.gate);
+    request.plan.format = choose_format(&request);
+
+    const int status = is_ready ? check_logs(&request.plan, &request.line.operands) : request.line.status;
+
+    gate_clear(&gate);
+    command_line_clear(&request.line);
     return status;
 }

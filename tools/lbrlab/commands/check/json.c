@@ -1,108 +1,131 @@
 /* One JSON document. Runs are printed one by one, so that memory does not grow with their number. */
-#include <jansson.h>
-#include <stdio.h>
-
+#include "tools/lbrlab/commands/check/formats.h"
 #include "tools/lbrlab/commands/check/sampling_json.h"
-#include "tools/lbrlab/commands/shared/check_format.h"
-#include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/judge/results.h"
 
-static json_t *strings_to_json(const struct strings *strings)
+static json_t *lbr_json(const struct core_report *core)
 {
-    json_t *array = json_array();
-
-    for (size_t i = 0; i < strings->count; i++)
-        json_array_append_new(array, json_string(strings->items[i]));
-    return array;
-}
-
-static json_t *lbr_to_json(const struct core_report *core)
-{
-    const struct core_judgement *judgement = &core->judgement;
-    const struct lbr_caps *caps = &judgement->caps;
-
-    if (judgement->verdict != VERDICT_PASS)
+    if (core->judgement.verdict != VERDICT_PASS)
         return json_null();
-    return json_pack("{ss sI so sb}", "layout", caps->layout->name, "depth", (json_int_t)caps->depth, "format",
-                     caps->architectural || !record_format_is_known(core) ? json_null() : json_integer(caps->format),
-                     "architectural", caps->architectural);
+
+    const struct lbr_caps *caps = &core->judgement.caps;
+    json_t *object = json_object();
+
+    json_put(object, "layout", json_text(caps->layout->name));
+    json_put(object, "depth", json_count(caps->depth));
+    json_put(object, "format",
+             caps->architectural || !record_format_is_known(core) ? json_null() : json_count(caps->format));
+    json_put(object, "architectural", json_boolean(caps->architectural));
+    return object;
 }
 
-static json_t *core_to_json(const struct core_report *core)
+static json_t *core_json(const struct core_report *core)
 {
     static const char *const origins[] = {
         [ORIGIN_BARE_METAL] = "bare-metal", [ORIGIN_HYPERVISOR] = "hypervisor", [ORIGIN_VIRTUAL_LBR] = "virtual-lbr"};
     const struct cpu_identity *identity = &core->evidence.identity;
     char buffer[TEXT_LINE_SIZE];
     struct text vendor = text_over(buffer, sizeof buffer);
+    json_t *object = json_object();
 
     identity_add_vendor(&vendor, identity);
-    return json_pack("{sI ss ss sI sI sI ss so ss}", "number", (json_int_t)core->evidence.number, "vendor", buffer,
-                     "brand", identity->brand, "family", (json_int_t)identity_family(identity), "model",
-                     (json_int_t)identity_model(identity), "stepping", (json_int_t)identity_stepping(identity),
-                     "origin", origins[identity_origin(identity)], "lbr", lbr_to_json(core), "reason",
-                     core->judgement.reason);
+    json_put(object, "number", json_count(core->evidence.number));
+    json_put(object, "vendor", json_text(buffer));
+    json_put(object, "brand", json_text(identity->brand));
+    json_put(object, "family", json_count(identity_family(identity)));
+    json_put(object, "model", json_count(identity_model(identity)));
+    json_put(object, "stepping", json_count(identity_stepping(identity)));
+    json_put(object, "origin", json_text(origins[identity_origin(identity)]));
+    json_put(object, "lbr", lbr_json(core));
+    json_put(object, "reason", json_text(core->judgement.reason));
+    return object;
 }
 
-static json_t *case_to_json(const struct case_report *result)
+static json_t *observation_json(const struct observation *observation)
 {
-    char *const *observed = result->observations.items;
+    json_t *object = json_object();
+
+    json_put(object, "name", json_text(observation->name));
+    json_put(object, "value", json_text(observation->value));
+    return object;
+}
+
+static json_t *case_json(const struct case_report *result)
+{
     json_t *observations = json_array();
+    json_t *object = json_object();
 
-    for (size_t i = 0; i < result->observations.count; i += 2)
-        json_array_append_new(observations, json_pack("{ss ss}", "name", observed[i], "value", observed[i + 1]));
-    return json_pack("{ss sI ss ss sI so so}", "name", result->name, "core", (json_int_t)result->core_number, "outcome",
-                     outcome_word(result->outcome), "reason", result->reason, "attempts", (json_int_t)result->attempts,
-                     "explanation", strings_to_json(&result->explanation), "observations", observations);
+    for (size_t i = 0; i < result->observation_count; i++)
+        json_append(observations, observation_json(&result->observations[i]));
+    json_put(object, "name", json_text(result->name));
+    json_put(object, "core", json_count(result->core_number));
+    json_put(object, "outcome", json_text(outcome_word(result->outcome)));
+    json_put(object, "reason", json_text(result->reason));
+    json_put(object, "attempts", json_count(result->attempts));
+    json_put(object, "explanation", json_texts(&result->explanation));
+    json_put(object, "observations", observations);
+    return object;
 }
 
-static json_t *findings_to_json(const struct run_report *report)
+static json_t *finding_json(const struct finding *finding)
 {
-    json_t *array = json_array();
+    json_t *object = json_object();
 
-    for (size_t i = 0; i < report->finding_count; i++) {
-        const struct finding *finding = &report->findings[i];
-
-        json_array_append_new(array,
-                              must_have(json_pack("{ss ss ss sb}", "kind", finding->kind, "subject", finding->subject,
-                                                  "detail", finding->detail, "regression", finding->is_regression)));
-    }
-    return array;
+    json_put(object, "kind", json_text(finding->kind));
+    json_put(object, "subject", json_text(finding->subject));
+    json_put(object, "detail", json_text(finding->detail));
+    json_put(object, "regression", json_boolean(finding->is_regression));
+    return object;
 }
 
-static json_t *counts_to_json(const struct run_report *report)
+static json_t *counts_json(const struct run_report *report)
 {
-    json_int_t counts[OUTCOME_DISTURBED + 1] = {0};
+    json_t *object = json_object();
 
-    for (size_t i = 0; i < report->case_count; i++)
-        counts[report->cases[i].outcome]++;
-    return json_pack("{sI sI sI sI}", "pass", counts[OUTCOME_PASS], "fail", counts[OUTCOME_FAIL], "broken",
-                     counts[OUTCOME_BROKEN], "skip", counts[OUTCOME_SKIP]);
+    json_put(object, "pass", json_count(count_cases(report, OUTCOME_PASS)));
+    json_put(object, "fail", json_count(count_cases(report, OUTCOME_FAIL)));
+    json_put(object, "broken", json_count(count_cases(report, OUTCOME_BROKEN)));
+    json_put(object, "skip", json_count(count_cases(report, OUTCOME_SKIP)));
+    return object;
 }
 
-static json_t *image_to_json(const struct log_run *run)
+static json_t *accuracy_json(const struct tally *tally)
+{
+    json_t *object = json_object();
+
+    json_put(object, "records", json_count(tally->records));
+    json_put(object, "exact", json_count(tally->exact_right));
+    json_put(object, "perf", json_count(tally->perf_right));
+    return object;
+}
+
+static json_t *image_json(const struct log_run *run)
 {
     if (!run->has_start)
         return json_null();
-    return json_pack("{ss ss ss ss}", "version", run->start.version, "build", run->start.build_id, "command",
-                     run->start.command, "options", run->start.options);
-}
 
-static void set(json_t *object, const char *key, json_t *value)
-{
-    json_object_set_new(object, key, must_have(value));
+    json_t *object = json_object();
+
+    json_put(object, "version", json_text(run->start.version));
+    json_put(object, "build", json_text(run->start.build_id));
+    json_put(object, "command", json_text(run->start.command));
+    json_put(object, "options", json_text(run->start.options));
+    return object;
 }
 
 static json_t *new_entry(const char *path, enum verdict verdict, const char *reason)
 {
-    return must_have(json_pack("{ss ss ss}", "file", path, "verdict", verdict_name(verdict), "reason", reason));
+    json_t *object = json_object();
+
+    json_put(object, "file", json_text(path));
+    json_put(object, "verdict", json_text(verdict_name(verdict)));
+    json_put(object, "reason", json_text(reason));
+    return object;
 }
 
 static void print_entry(const struct totals *totals, json_t *entry)
 {
-    fputs(totals->entries > 0 ? ",\n" : "\n", stdout);
-    json_dumpf(entry, stdout, JSON_INDENT(2));
-    json_decref(entry);
+    print_json_piece(totals->entries > 0 ? ",\n" : "\n", entry, JSON_INDENTED);
 }
 
 static void begin(void)
@@ -113,28 +136,27 @@ static void begin(void)
 static void print_run(const struct totals *totals, const struct run_report *report)
 {
     const struct log_run *run = report->run;
-    const struct tally *tally = &report->tally;
     json_t *entry = new_entry(report->path, report->verdict, report->reason);
-    json_t *cores = json_array(), *cases = json_array();
+    json_t *findings = json_array(), *cores = json_array(), *cases = json_array();
 
+    for (size_t i = 0; i < report->finding_count; i++)
+        json_append(findings, finding_json(&report->findings[i]));
     for (size_t i = 0; i < report->core_count; i++)
-        json_array_append_new(cores, must_have(core_to_json(&report->cores[i])));
+        json_append(cores, core_json(&report->cores[i]));
     for (size_t i = 0; i < report->case_count; i++)
-        json_array_append_new(cases, must_have(case_to_json(&report->cases[i])));
-    set(entry, "run", json_integer(run->number));
-    set(entry, "line", json_integer(run->first_line));
-    set(entry, "logged_verdict", run->has_end ? json_string(verdict_name(run->end.verdict)) : json_null());
-    set(entry, "image", image_to_json(run));
-    set(entry, "damage", strings_to_json(&report->damage));
-    set(entry, "notes", strings_to_json(&report->notes));
-    set(entry, "gate", findings_to_json(report));
-    set(entry, "counts", counts_to_json(report));
-    set(entry, "accuracy",
-        json_pack("{sI sI sI}", "records", (json_int_t)tally->records, "exact", (json_int_t)tally->exact_right, "perf",
-                  (json_int_t)tally->perf_right));
-    set(entry, "cores", cores);
-    set(entry, "cases", cases);
-    set(entry, "sampling", sampling_to_json(&report->sampling));
+        json_append(cases, case_json(&report->cases[i]));
+    json_put(entry, "run", json_count(run->number));
+    json_put(entry, "line", json_count(run->first_line));
+    json_put(entry, "logged_verdict", json_text(run->has_end ? verdict_name(run->end.verdict) : NULL));
+    json_put(entry, "image", image_json(run));
+    json_put(entry, "damage", json_texts(&report->damage));
+    json_put(entry, "notes", json_texts(&report->notes));
+    json_put(entry, "gate", findings);
+    json_put(entry, "counts", counts_json(report));
+    json_put(entry, "accuracy", accuracy_json(&report->tally));
+    json_put(entry, "cores", cores);
+    json_put(entry, "cases", cases);
+    json_put(entry, "sampling", sampling_json(&report->sampling));
     print_entry(totals, entry);
 }
 
@@ -142,17 +164,55 @@ static void print_refusal(const struct totals *totals, const char *path, enum ve
 {
     json_t *entry = new_entry(path, verdict, cause);
 
-    set(entry, "cores", json_array());
-    set(entry, "cases", json_array());
+    json_put(entry, "cores", json_array());
+    json_put(entry, "cases", json_array());
     print_entry(totals, entry);
+}
+
+static json_t *machine_json(const struct compared_machine *machine)
+{
+    json_t *object = json_object();
+
+    json_put(object, "name", json_text(machine->name));
+    json_put(object, "cpu", json_text(machine->cpu));
+    json_put(object, "verdict", json_text(verdict_name(machine->verdict)));
+    return object;
+}
+
+static json_t *row_json(const struct difference_row *row, size_t machine_count)
+{
+    json_t *values = json_array();
+    json_t *object = json_object();
+
+    for (size_t i = 0; i < machine_count; i++)
+        json_append(values, json_text(difference_value(row, i)));
+    json_put(object, "case", json_text(row->case_name));
+    json_put(object, "name", json_text(row->name));
+    json_put(object, "values", values);
+    return object;
+}
+
+static json_t *differences_json(const struct differences *differences)
+{
+    if (differences == NULL)
+        return json_null();
+
+    json_t *machines = json_array(), *rows = json_array();
+    json_t *object = json_object();
+
+    for (size_t i = 0; i < differences->machine_count; i++)
+        json_append(machines, machine_json(&differences->machines[i]));
+    for (size_t i = 0; i < differences->differing_count; i++)
+        json_append(rows, row_json(differences->differing[i], differences->machine_count));
+    json_put(object, "machines", machines);
+    json_put(object, "rows", rows);
+    return object;
 }
 
 static void end(const struct totals *totals)
 {
-    fputs("\n], \"differences\": ", stdout);
-    json_dumpf(totals->differences != NULL ? totals->differences : json_null(), stdout,
-               JSON_INDENT(2) | JSON_ENCODE_ANY);
+    print_json_piece("\n], \"differences\": ", differences_json(totals->differences), JSON_INDENTED);
     printf(", \"verdict\": \"%s\"}\n", verdict_name(totals->worst));
 }
 
-const struct format json_format = {.begin = begin, .run = print_run, .refusal = print_refusal, .end = end};
+const struct check_format json_format = {.begin = begin, .run = print_run, .refusal = print_refusal, .end = end};

@@ -2,45 +2,30 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "tools/lbrlab/commands/shared/check_format.h"
+#include "tools/lbrlab/commands/check/formats.h"
+#include "tools/lbrlab/common/markup.h"
 #include "tools/lbrlab/common/memory.h"
 
 /* CI servers merge the test cases that have the same names, so each name is counted: of suites, and within a suite. */
-static json_t *suite_names, *case_names;
+static struct key_map suite_names, case_names;
+
+struct name_use {
+    char *name;
+    size_t count;
+};
 
 /* NAME at first, then "NAME (2)" and so on, for the caller to free. */
-static char *unique_name(json_t *names, const char *name)
+static char *unique_name(struct key_map *names, const char *name)
 {
-    const json_int_t count = json_integer_value(json_object_get(names, name)) + 1;
-    char *unique = NULL;
+    struct name_use *use = key_map_get(names, name, NULL);
 
-    json_object_set_new(names, name, json_integer(count));
-    return must_have(asprintf(&unique, count > 1 ? "%s (%lld)" : "%s", name, count) < 0 ? NULL : unique);
-}
-
-static void print_escaped(const char *text)
-{
-    for (; *text != '\0'; text++) {
-        if (*text == '&' || *text == '<' || *text == '>' || *text == '"')
-            printf("&#%d;", *text);
-        else
-            putchar(*text);
-    }
-}
-
-static void print_attribute(const char *name, const char *value)
-{
-    printf(" %s=\"", name);
-    print_escaped(value);
-    putchar('"');
+    return ++use->count > 1 ? format_string("%s (%zu)", name, use->count) : copy_string(name);
 }
 
 static void print_lines(const struct strings *lines)
 {
-    for (size_t i = 0; i < lines->count; i++) {
-        print_escaped(lines->items[i]);
-        putchar('\n');
-    }
+    for (size_t i = 0; i < lines->count; i++)
+        markup(stdout, "%s\n", lines->items[i]);
 }
 
 static void print_test_case(const char *suite, const char *title, const struct case_report *result, const char *reason)
@@ -48,28 +33,21 @@ static void print_test_case(const char *suite, const char *title, const struct c
     static const char *const elements[] = {
         [OUTCOME_SKIP] = "skipped", [OUTCOME_FAIL] = "failure", [OUTCOME_BROKEN] = "error"};
     const bool passed = result->outcome == OUTCOME_PASS;
-    char *name = unique_name(case_names, title);
+    char *name = unique_name(&case_names, title);
 
-    fputs("    <testcase", stdout);
-    print_attribute("classname", suite);
-    print_attribute("name", name);
+    markup(stdout, "    <testcase classname=\"%s\" name=\"%s\">", suite, name);
     free(name);
-    putchar('>');
     if (!passed) {
-        printf("<%s", elements[result->outcome]);
-        print_attribute("message", reason);
-        putchar('>');
+        markup(stdout, "<%s message=\"%s\">", elements[result->outcome], reason);
         print_lines(&result->explanation);
         printf("</%s>", elements[result->outcome]);
     }
-    if (result->observations.count > 0 || (passed && result->explanation.count > 0)) {
+    if (result->observation_count > 0 || (passed && result->explanation.count > 0)) {
         fputs("<system-out>", stdout);
         if (passed)
             print_lines(&result->explanation);
-        for (size_t i = 0; i < result->observations.count; i++) {
-            print_escaped(result->observations.items[i]);
-            fputs(i % 2 == 0 ? ": " : "\n", stdout);
-        }
+        for (size_t i = 0; i < result->observation_count; i++)
+            markup(stdout, "%s: %s\n", result->observations[i].name, result->observations[i].value);
         fputs("</system-out>", stdout);
     }
     puts("</testcase>");
@@ -88,7 +66,7 @@ static void print_case(const char *suite, const struct run_report *report, const
 
     shown.outcome = shown_outcome(result);
     case_title(title, report, result);
-    text_set(reason, sizeof reason, "%s%s", result->is_known_failure ? "known failure: " : "", result->reason);
+    snprintf(reason, sizeof reason, "%s%s", result->is_known_failure ? "known failure: " : "", result->reason);
     print_test_case(suite, title, &shown, reason);
 }
 
@@ -101,7 +79,7 @@ static void print_finding(const char *suite, const struct finding *finding)
 {
     char title[TEXT_LINE_SIZE];
 
-    text_set(title, sizeof title, "gate: %s %s", finding->kind, finding->subject);
+    snprintf(title, sizeof title, "gate: %s %s", finding->kind, finding->subject);
     print_test_case(suite, title, &(struct case_report){.outcome = outcome_of_finding(finding)}, finding->detail);
 }
 
@@ -109,20 +87,17 @@ static void print_suite(const struct run_report *report, uint32_t run_number)
 {
     const struct case_report whole = {.outcome = outcome_of_verdict(report->verdict), .explanation = report->damage};
     size_t counts[OUTCOME_DISTURBED + 1] = {0};
-    char *title = NULL;
+    char *title = run_number > 1 ? format_string("%s run %u", report->path, run_number) : copy_string(report->path);
 
-    must_have(asprintf(&title, run_number > 1 ? "%s run %u" : "%s", report->path, run_number) < 0 ? NULL : title);
+    char *suite = unique_name(&suite_names, title);
 
-    char *suite = unique_name(suite_names, title);
-
-    json_object_clear(case_names);
+    key_map_clear(&case_names);
     counts[whole.outcome]++;
     for (size_t i = 0; i < report->case_count; i++)
         counts[shown_outcome(&report->cases[i])]++;
     for (size_t i = 0; i < report->finding_count; i++)
         counts[outcome_of_finding(&report->findings[i])]++;
-    fputs("  <testsuite", stdout);
-    print_attribute("name", suite);
+    markup(stdout, "  <testsuite name=\"%s\"", suite);
     printf(" tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" skipped=\"%zu\">\n",
            report->case_count + report->finding_count + 1, counts[OUTCOME_FAIL], counts[OUTCOME_BROKEN],
            counts[OUTCOME_SKIP]);
@@ -143,8 +118,8 @@ static void print_suite(const struct run_report *report, uint32_t run_number)
 
 static void begin(void)
 {
-    suite_names = must_have(json_object());
-    case_names = must_have(json_object());
+    suite_names = STRING_MAP(struct name_use);
+    case_names = STRING_MAP(struct name_use);
     puts("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"lbrlab\">");
 }
 
@@ -159,26 +134,23 @@ static void print_refusal(const struct totals *totals, const char *path, enum ve
     struct run_report report = {.path = path, .verdict = verdict};
 
     (void)totals;
-    text_set(report.reason, sizeof report.reason, "%s", cause);
+    snprintf(report.reason, sizeof report.reason, "%s", cause);
     print_suite(&report, 1);
 }
 
 static void end(const struct totals *totals)
 {
     if (totals->differences != NULL) {
-        struct strings lines = {0};
-        const struct line_sink sink = strings_sink(&lines);
+        const struct line_sink lines = markup_lines(stdout);
 
-        differences_explain(&sink, totals->differences);
         puts("  <testsuite name=\"differences\" tests=\"0\" failures=\"0\" errors=\"0\" skipped=\"0\">\n    "
              "<system-out>");
-        print_lines(&lines);
+        differences_explain(&lines, totals->differences);
         puts("</system-out>\n  </testsuite>");
-        strings_clear(&lines);
     }
     puts("</testsuites>");
-    json_decref(suite_names);
-    json_decref(case_names);
+    key_map_clear(&suite_names);
+    key_map_clear(&case_names);
 }
 
-const struct format junit_format = {.begin = begin, .run = print_run, .refusal = print_refusal, .end = end};
+const struct check_format junit_format = {.begin = begin, .run = print_run, .refusal = print_refusal, .end = end};

@@ -1,109 +1,144 @@
-/* Addresses are strings, since not every JSON reader keeps 64 bits. */
 #include "tools/lbrlab/commands/check/sampling_json.h"
 
 #include "lib/sample/explain.h"
 
-static json_t *number(uint64_t value)
-{
-    return value <= INT64_MAX ? json_integer((json_int_t)value) : json_real((double)value);
-}
-
-static json_t *hexadecimal(uint64_t value)
-{
-    return json_sprintf("0x%lx", value);
-}
-
-static json_t *place(const struct sample_bench *bench, uint64_t address)
+static json_t *address_json(const struct sample_bench *bench, uint64_t address)
 {
     char buffer[TEXT_LINE_SIZE];
     struct text text = text_over(buffer, sizeof buffer);
 
     bench_add_address(&text, bench, address);
-    return json_string(buffer);
+    return json_text(buffer);
 }
 
-static json_t *bench_to_json(const struct sample_bench *bench)
+static json_t *bench_json(const struct sample_bench *bench)
 {
-    char build_id[BUILD_ID_TEXT_SIZE];
+    char build_id[2 * MAX_BUILD_ID_SIZE + 1];
+    struct text digits = text_over(build_id, sizeof build_id);
+    json_t *object = json_object();
 
-    build_id_text(build_id, bench->build_id, bench->build_id_size);
-    return json_pack("{so ss sb ss so so}", "number", number(bench->number), "name", bench->name, "built_in",
-                     bench->built_in, "build_id", build_id, "load_bias", hexadecimal(bench->load_bias), "size",
-                     number(bench->size));
+    text_add_hex(&digits, bench->build_id, bench->build_id_size);
+    json_put(object, "number", json_count(bench->number));
+    json_put(object, "name", json_text(bench->name));
+    json_put(object, "built_in", json_boolean(bench->built_in));
+    json_put(object, "build_id", json_text(build_id));
+    json_put(object, "load_bias", json_address(bench->load_bias));
+    json_put(object, "size", json_count(bench->size));
+    return object;
 }
 
-static json_t *crash_to_json(const struct sample_bench *bench, const struct sample_repeat *repeat)
+static json_t *crash_json(const struct sample_bench *bench, const struct crash *crash)
 {
-    const struct crash *crash = &repeat->crash;
+    json_t *object = json_object();
 
-    if (repeat->ending != ENDING_CRASHED)
-        return json_null();
-    return json_pack("{si so so so}", "vector", crash->vector, "error_code", hexadecimal(crash->error_code), "rip",
-                     place(bench, crash->rip), "cr2", hexadecimal(crash->cr2));
+    json_put(object, "vector", json_count(crash->vector));
+    json_put(object, "error_code", json_address(crash->error_code));
+    json_put(object, "rip", address_json(bench, crash->rip));
+    json_put(object, "cr2", json_address(crash->cr2));
+    return object;
 }
 
-static json_t *last_to_json(const struct sample_bench *bench, const struct sample_repeat *repeat)
+static json_t *record_json(const struct sample_bench *bench, const struct sample_record *record)
 {
-    const struct sample *last = &repeat->last;
+    json_t *object = json_object();
 
-    if (repeat->ending != ENDING_CRASHED && repeat->ending != ENDING_TIMED_OUT)
-        return json_null();
+    json_put(object, "from", address_json(bench, record->from));
+    json_put(object, "to", address_json(bench, record->to));
+    json_put(object, "class", json_text(lbrlab_class_name(record->branch_class)));
+    return object;
+}
 
+static json_t *sample_json(const struct sample_bench *bench, const struct sample *sample)
+{
     json_t *branches = json_array();
+    json_t *object = json_object();
 
-    for (const struct sample_record *record = last->records; record < last->records + last->count; record++)
-        json_array_append_new(branches,
-                              json_pack("{so so ss}", "from", place(bench, record->from), "to",
-                                        place(bench, record->to), "class", lbrlab_class_name(record->branch_class)));
-    return json_pack("{so so}", "ip", place(bench, last->ip), "branches", branches);
+    for (uint32_t i = 0; i < sample->count; i++)
+        json_append(branches, record_json(bench, &sample->records[i]));
+    json_put(object, "ip", address_json(bench, sample->ip));
+    json_put(object, "branches", branches);
+    return object;
 }
 
-static json_t *repeat_to_json(const struct logged_sampling *sampling, const struct logged_repeat *entry)
+static json_t *totals_json(const struct sample_repeat *repeat)
 {
-    static const char *const endings[ENDING_COUNT] = {"returned", "enough-samples", "buffer-full", "timed-out",
-                                                      "crashed"};
-    const struct sample_repeat *repeat = &entry->logged.repeat;
-    const struct sample_bench *bench = &sampling->benches[repeat->bench];
-    json_t *totals = json_object();
+    json_t *object = json_object();
 
     for (enum total total = TOTAL_CYCLES; total < TOTAL_COUNT; total++)
-        json_object_set_new(totals, total_name(total),
-                            repeat->counted & 1U << total ? number(repeat->totals[total]) : json_null());
-    return json_pack("{so so ss so so so so so so so so}", "bench", number(repeat->bench), "number",
-                     number(repeat->number), "ending", endings[repeat->ending], "calls", number(repeat->calls),
-                     "samples", number(entry->intact_samples), "records", number(entry->intact_records), "lost_samples",
-                     number(repeat->samples - entry->intact_samples), "totals", totals, "smis", number(repeat->smis),
-                     "crash", crash_to_json(bench, repeat), "last", last_to_json(bench, repeat));
+        json_put(object, total_name(total),
+                 repeat->counted & 1U << total ? json_count(repeat->totals[total]) : json_null());
+    return object;
 }
 
-static json_t *session_to_json(const struct sample_session *session)
+static json_t *repeat_json(const struct logged_sampling *sampling, const struct logged_repeat *entry)
+{
+    static const char *const endings[ENDING_COUNT] = {
+        [ENDING_RETURNED] = "returned",       [ENDING_ENOUGH_SAMPLES] = "enough-samples",
+        [ENDING_BUFFER_FULL] = "buffer-full", [ENDING_TIMED_OUT] = "timed-out",
+        [ENDING_CRASHED] = "crashed",
+    };
+    const struct sample_repeat *repeat = &entry->logged.repeat;
+    const struct sample_bench *bench = &sampling->benches[repeat->bench];
+    const bool crashed = repeat->ending == ENDING_CRASHED;
+    json_t *object = json_object();
+
+    json_put(object, "bench", json_count(repeat->bench));
+    json_put(object, "number", json_count(repeat->number));
+    json_put(object, "ending", json_text(endings[repeat->ending]));
+    json_put(object, "calls", json_count(repeat->calls));
+    json_put(object, "samples", json_count(entry->intact_samples));
+    json_put(object, "records", json_count(entry->intact_records));
+    json_put(object, "lost_samples", json_count(repeat->samples - entry->intact_samples));
+    json_put(object, "totals", totals_json(repeat));
+    json_put(object, "smis", json_count(repeat->smis));
+    json_put(object, "crash", crashed ? crash_json(bench, &repeat->crash) : json_null());
+    json_put(object, "last",
+             crashed || repeat->ending == ENDING_TIMED_OUT ? sample_json(bench, &repeat->last) : json_null());
+    return object;
+}
+
+static json_t *session_json(const struct sample_session *session)
 {
     char buffer[TEXT_LINE_SIZE];
     struct text filter = text_over(buffer, sizeof buffer);
+    json_t *object = json_object();
 
     filter_add_words(&filter, session->filter);
-    return json_pack("{ss so so so ss so so so so sb sb}", "event", session->event, "event_select",
-                     hexadecimal(session->event_select), "period", number(session->period), "jitter",
-                     number(session->jitter), "filter", buffer, "ring", number(session->ring), "depth",
-                     number(session->depth), "repeats", number(session->repeats), "warmups", number(session->warmups),
-                     "has_mispredict", session->has_mispredict, "has_cycles", session->has_cycles);
+    json_put(object, "event", json_text(session->event));
+    json_put(object, "event_select", json_address(session->event_select));
+    json_put(object, "period", json_count(session->period));
+    json_put(object, "jitter", json_count(session->jitter));
+    json_put(object, "filter", json_text(buffer));
+    json_put(object, "ring", json_count(session->ring));
+    json_put(object, "depth", json_count(session->depth));
+    json_put(object, "repeats", json_count(session->repeats));
+    json_put(object, "warmups", json_count(session->warmups));
+    json_put(object, "has_mispredict", json_boolean(session->has_mispredict));
+    json_put(object, "has_cycles", json_boolean(session->has_cycles));
+    return object;
 }
 
-json_t *sampling_to_json(const struct logged_sampling *sampling)
+json_t *sampling_json(const struct logged_sampling *sampling)
 {
     if (!sampling->has_session)
         return json_null();
 
     json_t *benches = json_array(), *repeats = json_array();
+    json_t *object = json_object();
 
     for (size_t i = 0; i < MAX_BENCHES; i++) {
         if (sampling->has_bench[i])
-            json_array_append_new(benches, bench_to_json(&sampling->benches[i]));
+            json_append(benches, bench_json(&sampling->benches[i]));
     }
     for (size_t i = 0; i < sampling->repeat_count; i++)
-        json_array_append_new(repeats, repeat_to_json(sampling, &sampling->repeats[i]));
-    return json_pack("{so sb so so so so so so}", "session", session_to_json(&sampling->session), "synthetic",
-                     sampling->synthetic, "samples", number(sampling->intact_samples), "records",
-                     number(sampling->intact_records), "lost_samples", number(sampling->lost_samples), "lost_repeats",
-                     number(sampling->lost_repeats), "benches", benches, "repeats", repeats);
+        json_append(repeats, repeat_json(sampling, &sampling->repeats[i]));
+    json_put(object, "session", session_json(&sampling->session));
+    json_put(object, "synthetic", json_boolean(sampling->synthetic));
+    json_put(object, "samples", json_count(sampling->intact_samples));
+    json_put(object, "records", json_count(sampling->intact_records));
+    json_put(object, "lost_samples", json_count(sampling->lost_samples));
+    json_put(object, "lost_repeats", json_count(sampling->lost_repeats));
+    json_put(object, "benches", benches);
+    json_put(object, "repeats", repeats);
+    return object;
 }

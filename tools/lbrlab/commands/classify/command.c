@@ -1,12 +1,10 @@
-#include "tools/lbrlab/commands/classify/command.h"
-
-#include <getopt.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tools/lbrlab/commands/classify/handlers.h"
-#include "tools/lbrlab/common/csv_values.h"
+#include "tools/lbrlab/commands/commands.h"
 #include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/options.h"
 #include "tools/lbrlab/score/branch_rows.h"
 
 #define DECIMAL_DIGITS "0123456789"
@@ -22,23 +20,14 @@ static const char usage[] =
     "  abort           optional: 1 for a TSX abort\n"
     "  hardware_type   optional: the Architectural LBR type, 0 to 15\n"
     "  handler         optional: the vector whose handler is at TO, any if it is not known, or - for none\n"
-    "  events_only     optional: 0 if code may also jump to that handler\n"
-    "\n"
-    "  --policy exact|perf  weigh all the evidence (the default), or follow Linux's rules\n"
-    "  --explain            add the columns detail and reason before class\n"
-    "  --mode 64|32, --abort, --hardware-type N\n"
-    "                       for rows that do not say\n"
-    "  --handler ADDRESS[:VECTOR][:shared]\n"
-    "                       an interrupt handler; shared if code may also jump to it. Repeat for each\n"
-    "  --handlers FILE      a table of them, with the columns address, vector and events_only\n"
-    "\n"
-    "Exit status: 0, or 2 for bad usage or input. A bad row is named by its line and gets an empty class.\n";
+    "  events_only     optional: 0 if code may also jump to that handler\n";
+
+enum { POLICY_EXACT, POLICY_PERF };
 
 struct request {
-    const char *path;
-    bool perf;
+    struct command_line line;
+    uint32_t policy;
     bool explain;
-    bool help;
     struct lbrlab_branch defaults;
     struct handler_list handlers;
 };
@@ -49,78 +38,67 @@ struct unknowns {
     size_t first_line;
 };
 
-static bool bad_value(const char *option, const char *value, const char *wanted)
+static bool read_handlers(struct handler_list *list, const struct strings *options, const struct strings *paths)
 {
-    print_error("%s is '%s', not %s", option, value, wanted);
-    return false;
-}
-
-static bool take_option(struct request *request, int option, const char *word)
-{
-    switch (option) {
-    case 'p':
-        request->perf = text_equal(optarg, "perf");
-        return request->perf || text_equal(optarg, "exact") || bad_value("--policy", optarg, "exact or perf");
-    case 'm':
-        return parse_mode(optarg, &request->defaults.mode) || bad_value("--mode", optarg, "64 or 32");
-    case 't':
-        return parse_hardware_type(optarg, &request->defaults) || bad_value("--hardware-type", optarg, "0 to 15");
-    case 'v':
-        return handler_list_add_option(&request->handlers, optarg);
-    case 'V':
-        return handler_list_add_file(&request->handlers, optarg);
-    case 'a':
-        request->defaults.aborted = true;
-        return true;
-    case 'e':
-        request->explain = true;
-        return true;
-    case 'h':
-        request->help = true;
-        return true;
-    default:
-        print_bad_option("classify", option, word);
-        return false;
+    for (size_t i = 0; i < options->count; i++) {
+        if (!handler_list_add_option(list, options->items[i]))
+            return false;
     }
+    for (size_t i = 0; i < paths->count; i++) {
+        if (!handler_list_add_file(list, paths->items[i]))
+            return false;
+    }
+    handler_list_sort(list);
+    return true;
 }
 
 static bool parse_request(struct request *request, int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"policy", required_argument, NULL, 'p'},
-        {"mode", required_argument, NULL, 'm'},
-        {"hardware-type", required_argument, NULL, 't'},
-        {"handler", required_argument, NULL, 'v'},
-        {"handlers", required_argument, NULL, 'V'},
-        {"abort", no_argument, NULL, 'a'},
-        {"explain", no_argument, NULL, 'e'},
-        {"help", no_argument, NULL, 'h'},
-        {NULL, 0, NULL, 0},
+    static const enum lbrlab_mode modes[] = {LBRLAB_MODE_64, LBRLAB_MODE_32};
+    uint32_t mode = 0;
+    uint32_t hardware_type = 0;
+    struct strings handlers = {0}, handler_paths = {0};
+    const struct command_option options[] = {
+        CHOICE_OPTION("policy", WORDS("exact", "perf"), &request->policy,
+                      "use all the evidence (the default), or follow Linux's rules"),
+        FLAG_OPTION("explain", &request->explain, "add the columns detail and reason before class"),
+        CHOICE_OPTION("mode", WORDS("64", "32"), &mode, "for rows that do not say"),
+        FLAG_OPTION("abort", &request->defaults.aborted, "likewise"),
+        NUMBER_OPTION("hardware-type", "N", &hardware_type, 0, 15, "likewise"),
+        LIST_OPTION("handler", "ADDRESS[:VECTOR][:shared]", &handlers, MAX_LISTED_HANDLERS,
+                    "an interrupt handler; shared if code may also jump to it. Repeat for each"),
+        LIST_OPTION("handlers", "FILE", &handler_paths, MAX_LISTED_HANDLERS,
+                    "a table of them, with the columns address, vector and events_only"),
+        {0},
     };
+    const struct command_syntax syntax = {
+        .usage = usage,
+        .options = options,
+        .epilogue =
+            "Exit status: 0, or 2 for bad usage or input. A bad row is named by its line and gets an empty class.\n",
+    };
+    const bool parsed = command_line_parse(&request->line, &syntax, argc, argv) &&
+                        read_handlers(&request->handlers, &handlers, &handler_paths);
 
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;)
-        if (!take_option(request, option, argv[optind - 1]))
-            return false;
-    if (argc - optind > 1) {
-        print_error("classify takes one table, not %d; cat joins tables that have the same header", argc - optind);
-        return false;
-    }
-    request->path = optind < argc ? argv[optind] : "-";
-    handler_list_sort(&request->handlers);
-    return true;
+    request->defaults.mode = modes[mode];
+    request->defaults.has_hardware_type = command_line_has(&request->line, "hardware-type");
+    request->defaults.hardware_type = (uint8_t)hardware_type;
+    strings_clear(&handlers);
+    strings_clear(&handler_paths);
+    return parsed;
 }
 
 static struct lbrlab_result classify_row(const struct request *request, const struct branch_columns *columns,
                                          const struct branch_row *row)
 {
-    if (request->perf)
+    if (request->policy == POLICY_PERF)
         return lbrlab_classify_perf(&row->branch);
-    if (row->handler_count)
+    if (row->handler_count > 0)
         return lbrlab_classify_exact(&row->branch, row->handlers, row->handler_count);
-    if (request->handlers.count || columns->handler == NO_COLUMN)
+    if (request->handlers.count > 0 || columns->handler == NO_COLUMN)
         return lbrlab_classify_exact_sorted(&row->branch, request->handlers.handlers, request->handlers.count);
 
-    /* The row says that TO is no handler, which is more than an empty table would say. */
+    /* The row says that TO is no handler. An empty list would mean that nothing is known, so list one elsewhere. */
     const struct lbrlab_handler elsewhere = {.address = ~row->branch.to};
 
     return lbrlab_classify_exact(&row->branch, &elsewhere, 1);
@@ -137,12 +115,18 @@ static void write_row(const struct request *request, const struct table *table, 
 
 static void write_result(const struct request *request, const struct table *table, const struct lbrlab_result *result)
 {
-    const char *detail = result->dropped ? "dropped" : result->far ? "far" : result->zero_length ? "zero-length" : "-";
+    const char *detail = "-";
     char vector[sizeof "vector 255"];
 
     if (result->has_vector) {
-        text_set(vector, sizeof vector, "vector %u", result->vector);
+        snprintf(vector, sizeof vector, "vector %u", result->vector);
         detail = vector;
+    } else if (result->dropped) {
+        detail = "dropped";
+    } else if (result->far) {
+        detail = "far";
+    } else if (result->zero_length) {
+        detail = "zero-length";
     }
     write_row(request, table, detail, lbrlab_reason_text(result->reason), lbrlab_class_name(result->branch_class));
 }
@@ -154,7 +138,7 @@ static void report_unknowns(const struct table *table, const struct unknowns unk
 
         if (rows->count == 1)
             print_error("%s: line %zu is unknown: %s", table->name, rows->first_line, lbrlab_reason_text(reason));
-        else if (rows->count)
+        else if (rows->count > 0)
             print_error("%s: line %zu and %zu more are unknown: %s", table->name, rows->first_line, rows->count - 1,
                         lbrlab_reason_text(reason));
     }
@@ -167,7 +151,7 @@ static bool fits_in_decimal(const struct table *table, const struct branch_colum
     const char *from = table_cell(table, columns->from);
     const char *to = table_cell(table, columns->to);
 
-    if (from[strspn(from, DECIMAL_DIGITS)] || to[strspn(to, DECIMAL_DIGITS)])
+    if (from[strspn(from, DECIMAL_DIGITS)] != '\0' || to[strspn(to, DECIMAL_DIGITS)] != '\0')
         return false;
     return lbrlab_decode(branch->bytes, branch->size, strtoull(from, NULL, 10), branch->mode).target ==
            strtoull(to, NULL, 10);
@@ -193,12 +177,12 @@ static void classify_table(const struct request *request, struct table *table, c
             write_result(request, table, &result);
             if (result.branch_class == LBRLAB_UNKNOWN && unknowns[result.reason].count++ == 0)
                 unknowns[result.reason].first_line = table->line;
-            if (!decimal_line && result.reason == LBRLAB_REASON_TARGET_DIFFERS &&
+            if (decimal_line == 0 && result.reason == LBRLAB_REASON_TARGET_DIFFERS &&
                 fits_in_decimal(table, columns, &row.branch))
                 decimal_line = table->line;
         }
     }
-    if (decimal_line)
+    if (decimal_line != 0)
         print_error("%s: line %zu: warning: from and to look decimal, but are read as hexadecimal, which makes direct "
                     "branches irq",
                     table->name, decimal_line);
@@ -206,27 +190,31 @@ static void classify_table(const struct request *request, struct table *table, c
         report_unknowns(table, unknowns);
 }
 
-static bool classify_file(const struct request *request)
+static int classify_file(const struct request *request)
 {
-    struct table *table = table_open(request->path, branch_headings);
+    const struct strings *paths = &request->line.operands;
     struct branch_columns columns;
 
-    if (!table)
-        return false;
+    if (paths->count > 1) {
+        print_error("classify takes one table, not %zu; cat joins tables that have the same header", paths->count);
+        return EXIT_USAGE;
+    }
+
+    struct table *table = table_open(paths->count == 1 ? paths->items[0] : "-", branch_headings, &error_lines);
+
+    if (table == NULL)
+        return EXIT_USAGE;
     if (find_branch_columns(table, &columns))
         classify_table(request, table, &columns);
-    return table_close(table);
+    return table_close(table) ? EXIT_SUCCESS : EXIT_USAGE;
 }
 
 int classify_command(int argc, char **argv)
 {
-    struct request request = {.perf = false};
-    bool succeeded = parse_request(&request, argc, argv);
+    struct request request = {.policy = POLICY_EXACT};
+    const int status = parse_request(&request, argc, argv) ? classify_file(&request) : request.line.status;
 
-    if (succeeded && request.help)
-        fputs(usage, stdout);
-    else if (succeeded)
-        succeeded = classify_file(&request);
     free(request.handlers.handlers);
-    return succeeded ? EXIT_SUCCESS : EXIT_USAGE;
+    command_line_clear(&request.line);
+    return status;
 }

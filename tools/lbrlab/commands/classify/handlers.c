@@ -3,10 +3,11 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/csv.h"
 #include "tools/lbrlab/common/csv_values.h"
-#include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/score/branch_rows.h"
 
 static const struct lbrlab_handler default_handler = {.events_only = true, .any_vector = true};
 
@@ -16,23 +17,21 @@ static bool add(struct handler_list *list, const struct lbrlab_handler *handler)
         print_error("more than %d handlers", MAX_LISTED_HANDLERS);
         return false;
     }
-    if (!list->handlers)
-        list->handlers = must_have(calloc(MAX_LISTED_HANDLERS, sizeof *handler));
-    list->handlers[list->count++] = *handler;
+    APPEND(list->handlers, list->count, *handler);
     return true;
 }
 
 bool handler_list_add_option(struct handler_list *list, const char *option)
 {
     struct lbrlab_handler handler = default_handler;
-    char *copy = must_have(strdup(option));
+    char *copy = copy_string(option);
     char *rest = copy;
     bool valid = parse_address(strsep(&rest, ":"), &handler.address);
 
-    if (valid && rest && !text_equal(rest, "shared"))
+    if (valid && rest != NULL && !text_equal(rest, "shared"))
         valid = parse_vector(strsep(&rest, ":"), &handler);
-    valid = valid && (!rest || text_equal(rest, "shared"));
-    handler.events_only = !rest;
+    valid = valid && (rest == NULL || text_equal(rest, "shared"));
+    handler.events_only = rest == NULL;
     free(copy);
     if (!valid)
         print_error("--handler '%s' is not ADDRESS[:VECTOR][:shared], such as ffffffff81e00b40:14", option);
@@ -41,9 +40,9 @@ bool handler_list_add_option(struct handler_list *list, const char *option)
 
 bool handler_list_add_file(struct handler_list *list, const char *path)
 {
-    struct table *table = table_open(path, (const char *const[]){"address", NULL});
+    struct table *table = table_open(path, (const char *const[]){"address", NULL}, &error_lines);
 
-    if (!table)
+    if (table == NULL)
         return false;
 
     const int address_column = table_column(table, "address");
@@ -75,11 +74,10 @@ static int by_address(const void *left, const void *right)
     const struct lbrlab_handler *a = left;
     const struct lbrlab_handler *b = right;
 
-    return (a->address > b->address) - (a->address < b->address);
+    return compare_numbers(a->address, b->address);
 }
 
 void handler_list_sort(struct handler_list *list)
 {
-    if (list->count)
-        qsort(list->handlers, list->count, sizeof *list->handlers, by_address);
+    sort_array(list->handlers, list->count, sizeof *list->handlers, by_address);
 }

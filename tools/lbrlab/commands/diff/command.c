@@ -1,21 +1,10 @@
-#include "tools/lbrlab/commands/diff/command.h"
-
 #include <stdlib.h>
 
-#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/commands/commands.h"
 #include "tools/lbrlab/commands/diff/comparison.h"
-#include "tools/lbrlab/profile/stacks.h"
-
-static const struct view_syntax syntax = {
-    .usage = "Usage: lbrlab diff [OPTION...] INPUT INPUT\n"
-             "       lbrlab diff [OPTION...] LOG\n"
-             "Compares two versions of the code by function and source line. A single LOG\n"
-             "has both, from bench=a.elf,b.elf. Give --elf for each; if they have no build\n"
-             "ids, in the order of the inputs.\n\n"
-             "  --symbol NAME    only this function\n"
-             "  --top N          how many rows; 0 for all (default: 15, or in JSON, all)\n",
-    .features = VIEW_SYMBOL | VIEW_TOP | VIEW_TWO_INPUTS,
-};
+#include "tools/lbrlab/commands/shared/view.h"
+#include "tools/lbrlab/commands/shared/view_notes.h"
+#include "tools/lbrlab/common/messages.h"
 
 static unsigned count_benches(const struct recording *recording)
 {
@@ -27,98 +16,115 @@ static unsigned count_benches(const struct recording *recording)
     return (unsigned)__builtin_popcount(seen);
 }
 
-/* Where nothing else tells two files apart, the first that fits is used; so B looks at them from the other end. */
-static void reverse_elf_paths(struct view_options *options)
+static void reverse(struct strings *strings)
 {
-    for (size_t i = 0; i < options->elf_count / 2; i++) {
-        const char *path = options->elf_paths[i];
+    for (size_t i = 0; i < strings->count / 2; i++) {
+        char *first = strings->items[i];
 
-        options->elf_paths[i] = options->elf_paths[options->elf_count - 1 - i];
-        options->elf_paths[options->elf_count - 1 - i] = path;
+        strings->items[i] = strings->items[strings->count - 1 - i];
+        strings->items[strings->count - 1 - i] = first;
     }
 }
 
-static bool open_sides(struct recording *recordings[SIDES], struct view_options sides[SIDES])
+static bool read_side(struct view *view, size_t side, struct error *error)
 {
-    const bool is_single = sides[0].input_count == 1;
+    const bool is_single = view->line.operands.count == 1;
+    const char *path = view->line.operands.items[is_single ? 0 : side];
 
-    if (is_single && sides[0].bench != NULL) {
+    if (is_single)
+        view->reading.bench = side == 0 ? "1" : "2";
+    if (!view_read_input(view, path, error))
+        return false;
+
+    const struct recording *recording = view->inputs[side].recording;
+
+    if (is_single && !recording_facts(recording)->is_log)
+        return error_add(error, "%s is a perf.data, so diff needs a second input", path);
+    if (is_single && !recording_facts(recording)->log->sampling.has_bench[1])
+        return error_add(error, "%s has one benchmark, so diff needs a second input, or a log from bench=a.elf,b.elf",
+                         path);
+    if (count_benches(recording) > 1)
+        return error_add(error, "%s has several benchmarks; pick one with --bench, or give this log alone", path);
+    return true;
+}
+
+static bool read_sides(struct view *view)
+{
+    struct error error = {0};
+
+    if (view->line.operands.count == 1 && view->reading.bench != NULL) {
         print_error("--bench needs two logs; of a single one, diff compares the first two benchmarks");
         return false;
     }
-    reverse_elf_paths(&sides[1]);
     for (size_t side = 0; side < SIDES; side++) {
-        const char *path = sides[side].inputs[is_single ? 0 : side];
-
-        if (is_single) {
-            sides[side].bench = side == 0 ? "1" : "2";
-            sides[side].input_count = SIDES;
-        }
-        recordings[side] = recording_open(path, &sides[side]);
-        if (recordings[side] == NULL)
-            return false;
-        if (is_single && !recording_facts(recordings[side])->is_log) {
-            print_error("%s is a perf.data, so diff needs a second input", path);
+        if (!read_side(view, side, &error)) {
+            print_error("%s", error.message);
             return false;
         }
-        if (is_single && recording_facts(recordings[side])->benches[1].name[0] == '\0') {
-            print_error("%s has one benchmark, so diff needs a second input, or a log from bench=a.elf,b.elf", path);
-            return false;
-        }
-        if (count_benches(recordings[side]) > 1) {
-            print_error("%s has several benchmarks; pick one with --bench, or give this log alone", path);
-            return false;
-        }
+        /* Of files that have no build id, a recording takes the first that matches. So B is given the last one first.
+         */
+        reverse(&view->elf_paths);
     }
-    return recordings_use_named_files(recordings, SIDES);
+    return view_check_inputs(view);
 }
 
-static bool has_wanted_site(const struct comparison *comparison, const struct view_options *options)
+static bool has_wanted_site(const struct comparison *comparison, const char *symbol)
 {
     for (size_t i = 0; i < comparison->site_count; i++) {
-        if (site_is_wanted(comparison->sites[i], options))
+        if (site_is_wanted(comparison->sites[i], symbol))
             return true;
     }
-    return options->symbol == NULL;
+    return symbol == NULL;
 }
 
-static void print_notes(struct recording *const recordings[SIDES])
+static void print_both_notes(struct recording *const recordings[SIDES])
 {
     const struct recording_facts *first = recording_facts(recordings[0]), *second = recording_facts(recordings[1]);
 
-    for (size_t side = 0; side < SIDES; side++) {
-        const struct strings *notes = recording_notes(recordings[side]);
-
-        for (size_t i = 0; i < notes->count; i++)
-            print_error("%c: %s", "AB"[side], notes -> items[i]);
-    }
+    print_notes_as("A", recordings[0], NOTES_WITH_FILES);
+    print_notes_as("B", recordings[1], NOTES_WITH_FILES);
     if (first->filter != second->filter || !text_equal(first->event, second->event) ||
         !text_equal(first->cpu, second->cpu))
         print_error("A and B differ in event, branch filter or CPU, which changes the figures too");
 }
 
+static int compare(struct view *view)
+{
+    if (!read_sides(view))
+        return EXIT_USAGE;
+
+    struct comparison comparison = {.recordings = {view->inputs[0].recording, view->inputs[1].recording}};
+
+    comparison_make(&comparison);
+
+    const bool found = has_wanted_site(&comparison, view->symbol);
+
+    if (found)
+        (view->json ? comparison_print_json : comparison_print_text)(&comparison, view);
+    else
+        print_error("no recorded branch starts in a function called '%s'", view->symbol);
+    print_both_notes(comparison.recordings);
+    comparison_clear(&comparison);
+    return found ? EXIT_SUCCESS : EXIT_USAGE;
+}
+
 int diff_command(int argc, char **argv)
 {
-    struct view_options sides[SIDES];
-    struct comparison comparison = {0};
-    int status;
+    struct view *view = &(struct view){0};
+    const struct command_option options[] = {
+        TEXT_OPTION("symbol", "NAME", &view->symbol, "only this function"),
+        NUMBER_OPTION("top", "N", &view->top, 0, INT32_MAX, "how many rows; 0 for all (default: 15, or in JSON, all)"),
+        {0},
+    };
+    const struct view_syntax syntax = {
+        .usage = "Usage: lbrlab diff [OPTION...] INPUT INPUT\n"
+                 "       lbrlab diff [OPTION...] LOG\n"
+                 "Compares two versions of the code by function and source line. A single LOG\n"
+                 "has both, from bench=a.elf,b.elf. Give --elf for each; if they have no build\n"
+                 "ids, in the order of the inputs.\n",
+        .options = options,
+        .takes_two_inputs = true,
+    };
 
-    if (!view_parse(&sides[0], &syntax, argc, argv, &status))
-        return status;
-    sides[1] = sides[0];
-    status = EXIT_USAGE;
-    if (open_sides(comparison.recordings, sides)) {
-        comparison_make(&comparison);
-        if (has_wanted_site(&comparison, &sides[0])) {
-            (sides[0].json ? comparison_print_json : comparison_print_text)(&comparison, &sides[0]);
-            status = EXIT_SUCCESS;
-        } else {
-            print_error("no recorded branch starts in a function called '%s'", sides[0].symbol);
-        }
-        print_notes(comparison.recordings);
-    }
-    for (size_t side = 0; side < SIDES; side++)
-        recording_close(comparison.recordings[side]);
-    comparison_clear(&comparison);
-    return status;
+    return view_end(view, view_parse(view, &syntax, argc, argv) ? compare(view) : view->line.status);
 }

@@ -1,12 +1,11 @@
 #include "tools/lbrlab/commands/diff/comparison.h"
 
-#include <search.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/key_map.h"
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/numbers.h"
 
 enum {
     /* A repeat that was stopped also counts part of a call; with this many whole ones, that is under 2%. */
@@ -27,12 +26,15 @@ struct side_reader {
 
 const char *diff_unit_name(enum diff_unit unit)
 {
-    return unit == UNIT_CALL ? "call" : unit == UNIT_KILO_INSTRUCTION ? "1000 instructions" : "taken branch";
+    static const char *const names[] = {
+        [UNIT_CALL] = "call", [UNIT_KILO_INSTRUCTION] = "1000 instructions", [UNIT_TAKEN_BRANCH] = "taken branch"};
+
+    return names[unit];
 }
 
-bool site_is_wanted(const struct diff_site *site, const struct view_options *options)
+bool site_is_wanted(const struct diff_site *site, const char *symbol)
 {
-    return options->symbol == NULL || shown_name_matches(site->function, options->symbol);
+    return symbol == NULL || shown_name_matches(site->function, symbol);
 }
 
 static bool has_total(const struct sample_repeat *repeat, enum total total)
@@ -72,31 +74,23 @@ static int compare_keys(const void *left_item, const void *right_item)
     return order != 0 ? order : (left->line_key > right->line_key) - (left->line_key < right->line_key);
 }
 
-static void free_site(void *item)
-{
-    struct diff_site *site = item;
-
-    free(site->function);
-    free(site->other_file);
-    free(site);
-}
-
 static struct diff_site *get_site(struct comparison *comparison, const char *function, const char *other_file,
                                   struct diff_site *parent, int64_t line_key)
 {
-    struct diff_site *site = must_have(malloc(sizeof *site));
+    /* A file's last name has no slash, and so cannot run into the function's. */
+    char *key = format_string("%d %ld %s/%s", parent != NULL, line_key, other_file != NULL ? other_file : "", function);
+    bool added;
+    struct diff_site *site = key_map_get(&comparison->by_key, key, &added);
 
-    *site = (struct diff_site){must_have(strdup(function)), other_file != NULL ? must_have(strdup(other_file)) : NULL,
-                               parent != NULL, line_key, .parent = parent};
-
-    struct diff_site *found = *(struct diff_site **)must_have(tsearch(site, &comparison->tree, compare_keys));
-
-    if (found != site) {
-        free_site(site);
-        return found;
+    free(key);
+    if (added) {
+        site->function = copy_string(function);
+        site->other_file = other_file != NULL ? copy_string(other_file) : NULL;
+        site->is_line = parent != NULL;
+        site->line_key = line_key;
+        site->parent = parent;
+        APPEND(comparison->sites, comparison->site_count, site);
     }
-    comparison->sites = grow_for_one_more(comparison->sites, comparison->site_count, sizeof(struct diff_site *));
-    comparison->sites[comparison->site_count++] = site;
     return site;
 }
 
@@ -132,13 +126,13 @@ static void finish_site(struct diff_site *site, size_t side, double scale)
     if (scale > 0)
         series_add(&site->cycles.sides[side], (double)counts->cycles * scale);
     else if (counts->timed > 0)
-        series_add(&site->cycles.sides[side], (double)counts->cycles / (double)counts->timed);
+        series_add(&site->cycles.sides[side], ratio_of(counts->cycles, counts->timed));
     if (counts->flagged > 0)
         series_add(&site->mispredict_percent.sides[side], percent_of(counts->mispredicted, counts->flagged));
     site->pending = (struct site_counts){0};
 }
 
-/* A site that a repeat never met cost nothing in it, even if the site was found only later. */
+/* A site that was first seen in a later repeat cost nothing in the earlier ones, which its series still lacks. */
 static void add_missed_repeats(struct diff_site *site, size_t side, uint64_t repeats)
 {
     while (site->cycles.sides[side].count < repeats)
@@ -192,9 +186,10 @@ static void take_sample(void *context, const struct flow_sample *sample)
 static void read_side(struct comparison *comparison, size_t side)
 {
     const struct recording_facts *facts = recording_facts(comparison->recordings[side]);
-    struct side_reader reader = {comparison, side, 0, KEY_MAP(struct branch_site, sizeof(struct flow_branch *))};
+    struct side_reader reader = {
+        .comparison = comparison, .side = side, .sites = KEY_MAP(struct branch_site, sizeof(struct flow_branch *))};
 
-    recording_visit(comparison->recordings[side], &(struct flow_visitor){take_sample, &reader});
+    recording_visit(comparison->recordings[side], &(struct flow_visitor){.sample = take_sample, .context = &reader});
     finish_repeat(&reader);
     key_map_clear(&reader.sites);
     for (size_t i = 0; comparison->unit != UNIT_TAKEN_BRANCH && i < facts->repeat_count; i++) {
@@ -241,12 +236,13 @@ static int compare_weights(const void *left_item, const void *right_item)
     if (left->weight != right->weight)
         return left->weight > right->weight ? -1 : 1;
     if (first != second)
-        return first > second ? -1 : 1;
+        return compare_numbers(second, first);
     return compare_keys(left, right);
 }
 
 void comparison_make(struct comparison *comparison)
 {
+    comparison->by_key = STRING_MAP(struct diff_site);
     while (comparison->unit != UNIT_TAKEN_BRANCH &&
            !(allows_unit(recording_facts(comparison->recordings[0]), comparison->unit) &&
              allows_unit(recording_facts(comparison->recordings[1]), comparison->unit)))
@@ -258,13 +254,16 @@ void comparison_make(struct comparison *comparison)
             add_missed_repeats(comparison->sites[i], side, comparison->all.cycles.sides[side].count);
         comparison->sites[i]->weight = weight_of(comparison, comparison->sites[i]);
     }
-    if (comparison->site_count > 0)
-        qsort(comparison->sites, comparison->site_count, sizeof(struct diff_site *), compare_weights);
+    sort_array(comparison->sites, comparison->site_count, sizeof(struct diff_site *), compare_weights);
 }
 
 void comparison_clear(struct comparison *comparison)
 {
-    tdestroy(comparison->tree, free_site);
+    for (size_t i = 0; i < comparison->site_count; i++) {
+        free(comparison->sites[i]->function);
+        free(comparison->sites[i]->other_file);
+    }
+    key_map_clear(&comparison->by_key);
     free(comparison->sites);
     *comparison = (struct comparison){0};
 }

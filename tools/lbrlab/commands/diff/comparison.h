@@ -3,7 +3,7 @@
 #define COMMANDS_DIFF_COMPARISON_H
 
 #include "tools/lbrlab/commands/diff/noise.h"
-#include "tools/lbrlab/profile/recording.h"
+#include "tools/lbrlab/commands/shared/view.h"
 
 enum { SIDES = 2 };
 
@@ -19,13 +19,33 @@ struct paired_figure {
     struct series sides[SIDES]; /* one value for each repeat, or a single one for a perf.data */
 };
 
+static inline bool has_both(const struct paired_figure *figure)
+{
+    return figure->sides[0].count > 0 && figure->sides[1].count > 0;
+}
+
+static inline double change_of(const struct paired_figure *figure)
+{
+    return figure->sides[1].mean - figure->sides[0].mean;
+}
+
+static inline enum noise_verdict noise_of(const struct paired_figure *figure)
+{
+    return series_compare(&figure->sides[0], &figure->sides[1]);
+}
+
+static inline double margin_of(const struct paired_figure *figure)
+{
+    return series_margin(&figure->sides[0], &figure->sides[1]);
+}
+
 struct site_counts {
     uint64_t records, timed, cycles, flagged, mispredicted;
 };
 
 /* The branches that start in one function, or on one of its lines. */
 struct diff_site {
-    /* Together these tell sites apart. */
+    char *key; /* of the comparison's map, made of the next four */
     char *function;
     char *other_file; /* of an inlined line that is not in the function's own file; else NULL */
     bool is_line;
@@ -46,23 +66,22 @@ struct comparison {
     struct diff_site all;
     struct diff_site **sites; /* the greatest change first */
     size_t site_count;
-    void *tree;
+    struct key_map by_key;
 };
 
 /* Set `recordings` and zero the rest. It must not move afterwards, and lasts only as long as they do. */
 void comparison_make(struct comparison *comparison);
 void comparison_clear(struct comparison *comparison);
 
-/* Whether both sides' records have cycles, or both have mispredict flags. If not, only their numbers can be compared.
- */
+/* Whether both sides have cycles, or both have mispredict flags. If not, only shares of records can be compared. */
 bool comparison_has_costs(const struct comparison *comparison);
 
 const char *diff_unit_name(enum diff_unit unit);
 
-void comparison_print_text(const struct comparison *comparison, const struct view_options *options);
-void comparison_print_json(const struct comparison *comparison, const struct view_options *options);
+void comparison_print_text(const struct comparison *comparison, const struct view *view);
+void comparison_print_json(const struct comparison *comparison, const struct view *view);
 
-/* Whether --symbol, if given, names its function. */
-bool site_is_wanted(const struct diff_site *site, const struct view_options *options);
+/* Whether `symbol` is NULL, or names its function. */
+bool site_is_wanted(const struct diff_site *site, const char *symbol);
 
 #endif

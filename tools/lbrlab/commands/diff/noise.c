@@ -17,6 +17,7 @@ static double critical_value(double freedom)
     static const double first[] = {12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.365, 2.306, 2.262, 2.228};
     const size_t whole = freedom < 1 ? 1 : (size_t)freedom;
 
+    /* Past the table, a series in the inverse that tends to the normal distribution's 1.96. */
     if (whole >= COUNT_OF(first))
         return 1.96 + 2.372 / freedom + 3.1 / (freedom * freedom);
 

@@ -1,4 +1,11 @@
-/* Whether two series of repeats differ by more than their own scatter. */
+/*
+ * Whether two series of repeats differ by more than their own scatter.
+ *
+ * Each repeat of a benchmark gives one value of a figure, and a series keeps their mean and variance as they come, by
+ * Welford's method. The two sides may scatter differently, so they are compared by Welch's t-test: the variances of the
+ * two means are added, and the root of that, times Student's t, is the margin that chance alone exceeds one time in 20.
+ * A change inside the margin proves nothing either way if the margin is itself wide, and that has a verdict of its own.
+ */
 #ifndef COMMANDS_DIFF_NOISE_H
 #define COMMANDS_DIFF_NOISE_H
 

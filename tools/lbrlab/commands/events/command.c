@@ -1,26 +1,17 @@
-#include "tools/lbrlab/commands/events/command.h"
-
-#include <getopt.h>
 #include <stdlib.h>
 
+#include "tools/lbrlab/commands/commands.h"
 #include "tools/lbrlab/commands/events/list.h"
 #include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/numbers.h"
+#include "tools/lbrlab/common/options.h"
 #include "tools/lbrlab/events/compile.h"
-
-static const char usage[] =
-    "Usage: lbrlab events list [--cpu NAME] [DIR]\n"
-    "       lbrlab events check DIR...\n"
-    "DIR holds event files, laid out as perf's pmu-events or as Intel's perfmon.\n\n"
-    "list shows the names that event= takes, with their raw codes; with DIR, as after 'make EVENTS=DIR'.\n"
-    "  --cpu NAME  those of one CPU: skylake, alder-lake-e, GenuineIntel-6-55-4...\n\n"
-    "check finds duplicate names, clashing codes, dangling references, and reserved or model-specific codes in a\n"
-    "common file, for x86 and Arm. The exit status is 1 if it finds any, and 2 if there is nothing to read.\n";
 
 static int list(const char *cpu, const char *folder)
 {
     struct compiled_events own = {0};
     const struct event_catalog *catalog = folder != NULL ? &own.catalog : built_in_events();
-    bool listed = folder == NULL || events_compile(&own, folder);
+    bool listed = folder == NULL || events_compile(&own, folder, &error_lines);
 
     own.catalog.next = built_in_events();
     if (listed && cpu != NULL)
@@ -29,11 +20,6 @@ static int list(const char *cpu, const char *folder)
         list_all_events(catalog);
     compiled_events_free(&own);
     return listed ? EXIT_SUCCESS : EXIT_USAGE;
-}
-
-static const char *plural(size_t count)
-{
-    return count == 1 ? "" : "s";
 }
 
 static size_t print_problems(const struct event_tree *tree, const char *path)
@@ -58,11 +44,14 @@ static size_t print_problems(const struct event_tree *tree, const char *path)
 static int check_tree(const char *path)
 {
     struct event_tree tree;
+    struct error error = {0};
     int status = EXIT_USAGE;
 
-    if (tree_read(&tree, path)) {
+    if (tree_read(&tree, path, &error)) {
         tree_check(&tree);
         status = print_problems(&tree, path) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+    } else {
+        print_error("%s", error.message);
     }
     tree_free(&tree);
     return status;
@@ -95,43 +84,44 @@ static int check(const char *path)
     return has_trees ? status : check_tree(path);
 }
 
-static int run(const char *action, const char *cpu, int count, char **folders)
+/* The first word is the action, and the others are folders. */
+static int run(const struct strings *words, const char *cpu)
 {
+    const char *action = words->count > 0 ? words->items[0] : "";
     int status = EXIT_SUCCESS;
 
-    if (text_equal(action, "list") && count <= 1)
-        return list(cpu, count == 1 ? folders[0] : NULL);
-    if (!text_equal(action, "check") || count == 0 || cpu != NULL) {
+    if (text_equal(action, "list") && words->count <= 2)
+        return list(cpu, words->count == 2 ? words->items[1] : NULL);
+    if (!text_equal(action, "check") || words->count == 1 || cpu != NULL) {
         print_error("say 'events list [--cpu NAME] [DIR]' or 'events check DIR...'");
         return EXIT_USAGE;
     }
-    for (int i = 0; i < count; i++)
-        status = worse(status, check(folders[i]));
+    for (size_t i = 1; i < words->count; i++)
+        status = worse(status, check(words->items[i]));
     return status;
 }
 
 int events_command(int argc, char **argv)
 {
-    static const struct option options[] = {
-        {"cpu", required_argument, NULL, 'c'},
-        {"help", no_argument, NULL, 'h'},
+    const char *cpu = NULL;
+    const struct command_option options[] = {
+        TEXT_OPTION("cpu", "NAME", &cpu, "those of one CPU: skylake, alder-lake-e, GenuineIntel-6-55-4..."),
         {0},
     };
-    const char *cpu = NULL;
+    const struct command_syntax syntax = {
+        .usage = "Usage: lbrlab events list [--cpu NAME] [DIR]\n"
+                 "       lbrlab events check DIR...\n"
+                 "DIR holds event files, laid out as perf's pmu-events or as Intel's perfmon.\n\n"
+                 "list shows the names that event= takes, with their raw codes; with DIR, as\n"
+                 "after 'make EVENTS=DIR'.\n",
+        .options = options,
+        .epilogue = "check finds duplicate names, clashing codes, dangling references, and reserved\n"
+                    "or model-specific codes in a common file, for x86 and Arm. The exit status is 1\n"
+                    "if it finds any, and 2 if there is nothing to read.\n",
+    };
+    struct command_line line;
+    const int status = command_line_parse(&line, &syntax, argc, argv) ? run(&line.operands, cpu) : line.status;
 
-    opterr = 0;
-    for (int option; (option = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
-        switch (option) {
-        case 'c':
-            cpu = optarg;
-            break;
-        case 'h':
-            fputs(usage, stdout);
-            return EXIT_SUCCESS;
-        default:
-            print_bad_option("events", option, argv[optind - 1]);
-            return EXIT_USAGE;
-        }
-    }
-    return optind < argc ? run(argv[optind], cpu, argc - optind - 1, argv + optind + 1) : run("", cpu, 0, NULL);
+    command_line_clear(&line);
+    return status;
 }

@@ -27,8 +27,8 @@ static const struct {
     const char *name;
     struct event_match cpu;
 } other_cpus[] = {
-    {"hybrid", {.family = 6, .model = 0x97, .steppings = 1}},
-    {"unknown", {.family = 6, .model = 0xff, .steppings = 1}},
+    {.name = "hybrid", .cpu = {.family = 6, .model = 0x97, .steppings = 1}},
+    {.name = "unknown", .cpu = {.family = 6, .model = 0xff, .steppings = 1}},
 };
 
 const struct event_catalog *built_in_events(void)
@@ -73,7 +73,7 @@ void list_all_events(const struct event_catalog *catalog)
     }
 }
 
-/* Such a CPU, if it has the first architectural events and announces none of the later. */
+/* The CPUID values of such a CPU. It announces the first architectural events, and none of the later ones. */
 static struct cpu_identity identity_of(const struct event_match *cpu)
 {
     const uint32_t family = cpu->family <= 0xf ? (uint32_t)cpu->family << 8 : 0xf00 | (cpu->family - 0xfU) << 20;

@@ -1,71 +1,42 @@
-#include "tools/lbrlab/commands/history/command.h"
-
 #include <stdlib.h>
 
+#include "tools/lbrlab/commands/commands.h"
 #include "tools/lbrlab/commands/history/history.h"
-#include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/commands/shared/view.h"
+#include "tools/lbrlab/commands/shared/view_notes.h"
 #include "tools/lbrlab/common/messages.h"
-
-static const char usage[] =
-    "Usage: lbrlab history [OPTION...] INPUT\n"
-    "Shows the paths of branches that led to the hot places, or a call-stack recording's call tree.\n\n"
-    "  --symbol NAME    only samples in this function, or in a call tree under it\n"
-    "  --top N          the N hottest places (10); 0 for all\n"
-    "  --min PERCENT    hide paths with less of their place's samples (5, or 0.5 in a call tree)\n"
-    "  --depth N        at most N branches or calls in a path\n"
-    "  --folded         print a call-stack recording as folded stacks, for flame graphs\n";
 
 enum { DEFAULT_PLACES = 10 };
 
-struct history_request {
-    struct view_options options;
-    const char *min, *depth;
+struct request {
+    struct view view;
+    double least_percent;
+    uint32_t depth;
     bool folded;
 };
 
-static bool read_limits(struct history_limits *limits, const struct history_request *request)
+static struct history_limits limits_of(const struct request *request, bool of_calls)
 {
-    char *end;
+    const double usual_percent = of_calls ? 0.5 : 5;
 
-    *limits = (struct history_limits){.symbol = request->options.symbol,
-                                      .top = request->options.top > 0 ? request->options.top : DEFAULT_PLACES,
-                                      .depth = PATH_MAX_STEPS};
-    if (request->folded && (request->options.json || request->min != NULL || request->options.top > 0)) {
-        print_error("--folded prints every stack as text, so it does not go with --json, --min or --top");
-        return false;
-    }
-    if (request->min != NULL) {
-        limits->least_percent = strtod(request->min, &end);
-        if (end == request->min || *end != '\0' || !(limits->least_percent >= 0 && limits->least_percent <= 100)) {
-            print_error("--min takes a number from 0 to 100, not '%s'", request->min);
-            return false;
-        }
-    }
-    if (request->depth != NULL) {
-        limits->depth = strtoul(request->depth, &end, 10);
-        if (*end != '\0' || limits->depth < 1 || limits->depth > PATH_MAX_STEPS) {
-            print_error("--depth takes a number from 1 to %d, not '%s'", PATH_MAX_STEPS, request->depth);
-            return false;
-        }
-    }
-    return true;
+    return (struct history_limits){
+        .symbol = request->view.symbol,
+        .top = view_limit(&request->view, DEFAULT_PLACES),
+        .depth = request->depth,
+        .least_percent = command_line_has(&request->view.line, "min") ? request->least_percent : usual_percent,
+    };
 }
 
 /* Returns whether any sample was wanted. */
-static bool show_tree(struct recording *recording, const struct history_limits *limits,
-                      const struct view_options *options)
+static bool show_tree(struct recording *recording, const struct history_limits *limits, bool as_json)
 {
     struct history history = read_history(recording, limits);
     const bool found = history.root_count > 0;
 
-    if (found && options->json) {
-        json_t *document = json_pack("{so}", "input", recording_json(recording));
-
-        json_object_update_new(document, history_to_json(&history));
-        view_print_json(document);
-    } else if (found) {
-        print_history(&history, limits, options->colour);
-    }
+    if (found && as_json)
+        print_history_json(&history, recording);
+    else if (found)
+        print_history(&history, limits);
     if (history.tree.overflowed)
         print_error(
             "some paths are left out, past the limit of %d steps in all; raise --min, or lower --top or --depth",
@@ -74,9 +45,15 @@ static bool show_tree(struct recording *recording, const struct history_limits *
     return found;
 }
 
-static int show(struct recording *recording, struct history_limits *limits, const struct history_request *request)
+static int show(struct request *request)
 {
+    struct recording *recording = view_open(&request->view);
+
+    if (recording == NULL)
+        return EXIT_USAGE;
+
     const struct recording_facts *facts = recording_facts(recording);
+    const struct history_limits limits = limits_of(request, facts->call_stack);
 
     if (request->folded && !facts->call_stack) {
         print_error("%s: --folded needs call stacks; record with `perf record --call-graph lbr`, or sample with "
@@ -84,15 +61,13 @@ static int show(struct recording *recording, struct history_limits *limits, cons
                     facts->path);
         return EXIT_USAGE;
     }
-    if (request->min == NULL)
-        limits->least_percent = facts->call_stack ? 0.5 : 5;
 
     const bool found =
-        request->folded ? print_folded(recording, limits) > 0 : show_tree(recording, limits, &request->options);
+        request->folded ? print_folded(recording, &limits) > 0 : show_tree(recording, &limits, request->view.json);
 
-    recording_print_notes(recording);
-    if (!found && limits->symbol != NULL)
-        print_error("no sample fell in a function named '%s'", limits->symbol);
+    print_notes(recording);
+    if (!found && limits.symbol != NULL)
+        print_error("no sample fell in a function named '%s'", limits.symbol);
     else if (!found)
         print_error("%s has no samples", facts->path);
     return found ? EXIT_SUCCESS : EXIT_USAGE;
@@ -100,27 +75,24 @@ static int show(struct recording *recording, struct history_limits *limits, cons
 
 int history_command(int argc, char **argv)
 {
-    struct history_request request = {0};
-    const struct view_syntax syntax = {
-        .usage = usage,
-        .features = VIEW_SYMBOL | VIEW_TOP,
-        .own = {{.name = "min", .value = &request.min},
-                {.name = "depth", .value = &request.depth},
-                {.name = "folded", .flag = &request.folded}},
+    struct request request = {.depth = PATH_MAX_STEPS};
+    struct view *view = &request.view;
+    const struct command_option options[] = {
+        TEXT_OPTION("symbol", "NAME", &view->symbol, "only samples in this function, or in a call tree under it"),
+        NUMBER_OPTION("top", "N", &view->top, 0, INT32_MAX, "the N hottest places (10); 0 for all"),
+        REAL_OPTION("min", "PERCENT", &request.least_percent, 0, 100,
+                    "hide paths with less of their place's samples (5, or 0.5 in a call tree)"),
+        NUMBER_OPTION("depth", "N", &request.depth, 1, PATH_MAX_STEPS, "at most N branches or calls in a path"),
+        FLAG_OPTION("folded", &request.folded, "print a call-stack recording as folded stacks, for flame graphs",
+                    .excludes = WORDS("json", "min", "top")),
+        {0},
     };
-    struct history_limits limits;
-    int status;
+    const struct view_syntax syntax = {
+        .usage = "Usage: lbrlab history [OPTION...] INPUT\n"
+                 "Shows the paths of branches that led to the hot places, or a call-stack\n"
+                 "recording's call tree.\n",
+        .options = options,
+    };
 
-    if (!view_parse(&request.options, &syntax, argc, argv, &status))
-        return status;
-    if (!read_limits(&limits, &request))
-        return EXIT_USAGE;
-
-    struct recording *recording = recording_open(request.options.inputs[0], &request.options);
-
-    if (recording == NULL)
-        return EXIT_USAGE;
-    status = show(recording, &limits, &request);
-    recording_close(recording);
-    return status;
+    return view_end(view, view_parse(view, &syntax, argc, argv) ? show(&request) : view->line.status);
 }

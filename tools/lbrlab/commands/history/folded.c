@@ -1,3 +1,4 @@
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -57,7 +58,7 @@ uint64_t print_folded(struct recording *recording, const struct history_limits *
 {
     struct folded_stacks stacks = {.limits = limits, .tree = history_tree_empty()};
 
-    recording_visit(recording, &(struct flow_visitor){take_sample, &stacks});
+    recording_visit(recording, &(struct flow_visitor){.sample = take_sample, .context = &stacks});
     flush(&stacks);
     return stacks.root.samples;
 }

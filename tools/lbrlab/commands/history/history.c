@@ -2,10 +2,13 @@
 
 #include <stdlib.h>
 
+#include "tools/lbrlab/common/array.h"
+
 enum pass {
-    PASS_EVERYTHING,
-    PASS_SKETCH,
-    PASS_HEAVY_PATHS,
+    PASS_EVERYTHING, /* counts the roots, and keeps every path while the tree has room */
+    /* Only if it had none: */
+    PASS_SKETCH,      /* estimates the share of each path */
+    PASS_HEAVY_PATHS, /* keeps those that may be heavy enough to be shown */
 };
 
 /* Saves looking up a line for every sample. */
@@ -24,24 +27,13 @@ struct history_reader {
     struct path path;
 };
 
-/* One pointer for each name, whichever unit of compilation it came from. */
-static const char *intern(struct strings *files, const char *file)
-{
-    for (size_t i = files->count; i-- > 0;) {
-        if (text_equal(files->items[i], file))
-            return files->items[i];
-    }
-    strings_add(files, file);
-    return files->items[files->count - 1];
-}
-
 static struct history_root *root_at(struct history_reader *reader, const struct place *place)
 {
     const struct source_line line = object_line(place->object, place->address);
     const struct history_root_key key = {
         .object = place->object,
         .symbol = place->symbol,
-        .file = line.file != NULL ? intern(&reader->history->files, line.file) : NULL,
+        .file = line.file != NULL ? *(char **)key_map_get(&reader->history->files, line.file, NULL) : NULL,
         .line_or_address = line.file != NULL ? line.number : place->address,
     };
     bool added;
@@ -117,7 +109,7 @@ static int compare_roots(const void *left_item, const void *right_item)
     const struct history_root *right = *(const struct history_root *const *)right_item;
 
     if (left->node.period != right->node.period)
-        return left->node.period > right->node.period ? -1 : 1;
+        return compare_numbers(right->node.period, left->node.period);
     return place_compare(&left->place, &right->place);
 }
 
@@ -133,7 +125,7 @@ static void rank_roots(struct history *history, size_t top)
 static void read_in_pass(struct recording *recording, struct history_reader *reader, enum pass pass)
 {
     reader->pass = pass;
-    recording_visit(recording, &(struct flow_visitor){take_sample, reader});
+    recording_visit(recording, &(struct flow_visitor){.sample = take_sample, .context = reader});
 }
 
 struct history read_history(struct recording *recording, const struct history_limits *limits)
@@ -141,6 +133,7 @@ struct history read_history(struct recording *recording, const struct history_li
     struct history history = {
         .of_calls = recording_facts(recording)->call_stack,
         .roots = KEY_MAP(struct history_root, sizeof(struct history_root_key)),
+        .files = STRING_MAP(char *),
         .tree = history_tree_empty(),
     };
     struct history_reader reader = {
@@ -167,6 +160,6 @@ void history_clear(struct history *history)
 {
     free(history->ranking);
     key_map_clear(&history->roots);
-    strings_clear(&history->files);
+    key_map_clear(&history->files);
     tree_clear(&history->tree);
 }

@@ -29,7 +29,7 @@ struct history {
     struct history_root **ranking; /* the heaviest first */
     size_t root_count, shown_count;
     struct key_map roots;
-    struct strings files; /* that the roots name */
+    struct key_map files; /* one copy of each name that the roots have, so that their keys can hold pointers */
     struct history_tree tree;
 };
 
@@ -43,7 +43,8 @@ uint64_t print_folded(struct recording *recording, const struct history_limits *
 /* Sets `path` to a call-stack sample's functions, and returns whether `symbol` is NULL or names one of them. */
 bool take_calls(struct path *path, const struct flow_sample *sample, const char *symbol);
 
-void print_history(const struct history *history, const struct history_limits *limits, bool colour);
-json_t *history_to_json(const struct history *history);
+/* Both need at least one root. */
+void print_history(const struct history *history, const struct history_limits *limits);
+void print_history_json(const struct history *history, const struct recording *recording);
 
 #endif

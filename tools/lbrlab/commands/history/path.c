@@ -1,9 +1,6 @@
 #include "tools/lbrlab/commands/history/path.h"
 
-#include <stdlib.h>
-
-#include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/safe_text.h"
 
 struct repetition {
     size_t length, iterations;
@@ -26,7 +23,8 @@ static struct repetition find_repetition(const struct flow_record *records, size
         const size_t span = end == count ? end : end - end % length;
 
         if (end >= 2 * length && span > best.span)
-            best = (struct repetition){length, end / length, span, end == count};
+            best =
+                (struct repetition){.length = length, .iterations = end / length, .span = span, .open = end == count};
     }
     return best;
 }
@@ -107,16 +105,8 @@ void path_of_calls(struct path *path, const struct flow_sample *sample)
 char *frame_name(const struct step_key *key)
 {
     const char *object = object_name(key->object);
-    char *bracketed = NULL;
 
     if (key->symbol != NULL)
         return safe_copy(symbol_name(key->symbol));
-    if (object[0] == '[')
-        return safe_copy(object);
-    must_have(asprintf(&bracketed, "[%s]", object) < 0 ? NULL : bracketed);
-
-    char *name = safe_copy(bracketed);
-
-    free(bracketed);
-    return name;
+    return object[0] == '[' ? safe_copy(object) : safe_format("[%s]", object);
 }

@@ -38,7 +38,12 @@ struct path {
     struct step steps[PATH_MAX_STEPS];
 };
 
-/* Newest first, with each run of repeats folded into one pass. */
+/*
+ * Newest first, with loops folded. Otherwise a loop would fill the path, and samples that differ only in how often it
+ * ran would never share one. From the newest record on, each period up to PATH_LONGEST_LOOP is tried, and the one that
+ * repeats over the most records wins: A B A B A B C becomes the steps A and B, as a loop of three iterations, and then
+ * C. A loop that reaches the end of the stack is open, since it may have run for longer.
+ */
 void path_of_branches(struct path *path, const struct flow_sample *sample);
 /* Of a call-stack recording: the functions, outermost first. A deeper stack keeps its inner ones. */
 void path_of_calls(struct path *path, const struct flow_sample *sample);

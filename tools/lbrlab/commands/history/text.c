@@ -2,8 +2,9 @@
 #include <string.h>
 
 #include "tools/lbrlab/commands/history/history.h"
-#include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/common/colour.h"
 #include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/numbers.h"
 
 enum {
     FIGURE_SIZE = 32,
@@ -12,14 +13,9 @@ enum {
 
 struct printer {
     bool of_calls;
-    uint64_t whole; /* the period that shares are of */
-    char rails[LEVEL_WIDTH * PATH_MAX_STEPS + 1];
+    uint64_t whole;                               /* the period that shares are of */
+    char rails[LEVEL_WIDTH * PATH_MAX_STEPS + 1]; /* the lines of the tree, down to the current level */
 };
-
-static double mean(uint64_t sum, uint64_t count)
-{
-    return (double)sum / (double)count;
-}
 
 static void print_place(const struct place *place)
 {
@@ -39,10 +35,10 @@ static void print_loop(const struct history_node *node)
 {
     const struct step_counts *counts = &node->counts;
 
-    printf("  [loop of %lu: %.1f%s iterations", node->key.loop_length, mean(counts->iterations, node->samples),
+    printf("  [loop of %lu: %.1f%s iterations", node->key.loop_length, ratio_of(counts->iterations, node->samples),
            counts->open_loops > 0 ? "+" : "");
     if (counts->timed_iterations > 0)
-        printf(", %.1f cycles each", mean(counts->iteration_cycles, counts->timed_iterations));
+        printf(", %.1f cycles each", ratio_of(counts->iteration_cycles, counts->timed_iterations));
     putchar(']');
 }
 
@@ -50,20 +46,20 @@ static void print_branch(const struct printer *printer, const struct history_nod
 {
     const struct step_counts *counts = &node->counts;
     const struct flow_branch *branch = node->key.branch;
-    const uint64_t flagged = counts->records[PREDICTED] + counts->records[MISPREDICTED];
+    const uint64_t flagged = flagged_count(counts->records);
     char predicted[FIGURE_SIZE] = "-", cycles[FIGURE_SIZE] = "-";
 
     if (flagged > 0)
         snprintf(predicted, sizeof predicted, "%.1f%%", percent_of(counts->records[PREDICTED], flagged));
     if (counts->timed > 0)
-        snprintf(cycles, sizeof cycles, "%.1f", mean(counts->cycles, counts->timed));
+        snprintf(cycles, sizeof cycles, "%.1f", ratio_of(counts->cycles, counts->timed));
     printf("%6.1f%% %9s %7s  %-8s %s", percent_of(node->period, printer->whole), predicted, cycles,
            lbrlab_class_name(branch->branch_class), printer->rails);
     print_place(&branch->from);
     fputs(" -> ", stdout);
     print_place(&branch->to);
     if (counts->aborts > 0)
-        printf("  [%lu abort%s]", counts->aborts, counts->aborts == 1 ? "" : "s");
+        printf("  [%lu abort%s]", counts->aborts, plural(counts->aborts));
     if (node->key.loop_length > 0)
         print_loop(node);
     putchar('\n');
@@ -87,30 +83,34 @@ static void print_children(struct printer *printer, const struct history_node *p
 
     for (const struct history_node *node = parent->children; node != NULL; node = node->next_sibling) {
         if (indents)
-            text_set(level, LEVEL_WIDTH + 1, "%s", node->next_sibling != NULL ? "|- " : "`- ");
+            snprintf(level, LEVEL_WIDTH + 1, "%s", node->next_sibling != NULL ? "|- " : "`- ");
         if (printer->of_calls)
             print_frame(printer, node);
         else
             print_branch(printer, node);
         if (indents)
-            text_set(level, LEVEL_WIDTH + 1, "%s", node->next_sibling != NULL ? "|  " : "   ");
+            snprintf(level, LEVEL_WIDTH + 1, "%s", node->next_sibling != NULL ? "|  " : "   ");
         print_children(printer, node);
     }
     *level = '\0';
 }
 
-static void print_root(const struct history *history, const struct history_root *root, bool colour)
+static void print_root(const struct history *history, const struct history_root *root)
 {
-    printf("\n%s%.2f%% at ", colour ? "\033[1m" : "", percent_of(root->node.period, history->period));
+    putchar('\n');
+    paint(COLOUR_BOLD);
+    printf("%.2f%% at ", percent_of(root->node.period, history->period));
     print_place(&root->place);
     fputs(" in ", stdout);
     print_safely(stdout, object_name(root->place.object));
-    printf(", %lu sample%s%s\n", root->node.samples, root->node.samples == 1 ? "" : "s", colour ? "\033[m" : "");
+    printf(", %lu sample%s", root->node.samples, plural(root->node.samples));
+    paint(COLOUR_PLAIN);
+    putchar('\n');
     if (root->node.children != NULL)
         printf("%7s %9s %7s  %-8s %s\n", "Share", "Predicted", "Cycles", "Class", "Branch");
 }
 
-void print_history(const struct history *history, const struct history_limits *limits, bool colour)
+void print_history(const struct history *history, const struct history_limits *limits)
 {
     struct printer printer = {.of_calls = history->of_calls, .whole = history->period};
 
@@ -126,7 +126,7 @@ void print_history(const struct history *history, const struct history_limits *l
 
         if (!history->of_calls) {
             printer.whole = root->node.period;
-            print_root(history, root, colour);
+            print_root(history, root);
         }
         print_children(&printer, &root->node);
     }

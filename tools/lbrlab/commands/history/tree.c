@@ -2,8 +2,8 @@
 
 #include <stdlib.h>
 
-#include "tools/lbrlab/commands/shared/view_json.h"
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/common/numbers.h"
 
 enum { SKETCH_BITS = 19 };
 
@@ -64,8 +64,8 @@ static int compare_lightest_first(const void *left_item, const void *right_item)
     const struct ranked_node *left = left_item, *right = right_item;
 
     if (left->node->period != right->node->period)
-        return left->node->period < right->node->period ? -1 : 1;
-    return (left->age < right->age) - (left->age > right->age);
+        return compare_numbers(left->node->period, right->node->period);
+    return compare_numbers(right->age, left->age);
 }
 
 static const struct history_node *root_of(const struct history_node *node)
@@ -77,16 +77,16 @@ static const struct history_node *root_of(const struct history_node *node)
 
 void tree_link(struct history_tree *tree, double least_percent)
 {
-    struct ranked_node *ranked = must_have(calloc(tree->nodes.count + 1, sizeof *ranked));
+    struct ranked_node *ranked = allocate(tree->nodes.count, sizeof *ranked);
     size_t count = 0;
 
     for (size_t i = 0; i < tree->nodes.count; i++) {
         struct history_node *node = key_map_item(&tree->nodes, i);
 
         if (percent_of(node->period, root_of(node)->period) >= least_percent)
-            ranked[count++] = (struct ranked_node){node, i};
+            ranked[count++] = (struct ranked_node){.node = node, .age = i};
     }
-    qsort(ranked, count, sizeof *ranked, compare_lightest_first);
+    sort_array(ranked, count, sizeof *ranked, compare_lightest_first);
     for (size_t i = 0; i < count; i++) {
         struct history_node *node = ranked[i].node;
 
@@ -104,21 +104,14 @@ void tree_clear(struct history_tree *tree)
 
 struct path_sketch sketch_new(void)
 {
-    return (struct path_sketch){must_have(calloc((size_t)1 << SKETCH_BITS, sizeof(double)))};
-}
-
-static uint64_t mix(uint64_t hash, uint64_t word)
-{
-    const uint64_t product = (hash ^ word) * 0x9e3779b97f4a7c15;
-
-    return product ^ product >> 32;
+    return (struct path_sketch){.shares = allocate((size_t)1 << SKETCH_BITS, sizeof(double))};
 }
 
 /* Extends `hash` by a step, and returns the cell of the path so far. */
 static double *next_cell(const struct path_sketch *sketch, uint64_t *hash, const struct step_key *key)
 {
-    *hash = mix(mix(*hash, (uintptr_t)key->branch), key->loop_length);
-    *hash = mix(mix(*hash, (uintptr_t)key->symbol), (uintptr_t)key->object);
+    *hash = hash_word(hash_word(*hash, (uintptr_t)key->branch), key->loop_length);
+    *hash = hash_word(hash_word(*hash, (uintptr_t)key->symbol), (uintptr_t)key->object);
     return &sketch->shares[*hash >> (64 - SKETCH_BITS)];
 }
 
@@ -126,7 +119,7 @@ void sketch_add(struct path_sketch *sketch, const struct history_node *root, con
                 uint64_t period)
 {
     const double share = percent_of(period, root->period);
-    uint64_t hash = mix(0, (uintptr_t)root);
+    uint64_t hash = hash_word(0, (uintptr_t)root);
 
     for (size_t i = 0; i < depth; i++)
         *next_cell(sketch, &hash, &path->steps[i].key) += share;
@@ -136,7 +129,7 @@ size_t sketch_depth(const struct path_sketch *sketch, const struct history_node 
                     size_t depth, double least_percent)
 {
     const double allowing_for_rounding = 0.999 * least_percent;
-    uint64_t hash = mix(0, (uintptr_t)root);
+    uint64_t hash = hash_word(0, (uintptr_t)root);
     size_t passed = 0;
 
     while (passed < depth && *next_cell(sketch, &hash, &path->steps[passed].key) >= allowing_for_rounding)

@@ -32,8 +32,9 @@ void tree_link(struct history_tree *tree, double least_percent);
 void tree_clear(struct history_tree *tree);
 
 /*
- * Estimates, never too low, of each path's share of its root. Paths too light to be shown are most of all paths, and
- * this finds them in fixed memory so that they need no nodes.
+ * Most paths are too light to be shown, and there may be too many to give each a node. The sketch finds them in fixed
+ * memory: a path's share of its root is added to the cell that its hash picks. Paths may share a cell, so a cell never
+ * says too little, and a path whose cell is below the limit can safely be left out.
  */
 struct path_sketch {
     double *shares;

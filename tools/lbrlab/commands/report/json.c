@@ -1,18 +1,14 @@
 #include "tools/lbrlab/commands/report/summary.h"
 #include "tools/lbrlab/commands/shared/view_json.h"
-#include "tools/lbrlab/common/memory.h"
 
-static json_t *with_figures(json_t *object, const uint64_t counts[PREDICTION_STATES], uint64_t records)
+static void put_figures(json_t *object, const uint64_t counts[PREDICTION_STATES], uint64_t records)
 {
-    const uint64_t count = flagged_count(counts) + counts[PREDICTION_UNKNOWN];
-
-    json_object_update_new(must_have(object),
-                           json_pack("{so so so so so so}", "count", view_json_count(count), "percent",
-                                     view_json_percent(count, records), "predicted", view_json_count(counts[PREDICTED]),
-                                     "mispredicted", view_json_count(counts[MISPREDICTED]), "unflagged",
-                                     view_json_count(counts[PREDICTION_UNKNOWN]), "mispredicted_percent_of_taken",
-                                     view_json_percent(counts[MISPREDICTED], flagged_count(counts))));
-    return object;
+    json_put(object, "count", json_count(total_count(counts)));
+    json_put(object, "percent", json_percent(total_count(counts), records));
+    json_put(object, "predicted", json_count(counts[PREDICTED]));
+    json_put(object, "mispredicted", json_count(counts[MISPREDICTED]));
+    json_put(object, "unflagged", json_count(counts[PREDICTION_UNKNOWN]));
+    json_put(object, "mispredicted_percent_of_taken", json_percent(counts[MISPREDICTED], flagged_count(counts)));
 }
 
 static json_t *end_of_row(const struct place *place, bool by_address)
@@ -21,97 +17,120 @@ static json_t *end_of_row(const struct place *place, bool by_address)
 
     if (!by_address && end.symbol != NULL)
         end.address = end.symbol->start;
-    return view_json_place(&end);
+    return place_json(&end);
 }
 
 static json_t *row_json(const struct branch_summary *summary, const struct summary_row *row)
 {
-    json_t *classes = must_have(json_object());
     struct row_figures figures;
+    json_t *classes = json_object();
+    json_t *object = json_object();
 
     summary_row_figures(row, &figures);
     for (size_t i = 0; i < LBRLAB_CLASS_LIMIT; i++) {
         if (figures.by_class[i] > 0)
-            json_object_set_new(classes, lbrlab_class_name((enum lbrlab_class)i), view_json_count(figures.by_class[i]));
+            json_put(classes, lbrlab_class_name((enum lbrlab_class)i), json_count(figures.by_class[i]));
     }
-    return with_figures(
-        json_pack("{so so so so so so so so}", "from", end_of_row(&row->branches[0]->from, summary->by_address), "to",
-                  end_of_row(&row->branches[0]->to, summary->by_address), "classes", classes, "aborts",
-                  view_json_count(figures.total.aborts), "in_transaction",
-                  view_json_count(figures.total.in_transaction), "cycles", view_json_cycles(&figures.cycles),
-                  "cycles_not_mispredicted", view_json_cycles(&figures.predicted_cycles), "cycles_mispredicted",
-                  view_json_cycles(&figures.mispredicted_cycles)),
-        figures.total.counts, summary->flow->records);
-}
-
-static json_t *ratio_json(double part, uint64_t whole)
-{
-    return part > 0 && whole > 0 ? json_real(part / (double)whole) : json_null();
+    json_put(object, "from", end_of_row(&row->branches[0]->from, summary->by_address));
+    json_put(object, "to", end_of_row(&row->branches[0]->to, summary->by_address));
+    json_put(object, "classes", classes);
+    json_put(object, "aborts", json_count(figures.total.aborts));
+    json_put(object, "in_transaction", json_count(figures.total.in_transaction));
+    json_put(object, "cycles", cycles_json(&figures.cycles));
+    json_put(object, "cycles_not_mispredicted", cycles_json(&figures.predicted_cycles));
+    json_put(object, "cycles_mispredicted", cycles_json(&figures.mispredicted_cycles));
+    put_figures(object, figures.total.counts, summary->flow->records);
+    return object;
 }
 
 static json_t *block_json(const struct flow *flow, const struct flow_block *block)
 {
-    return json_pack("{so so so so so so so so so so so}", "start", view_json_place(&block->start), "end",
-                     view_json_place(&block->end), "runs", view_json_count(flow_block_count(block)), "predicted",
-                     view_json_count(block->counts[PREDICTED]), "timed_runs", view_json_count(block->timed), "cycles",
-                     view_json_count(block->cycles), "cycles_percent", view_json_percent(block->cycles, flow->cycles),
-                     "mean_cycles", ratio_json((double)block->cycles, block->timed), "mean_cycles_after_mispredict",
-                     ratio_json((double)block->cycles_after_miss, block->timed_after_miss), "instructions",
-                     block->instructions > 0 ? view_json_count(block->instructions) : json_null(), "ipc",
-                     ratio_json((double)block->timed * block->instructions, block->cycles));
+    const bool has_code = block->instructions > 0;
+    json_t *object = json_object();
+
+    json_put(object, "start", place_json(&block->start));
+    json_put(object, "end", place_json(&block->end));
+    json_put(object, "runs", json_count(flow_block_count(block)));
+    json_put(object, "predicted", json_count(block->counts[PREDICTED]));
+    json_put(object, "timed_runs", json_count(block->timed));
+    json_put(object, "cycles", json_count(block->cycles));
+    json_put(object, "cycles_percent", json_percent(block->cycles, flow->cycles));
+    json_put(object, "mean_cycles", json_ratio(block->cycles, block->timed));
+    json_put(object, "mean_cycles_after_mispredict", json_ratio(block->cycles_after_miss, block->timed_after_miss));
+    json_put(object, "instructions", has_code ? json_count(block->instructions) : json_null());
+    json_put(object, "ipc", has_code ? json_ratio(block->timed * block->instructions, block->cycles) : json_null());
+    return object;
 }
 
 static json_t *gap_json(const struct mispredict_gap *gap)
 {
     if (!gap->counted)
         return json_null();
-    if (gap->basis == NULL)
-        return json_pack("{so sn sn sn sn}", "counted", view_json_count(gap->mispredicts), "basis", "estimated_taken",
-                         "explained", "unexplained");
-    return json_pack("{so ss sf sf sf}", "counted", view_json_count(gap->mispredicts), "basis", gap->basis,
-                     "estimated_taken", gap->taken, "explained", gap->explained, "unexplained",
-                     (double)gap->mispredicts - gap->explained);
+
+    const bool has_estimate = gap->basis != NULL;
+    json_t *object = json_object();
+
+    json_put(object, "counted", json_count(gap->mispredicts));
+    json_put(object, "basis", json_text(gap->basis));
+    json_put(object, "estimated_taken", has_estimate ? json_real(gap->taken) : json_null());
+    json_put(object, "explained", has_estimate ? json_real(gap->explained) : json_null());
+    json_put(object, "unexplained", has_estimate ? json_real((double)gap->mispredicts - gap->explained) : json_null());
+    return object;
+}
+
+static json_t *classes_json(const struct branch_summary *summary)
+{
+    json_t *classes = json_object();
+
+    for (size_t i = 0; i < LBRLAB_CLASS_LIMIT; i++) {
+        if (summary->classes[i].count == 0)
+            continue;
+
+        json_t *figures = json_object();
+
+        put_figures(figures, summary->classes[i].counts, summary->flow->records);
+        json_put(classes, lbrlab_class_name((enum lbrlab_class)i), figures);
+    }
+    return classes;
 }
 
 static json_t *totals_json(const struct branch_summary *summary)
 {
     const struct flow *flow = summary->flow;
-    json_t *classes = must_have(json_object());
+    json_t *object = json_object();
 
-    for (size_t i = 0; i < LBRLAB_CLASS_LIMIT; i++) {
-        if (summary->classes[i].count > 0)
-            json_object_set_new(classes, lbrlab_class_name((enum lbrlab_class)i),
-                                with_figures(json_object(), summary->classes[i].counts, flow->records));
-    }
-    return with_figures(
-        json_pack("{so so so so so so so so so so}", "samples", view_json_count(flow->samples), "cycles",
-                  view_json_count(flow->cycles), "classes", classes, "forward",
-                  view_json_count(flow->records - summary->backward), "backward", view_json_count(summary->backward),
-                  "cond_forward", view_json_count(summary->classes[LBRLAB_COND].count - summary->cond_backward),
-                  "cond_backward", view_json_count(summary->cond_backward), "cross_4k",
-                  view_json_count(summary->crossing_4k), "cross_2m", view_json_count(summary->crossing_2m),
-                  "counted_mispredicts", gap_json(&summary->gap)),
-        flow->counts, flow->records);
+    json_put(object, "samples", json_count(flow->samples));
+    json_put(object, "cycles", json_count(flow->cycles));
+    json_put(object, "classes", classes_json(summary));
+    json_put(object, "forward", json_count(flow->records - summary->backward));
+    json_put(object, "backward", json_count(summary->backward));
+    json_put(object, "cond_forward", json_count(summary->classes[LBRLAB_COND].count - summary->cond_backward));
+    json_put(object, "cond_backward", json_count(summary->cond_backward));
+    json_put(object, "cross_4k", json_count(summary->crossing_4k));
+    json_put(object, "cross_2m", json_count(summary->crossing_2m));
+    json_put(object, "counted_mispredicts", gap_json(&summary->gap));
+    put_figures(object, flow->counts, flow->records);
+    return object;
+}
+
+static void print_item(size_t index, json_t *item)
+{
+    print_json_piece(index > 0 ? ",\n    " : "\n    ", item, JSON_ON_ONE_LINE);
 }
 
 /* Row by row, since the whole document would take far more memory than the profile. */
-void summary_print_json(const struct branch_summary *summary, const struct view_options *options, json_t *input)
+void summary_print_json(const struct branch_summary *summary, const struct view *view)
 {
-    const size_t most = options->top != 0 ? options->top : SIZE_MAX;
+    const size_t most = view_limit(view, SIZE_MAX);
 
-    fputs("{\n  \"input\": ", stdout);
-    view_put_json(input);
-    printf(",\n  \"sort\": \"%s\",\n  \"totals\": ", summary->by_address ? "addr" : "symbol");
-    view_put_json(totals_json(summary));
+    print_json_piece("{\n  \"input\": ", input_json(view->inputs[0].recording, NOTES_WITH_FILES), JSON_ON_ONE_LINE);
+    print_json_piece(",\n  \"sort\": ", json_text(summary->by_address ? "addr" : "symbol"), JSON_ON_ONE_LINE);
+    print_json_piece(",\n  \"totals\": ", totals_json(summary), JSON_ON_ONE_LINE);
     fputs(",\n  \"branches\": [", stdout);
-    for (size_t i = 0; i < summary->row_count && i < most; i++) {
-        fputs(i > 0 ? ",\n    " : "\n    ", stdout);
-        view_put_json(row_json(summary, &summary->rows[i]));
-    }
+    for (size_t i = 0; i < summary->row_count && i < most; i++)
+        print_item(i, row_json(summary, &summary->rows[i]));
     fputs("\n  ],\n  \"blocks\": [", stdout);
-    for (size_t i = 0; i < summary->block_count && i < most; i++) {
-        fputs(i > 0 ? ",\n    " : "\n    ", stdout);
-        view_put_json(block_json(summary->flow, summary->blocks[i]));
-    }
+    for (size_t i = 0; i < summary->block_count && i < most; i++)
+        print_item(i, block_json(summary->flow, summary->blocks[i]));
     fputs("\n  ]\n}\n", stdout);
 }

@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 
 static void add_branch(struct branch_figures *figures, const struct flow_branch *branch)
 {
@@ -49,14 +49,14 @@ static int compare_rows(const void *left_item, const void *right_item)
     const struct summary_row *left = left_item, *right = right_item;
 
     if (left->count != right->count)
-        return left->count > right->count ? -1 : 1;
+        return compare_numbers(right->count, left->count);
     return (left->branches > right->branches) - (left->branches < right->branches);
 }
 
 static void make_rows(struct branch_summary *summary, const char *symbol)
 {
     const struct flow *flow = summary->flow;
-    const struct flow_branch **branches = must_have(calloc(flow->branch_count + 1, sizeof(struct flow_branch *)));
+    const struct flow_branch **branches = allocate(flow->branch_count, sizeof(struct flow_branch *));
     size_t count = 0;
 
     for (size_t i = 0; i < flow->branch_count; i++) {
@@ -65,16 +65,16 @@ static void make_rows(struct branch_summary *summary, const char *symbol)
             branches[count++] = flow->branches[i];
     }
     if (!summary->by_address)
-        qsort(branches, count, sizeof(struct flow_branch *), compare_by_functions);
+        sort_array(branches, count, sizeof(struct flow_branch *), compare_by_functions);
     summary->branches = branches;
-    summary->rows = must_have(calloc(count + 1, sizeof *summary->rows));
+    summary->rows = allocate(count, sizeof *summary->rows);
     for (size_t i = 0; i < count; i++) {
         if (i == 0 || summary->by_address || compare_by_functions(&branches[i - 1], &branches[i]) != 0)
             summary->rows[summary->row_count++].branches = &branches[i];
         summary->rows[summary->row_count - 1].branch_count++;
         summary->rows[summary->row_count - 1].count += flow_branch_count(branches[i]);
     }
-    qsort(summary->rows, summary->row_count, sizeof *summary->rows, compare_rows);
+    sort_array(summary->rows, summary->row_count, sizeof *summary->rows, compare_rows);
 }
 
 static int compare_blocks(const void *left_item, const void *right_item)
@@ -83,9 +83,9 @@ static int compare_blocks(const void *left_item, const void *right_item)
     const struct flow_block *right = *(const struct flow_block *const *)right_item;
 
     if (left->cycles != right->cycles)
-        return left->cycles > right->cycles ? -1 : 1;
+        return compare_numbers(right->cycles, left->cycles);
     if (flow_block_count(left) != flow_block_count(right))
-        return flow_block_count(left) > flow_block_count(right) ? -1 : 1;
+        return compare_numbers(flow_block_count(right), flow_block_count(left));
 
     const int order = place_compare(&left->start, &right->start);
 
@@ -96,12 +96,12 @@ static void rank_blocks(struct branch_summary *summary, const char *symbol)
 {
     const struct flow *flow = summary->flow;
 
-    summary->blocks = must_have(calloc(flow->block_count + 1, sizeof(struct flow_block *)));
+    summary->blocks = allocate(flow->block_count, sizeof(struct flow_block *));
     for (size_t i = 0; i < flow->block_count; i++) {
         if (symbol == NULL || symbol_is_named(flow->blocks[i]->start.symbol, symbol))
             summary->blocks[summary->block_count++] = flow->blocks[i];
     }
-    qsort(summary->blocks, summary->block_count, sizeof(struct flow_block *), compare_blocks);
+    sort_array(summary->blocks, summary->block_count, sizeof(struct flow_block *), compare_blocks);
 }
 
 static void add_totals(struct branch_summary *summary)
@@ -130,7 +130,10 @@ static bool sum_total(const struct recording_facts *facts, enum total total, uin
     return facts->repeat_count > 0;
 }
 
-/* No counter gives the taken branches. But each ends one block, and the blocks' mean length is known. */
+/*
+ * No counter gives the taken branches. But each ends one block, so there are about as many as the counted instructions
+ * over a block's mean length; or without code, the counted cycles over a block's mean time.
+ */
 static void estimate_taken(struct branch_summary *summary)
 {
     double runs = 0, decoded = 0, instructions = 0, timed = 0, cycles = 0;

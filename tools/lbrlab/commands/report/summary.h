@@ -2,7 +2,7 @@
 #ifndef COMMANDS_REPORT_SUMMARY_H
 #define COMMANDS_REPORT_SUMMARY_H
 
-#include "tools/lbrlab/profile/recording.h"
+#include "tools/lbrlab/commands/shared/view.h"
 
 /* The branches between two functions, or a single one. Where there is no symbol, the address stands for it. */
 struct summary_row {
@@ -22,7 +22,7 @@ struct row_figures {
     struct cycle_histogram cycles, predicted_cycles, mispredicted_cycles;
 };
 
-/* What the counters saw, against what the records account for. */
+/* The mispredicts that the counters saw, against those of taken branches, which are all that records can explain. */
 struct mispredict_gap {
     bool counted;
     uint64_t mispredicts;
@@ -50,14 +50,7 @@ void summary_clear(struct branch_summary *summary);
 
 void summary_row_figures(const struct summary_row *row, struct row_figures *figures);
 
-/* How many records say whether they were predicted. */
-static inline uint64_t flagged_count(const uint64_t counts[PREDICTION_STATES])
-{
-    return counts[MISPREDICTED] + counts[PREDICTED];
-}
-
-void summary_print_text(const struct branch_summary *summary, const struct view_options *options);
-/* Takes over `input`. */
-void summary_print_json(const struct branch_summary *summary, const struct view_options *options, json_t *input);
+void summary_print_text(const struct branch_summary *summary, const struct view *view);
+void summary_print_json(const struct branch_summary *summary, const struct view *view);
 
 #endif

@@ -3,18 +3,19 @@
 
 #include "lib/sample/explain.h"
 #include "tools/lbrlab/commands/report/summary.h"
-#include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/common/colour.h"
 #include "tools/lbrlab/common/grid.h"
 #include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/common/numbers.h"
 
 enum {
     DEFAULT_ROWS = 25,
     DEFAULT_BLOCKS = 10,
 };
 
-static size_t shown_of(size_t count, size_t top, size_t usual)
+static size_t shown_of(size_t count, const struct view *view, size_t usual)
 {
-    const size_t most = top != 0 ? top : usual;
+    const size_t most = view_limit(view, usual);
 
     return count < most ? count : most;
 }
@@ -59,7 +60,7 @@ static void add_classes(struct text_grid *grid, const struct row_figures *figure
 static void add_cycles(struct text_grid *grid, const struct cycle_histogram *cycles)
 {
     if (cycles->count == 0)
-        grid_add(grid, "%s", "");
+        grid_add_empty(grid);
     else
         grid_add(grid, "%u/%u%s", cycle_percentile(cycles, 50), cycle_percentile(cycles, 90),
                  cycle_saturated_count(cycles) > 0 ? "!" : "");
@@ -70,7 +71,7 @@ static void add_count_if_any(struct text_grid *grid, uint64_t count)
     if (count > 0)
         grid_add(grid, "%lu", count);
     else
-        grid_add(grid, "%s", "");
+        grid_add_empty(grid);
 }
 
 static void add_place(struct text_grid *grid, const struct place *place, bool by_address)
@@ -89,14 +90,14 @@ static void add_line(struct text_grid *grid, const struct place *place)
     if (line.file != NULL)
         grid_add(grid, "%s:%u", basename(line.file), line.number);
     else
-        grid_add(grid, "%s", "");
+        grid_add_empty(grid);
 }
 
 /* Where there is no symbol, the place's own text names the object. */
 static void add_objects(struct text_grid *grid, const struct flow_branch *branch)
 {
     if (branch->from.symbol == NULL && branch->to.symbol == NULL)
-        grid_add(grid, "%s", "");
+        grid_add_empty(grid);
     else if (branch->from.object == branch->to.object)
         grid_add(grid, "%s", object_name(branch->from.object));
     else
@@ -120,15 +121,24 @@ static void print_legend(const struct branch_summary *summary, uint64_t saturate
         printf("  ! %lu counts here are saturated at %d; the true times are longer.\n", saturated, CYCLES_SATURATED);
 }
 
-static void print_rows(const struct branch_summary *summary, const struct view_options *options)
+static void print_rows(const struct branch_summary *summary, const struct view *view)
 {
     static const struct grid_column columns[] = {
-        {"share", false},  {"count", false},     {"class", true},   {"mispredicted of taken", false},
-        {"cycles", false}, {"predicted", false}, {"missed", false}, {"aborts", false},
-        {"from", true},    {"to", true},         {"line", true},    {"object", true},
+        {.title = "share"},
+        {.title = "count"},
+        {.title = "class", .left = true},
+        {.title = "mispredicted of taken"},
+        {.title = "cycles"},
+        {.title = "predicted"},
+        {.title = "missed"},
+        {.title = "aborts"},
+        {.title = "from", .left = true},
+        {.title = "to", .left = true},
+        {.title = "line", .left = true},
+        {.title = "object", .left = true},
     };
     struct text_grid grid = {.columns = columns, .column_count = COUNT_OF(columns)};
-    const size_t shown = shown_of(summary->row_count, options->top, DEFAULT_ROWS);
+    const size_t shown = shown_of(summary->row_count, view, DEFAULT_ROWS);
     static const struct cycle_histogram none;
     struct row_figures figures;
     uint64_t saturated = 0;
@@ -149,9 +159,8 @@ static void print_rows(const struct branch_summary *summary, const struct view_o
         add_line(&grid, summary->by_address ? &row->branches[0]->from : NULL);
         add_objects(&grid, row->branches[0]);
     }
-    putchar('\n');
-    view_put_heading(options->colour, summary->by_address ? "Branches by address" : "Branches by symbol");
-    grid_print(&grid, options->colour);
+    print_heading(summary->by_address ? "Branches by address" : "Branches by symbol");
+    grid_print(&grid);
     print_rest(summary->row_count, shown);
     print_legend(summary, saturated);
 }
@@ -163,10 +172,13 @@ static void add_total(struct text_grid *grid, const char *name, uint64_t count, 
     grid_add(grid, "%s", name);
 }
 
-static void print_totals(const struct branch_summary *summary, bool colour)
+static void print_totals(const struct branch_summary *summary)
 {
-    static const struct grid_column columns[] = {
-        {"share", false}, {"count", false}, {"kind", true}, {"mispredicted of taken", false}, {"aborts", false}};
+    static const struct grid_column columns[] = {{.title = "share"},
+                                                 {.title = "count"},
+                                                 {.title = "kind", .left = true},
+                                                 {.title = "mispredicted of taken"},
+                                                 {.title = "aborts"}};
     const struct flow *flow = summary->flow;
     const uint64_t cond = summary->classes[LBRLAB_COND].count;
     struct text_grid grid = {.columns = columns, .column_count = COUNT_OF(columns)};
@@ -182,12 +194,11 @@ static void print_totals(const struct branch_summary *summary, bool colour)
     }
     add_total(&grid, "all", flow->records, flow->records);
     grid_add_percent(&grid, flow->counts[MISPREDICTED], flagged_count(flow->counts));
-    add_count_if_any(&grid, 0);
+    grid_add_empty(&grid);
+    print_heading("Totals");
+    grid_print(&grid);
     putchar('\n');
-    view_put_heading(colour, "Totals");
-    grid_print(&grid, colour);
-    putchar('\n');
-    grid.column_count = 3;
+    grid.column_count = 3; /* share, count and kind */
     add_total(&grid, "forward", flow->records - summary->backward, flow->records);
     add_total(&grid, "backward", summary->backward, flow->records);
     if (cond > 0) {
@@ -196,7 +207,7 @@ static void print_totals(const struct branch_summary *summary, bool colour)
     }
     add_total(&grid, "to another 4 KiB page within 2 MiB", summary->crossing_4k, flow->records);
     add_total(&grid, "to another 2 MiB page", summary->crossing_2m, flow->records);
-    grid_print(&grid, colour);
+    grid_print(&grid);
 }
 
 static void print_gap(const struct mispredict_gap *gap)
@@ -214,22 +225,30 @@ static void print_gap(const struct mispredict_gap *gap)
            (double)gap->mispredicts - gap->explained);
 }
 
-static void add_ratio(struct text_grid *grid, double part, uint64_t whole, int decimals)
+static void add_ratio(struct text_grid *grid, uint64_t part, uint64_t whole, int decimals)
 {
     if (part > 0 && whole > 0)
-        grid_add(grid, "%.*f", decimals, part / (double)whole);
+        grid_add(grid, "%.*f", decimals, ratio_of(part, whole));
     else
-        grid_add(grid, "%s", "");
+        grid_add_empty(grid);
 }
 
-static void print_blocks(const struct branch_summary *summary, const struct view_options *options)
+static void print_blocks(const struct branch_summary *summary, const struct view *view)
 {
     static const struct grid_column columns[] = {
-        {"share", false},        {"cycles", false}, {"runs", false}, {"mean", false}, {"after a miss", false},
-        {"instructions", false}, {"IPC", false},    {"start", true}, {"end", true},   {"line", true},
+        {.title = "share"},
+        {.title = "cycles"},
+        {.title = "runs"},
+        {.title = "mean"},
+        {.title = "after a miss"},
+        {.title = "instructions"},
+        {.title = "IPC"},
+        {.title = "start", .left = true},
+        {.title = "end", .left = true},
+        {.title = "line", .left = true},
     };
     struct text_grid grid = {.columns = columns, .column_count = COUNT_OF(columns)};
-    const size_t shown = shown_of(summary->block_count, options->top, DEFAULT_BLOCKS);
+    const size_t shown = shown_of(summary->block_count, view, DEFAULT_BLOCKS);
 
     for (size_t i = 0; i < shown; i++) {
         const struct flow_block *block = summary->blocks[i];
@@ -237,28 +256,26 @@ static void print_blocks(const struct branch_summary *summary, const struct view
         grid_add_percent(&grid, block->cycles, summary->flow->cycles);
         add_count_if_any(&grid, block->cycles);
         grid_add(&grid, "%lu", flow_block_count(block));
-        add_ratio(&grid, (double)block->cycles, block->timed, 1);
-        add_ratio(&grid, (double)block->cycles_after_miss, block->timed_after_miss, 1);
+        add_ratio(&grid, block->cycles, block->timed, 1);
+        add_ratio(&grid, block->cycles_after_miss, block->timed_after_miss, 1);
         add_count_if_any(&grid, block->instructions);
-        add_ratio(&grid, (double)block->timed * block->instructions, block->cycles, 2);
+        add_ratio(&grid, block->timed * block->instructions, block->cycles, 2);
         add_place(&grid, &block->start, true);
         add_place(&grid, &block->end, true);
         add_line(&grid, &block->end);
     }
-    putchar('\n');
-    view_put_heading(options->colour, summary->flow->cycles > 0
-                                          ? "Blocks that cost most cycles"
-                                          : "Blocks that ran most often (the records have no cycle counts)");
-    grid_print(&grid, options->colour);
+    print_heading(summary->flow->cycles > 0 ? "Blocks that cost most cycles"
+                                            : "Blocks that ran most often (the records have no cycle counts)");
+    grid_print(&grid);
     print_rest(summary->block_count, shown);
 }
 
-void summary_print_text(const struct branch_summary *summary, const struct view_options *options)
+void summary_print_text(const struct branch_summary *summary, const struct view *view)
 {
     print_head(summary);
-    print_rows(summary, options);
-    print_totals(summary, options->colour);
+    print_rows(summary, view);
+    print_totals(summary);
     print_gap(&summary->gap);
     if (summary->block_count > 0)
-        print_blocks(summary, options);
+        print_blocks(summary, view);
 }

@@ -2,17 +2,10 @@
 #include <stdio.h>
 
 #include "tools/lbrlab/commands/shared/check_format.h"
+#include "tools/lbrlab/common/messages.h"
 #include "tools/lbrlab/judge/sampling.h"
 
 enum { EXPLAINED_IN_BRIEF = 3 };
-
-static void put_line(void *context, const char *line)
-{
-    (void)context;
-    puts(line);
-}
-
-static const struct line_sink standard_output = {.put = put_line};
 
 static void print_strings(const char *prefix, const struct strings *strings)
 {
@@ -23,15 +16,13 @@ static void print_strings(const char *prefix, const struct strings *strings)
 static void print_heading(const struct run_report *report)
 {
     const struct log_run *run = report->run;
-    const bool under_linux = report->core_count != 0 && report->cores[0].evidence.under_linux.release[0] != 0;
 
     printf("%s", report->path);
     if (run->number > 1)
         printf(", run %u at line %u", run->number, run->first_line);
     if (run->has_start)
-        printf(": %s %s, build %s, %s%s%s", under_linux ? "lbrlab-witness" : "lbrlab.efi", run->start.version,
-               run->start.build_id, run->start.command, run->start.options[0] != '\0' ? " with " : "",
-               run->start.options);
+        printf(": %s %s, build %s, %s%s%s", producer_name(report), run->start.version, run->start.build_id,
+               run->start.command, run->start.options[0] != '\0' ? " with " : "", run->start.options);
     putchar('\n');
 }
 
@@ -50,8 +41,8 @@ static void print_case(const struct run_report *report, const struct case_report
     if (brief && ++*failures > EXPLAINED_IN_BRIEF)
         return;
     print_strings("        ", &result->explanation);
-    for (size_t i = 0; i < result->observations.count; i += 2)
-        printf("        observed %s: %s\n", result->observations.items[i], result->observations.items[i + 1]);
+    for (size_t i = 0; i < result->observation_count; i++)
+        printf("        observed %s: %s\n", result->observations[i].name, result->observations[i].value);
 }
 
 static void print_report(const struct totals *totals, const struct run_report *report, bool brief)
@@ -60,12 +51,12 @@ static void print_report(const struct totals *totals, const struct run_report *r
         putchar('\n');
     print_heading(report);
     for (size_t i = 0; i < report->core_count; i++)
-        explain_core(&standard_output, &report->cores[i].evidence, &report->cores[i].judgement);
+        explain_core(&output_lines, &report->cores[i].evidence, &report->cores[i].judgement);
     for (size_t i = 0, failures = 0; i < report->case_count; i++)
         print_case(report, &report->cases[i], brief, &failures);
     if (report->sampling.has_session)
-        explain_sampling(&standard_output, report);
-    explain_tally(&standard_output, &report->tally);
+        explain_sampling(&output_lines, report);
+    explain_tally(&output_lines, &report->tally);
     print_strings("note: ", &report->notes);
     print_strings("damage: ", &report->damage);
     for (size_t i = 0; i < report->finding_count; i++) {
@@ -95,7 +86,7 @@ static void print_totals(const struct totals *totals)
         return;
     if (totals->differences != NULL) {
         putchar('\n');
-        differences_explain(&standard_output, totals->differences);
+        differences_explain(&output_lines, totals->differences);
     }
     printf("\n# lbrlab: %s is the worst of %u", verdict_name(totals->worst), totals->entries);
     for (enum verdict verdict = VERDICT_PASS; verdict < VERDICT_COUNT; verdict++) {
@@ -107,5 +98,5 @@ static void print_totals(const struct totals *totals)
     putchar('\n');
 }
 
-const struct format text_format = {.run = print_in_full, .end = print_totals};
-const struct format brief_format = {.run = print_briefly, .end = print_totals};
+const struct check_format text_format = {.run = print_in_full, .end = print_totals};
+const struct check_format brief_format = {.run = print_briefly, .end = print_totals};

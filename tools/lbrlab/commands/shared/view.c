@@ -1,92 +1,33 @@
 #include "tools/lbrlab/commands/shared/view.h"
 
 #include <errno.h>
-#include <getopt.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/lbrlab/commands/shared/view_notes.h"
+#include "tools/lbrlab/common/colour.h"
 #include "tools/lbrlab/common/messages.h"
-#include "tools/lbrlab/log/reader.h"
+#include "tools/lbrlab/common/progress.h"
+#include "tools/lbrlab/html/profile_page.h"
 
-enum option_code {
-    OPTION_ELF = 256,
-    OPTION_SYMFS,
-    OPTION_KALLSYMS,
-    OPTION_BENCH,
-    OPTION_RUN,
-    OPTION_JSON,
-    OPTION_RAW,
-    OPTION_COLOUR,
-    OPTION_SYMBOL,
-    OPTION_HTML,
-    OPTION_TOP,
-    OPTION_OWN, /* the first of a view's own */
+enum {
+    MOST_ELF_FILES = 64,
+    PAGE_BRANCHES = 20,
 };
 
-static const struct shared_option {
-    struct option option;
-    unsigned feature;
-} shared_options[] = {
-    {{"help", no_argument, NULL, 'h'}, 0},
-    {{"elf", required_argument, NULL, OPTION_ELF}, 0},
-    {{"symfs", required_argument, NULL, OPTION_SYMFS}, 0},
-    {{"kallsyms", required_argument, NULL, OPTION_KALLSYMS}, 0},
-    {{"bench", required_argument, NULL, OPTION_BENCH}, 0},
-    {{"run", required_argument, NULL, OPTION_RUN}, 0},
-    {{"json", no_argument, NULL, OPTION_JSON}, 0},
-    {{"raw", no_argument, NULL, OPTION_RAW}, 0},
-    {{"color", required_argument, NULL, OPTION_COLOUR}, 0},
-    {{"symbol", required_argument, NULL, OPTION_SYMBOL}, VIEW_SYMBOL},
-    {{"html", required_argument, NULL, OPTION_HTML}, VIEW_HTML},
-    {{"top", required_argument, NULL, OPTION_TOP}, VIEW_TOP},
-};
-
-static const char shared_usage[] = "  --json           write JSON\n"
-                                   "  --raw            keep empty entries, doubled records and impossible\n"
-                                   "                   blocks, as perf does\n"
-                                   "  --elf FILE       a binary that was sampled, or its debug file; repeatable\n"
-                                   "  --symfs FOLDER   look for the recorded paths under this folder\n"
-                                   "  --kallsyms FILE  a copy of the recorded kernel's /proc/kallsyms\n"
-                                   "  --bench NAME     of a log: only this benchmark, by name or number\n"
-                                   "  --run N          of a log: which run (default: the last that sampled)\n"
-                                   "  --color WHEN     auto, always or never; auto honours NO_COLOR\n\n"
-                                   "An INPUT is a perf.data with branch stacks or a sampling log; - is standard\n"
-                                   "input. The exit status is 0, even if only part of it could be read, and 2\n"
-                                   "for a bad argument or input.\n";
-
-static bool parse_number(const char *option, const char *text, long least, long most, long *number)
-{
-    char *end;
-
-    *number = strtol(text, &end, 10);
-    if (end != text && *end == '\0' && *number >= least && *number <= most)
-        return true;
-    print_error("%s takes a number from %ld to %ld, not '%s'", option, least, most, text);
-    return false;
-}
-
-static bool parse_colour(struct view_options *options, const char *word)
-{
-    const char *refusal = getenv("NO_COLOR"), *terminal = getenv("TERM");
-
-    options->colour = text_equal(word, "always");
-    if (text_equal(word, "auto")) {
-        options->colour = isatty(STDOUT_FILENO) && (refusal == NULL || refusal[0] == '\0') &&
-                          (terminal == NULL || !text_equal(terminal, "dumb"));
-    } else if (!options->colour && !text_equal(word, "never")) {
-        print_error("--color takes auto, always or never, not '%s'", word);
-        return false;
-    }
-    return true;
-}
+static const char epilogue[] = "An INPUT is a perf.data with branch stacks or a sampling log; - is standard\n"
+                               "input. The exit status is 0, even if only part of it could be read, and 2\n"
+                               "for a bad argument or input.\n";
 
 static bool check_path(const char *option, const char *path, bool wants_folder)
 {
     struct stat status;
 
+    if (path == NULL)
+        return true;
     if (stat(path, &status) != 0 || access(path, R_OK) != 0)
         print_error("%s %s: %s", option, path, strerror(errno));
     else if (wants_folder ? !S_ISDIR(status.st_mode) : !S_ISREG(status.st_mode))
@@ -96,108 +37,145 @@ static bool check_path(const char *option, const char *path, bool wants_folder)
     return false;
 }
 
-static bool take_shared(struct view_options *options, enum option_code code)
+static bool check_operands(const struct view *view, const struct view_syntax *syntax, const char *name)
 {
-    long number;
+    const size_t count = view->line.operands.count;
 
-    switch (code) {
-    case OPTION_ELF:
-        if (options->elf_count == VIEW_MAX_ELF_FILES) {
-            print_error("--elf can be given at most %d times; --symfs names a whole tree", VIEW_MAX_ELF_FILES);
-            return false;
-        }
-        options->elf_paths[options->elf_count++] = optarg;
+    if (count == 1 || (count == 2 && syntax->takes_two_inputs))
         return true;
-    case OPTION_SYMFS:
-        options->symfs = optarg;
-        return check_path("--symfs", optarg, true);
-    case OPTION_KALLSYMS:
-        options->kallsyms = optarg;
-        return check_path("--kallsyms", optarg, false);
-    case OPTION_RUN:
-        if (!parse_number("--run", optarg, 1, LOG_MAX_RUNS, &number))
-            return false;
-        options->run = (uint32_t)number;
-        return true;
-    case OPTION_TOP:
-        if (!parse_number("--top", optarg, 0, INT32_MAX, &number))
-            return false;
-        options->top = number > 0 ? (size_t)number : SIZE_MAX;
-        return true;
-    case OPTION_COLOUR:
-        return parse_colour(options, optarg);
-    case OPTION_BENCH:
-        options->bench = optarg;
-        return true;
-    case OPTION_SYMBOL:
-        options->symbol = optarg;
-        return true;
-    case OPTION_HTML:
-        options->html = optarg;
-        return true;
-    default:
-        options->json |= code == OPTION_JSON;
-        options->raw |= code == OPTION_RAW;
-        return true;
-    }
+    print_error("%s needs %s; see lbrlab %s --help", name,
+                syntax->takes_two_inputs ? "two inputs, or one log" : "one perf.data or log, or - for standard input",
+                name);
+    return false;
 }
 
-static bool take_option(struct view_options *options, const struct view_syntax *syntax, int code, char **argv)
+bool view_parse(struct view *view, const struct view_syntax *syntax, int argc, char **argv)
 {
-    const char *word = argv[optind - 1];
+    enum { AUTO, ALWAYS, NEVER };
+    uint32_t colour = AUTO;
+    struct recording_options *reading = &view->reading;
+    const struct command_option shared[] = {
+        FLAG_OPTION("json", &view->json, "write JSON"),
+        FLAG_OPTION("raw", &reading->raw, "keep empty entries, doubled records and impossible blocks, as perf does"),
+        LIST_OPTION("elf", "FILE", &view->elf_paths, MOST_ELF_FILES,
+                    "a binary that was sampled, or its debug file; repeatable"),
+        INPUT_OPTION("symfs", "FOLDER", &reading->symfs, "look for the recorded paths under this folder"),
+        INPUT_OPTION("kallsyms", "FILE", &reading->kallsyms, "a copy of the recorded kernel's /proc/kallsyms"),
+        TEXT_OPTION("bench", "NAME", &reading->bench, "of a log: only this benchmark, by name or number"),
+        NUMBER_OPTION("run", "N", &reading->run, 1, LOG_MAX_RUNS,
+                      "of a log: which run (default: the last that sampled)"),
+        CHOICE_OPTION("color", WORDS("auto", "always", "never"), &colour, "auto, the default, honours NO_COLOR"),
+        {0},
+    };
+    const struct command_syntax whole = {
+        .usage = syntax->usage, .options = syntax->options, .shared_options = shared, .epilogue = epilogue};
 
-    if (code < OPTION_ELF) {
-        print_bad_option(argv[0], code, word);
+    if (!command_line_parse(&view->line, &whole, argc, argv) || !check_path("--symfs", reading->symfs, true) ||
+        !check_path("--kallsyms", reading->kallsyms, false) || !check_operands(view, syntax, argv[0]))
         return false;
-    }
-    if (code < OPTION_OWN)
-        return take_shared(options, (enum option_code)code);
-    if (syntax->own[code - OPTION_OWN].flag != NULL)
-        *syntax->own[code - OPTION_OWN].flag = true;
-    else
-        *syntax->own[code - OPTION_OWN].value = optarg;
-    return true;
-}
-
-static void list_options(struct option *list, const struct view_syntax *syntax)
-{
-    for (size_t i = 0; i < COUNT_OF(shared_options); i++) {
-        if ((shared_options[i].feature & ~syntax->features) == 0)
-            *list++ = shared_options[i].option;
-    }
-    for (int i = 0; i < VIEW_MAX_OWN_OPTIONS && syntax->own[i].name != NULL; i++)
-        *list++ = (struct option){syntax->own[i].name, syntax->own[i].flag != NULL ? no_argument : required_argument,
-                                  NULL, OPTION_OWN + i};
-}
-
-bool view_parse(struct view_options *options, const struct view_syntax *syntax, int argc, char **argv, int *status)
-{
-    struct option list[COUNT_OF(shared_options) + VIEW_MAX_OWN_OPTIONS + 1] = {0};
-    const int most_inputs = syntax->features & VIEW_TWO_INPUTS ? 2 : 1;
-
-    *options = (struct view_options){0};
-    *status = EXIT_USAGE;
-    parse_colour(options, "auto");
-    list_options(list, syntax);
-    optind = 0;
-    for (int code; (code = getopt_long(argc, argv, ":h", list, NULL)) != -1;) {
-        if (code == 'h') {
-            printf("%s%s", syntax->usage, shared_usage);
-            *status = EXIT_SUCCESS;
-            return false;
-        }
-        if (!take_option(options, syntax, code, argv))
-            return false;
-    }
-    if (optind == argc || argc - optind > most_inputs) {
-        print_error("%s needs %s; see lbrlab %s --help", argv[0],
-                    most_inputs == 1 ? "one perf.data or log, or - for standard input" : "two inputs, or one log",
-                    argv[0]);
-        return false;
-    }
-    while (optind < argc)
-        options->inputs[options->input_count++] = argv[optind++];
+    use_colour(colour == ALWAYS || (colour == AUTO && terminal_wants_colour()));
+    reading->progress = show_progress;
     /* A closed pipe ends the command at once and quietly, even if its parent ignores the signal. */
     signal(SIGPIPE, SIG_DFL);
     return true;
+}
+
+int view_end(struct view *view, int status)
+{
+    for (size_t i = 0; i < view->input_count; i++) {
+        recording_free(view->inputs[i].recording);
+        if (view->inputs[i].descriptor >= 0)
+            close(view->inputs[i].descriptor);
+    }
+    strings_clear(&view->elf_paths);
+    command_line_clear(&view->line);
+    return status;
+}
+
+size_t view_limit(const struct view *view, size_t usual)
+{
+    if (!command_line_has(&view->line, "top"))
+        return usual;
+    return view->top > 0 ? view->top : SIZE_MAX;
+}
+
+bool view_read_input(struct view *view, const char *path, struct error *error)
+{
+    struct view_input *input = &view->inputs[view->input_count++], *first = &view->inputs[0];
+    struct error cause = {0};
+
+    *input = (struct view_input){.path = path, .descriptor = -1, .recording = recording_new(&view->reading)};
+    for (size_t i = 0; i < view->elf_paths.count; i++) {
+        if (!recording_add_file(input->recording, view->elf_paths.items[i], &cause))
+            return error_add(error, "%s: %s", view->elf_paths.items[i], cause.message);
+    }
+    /* A pipe can be opened only once. */
+    input->descriptor =
+        input != first && text_equal(path, first->path) ? dup(first->descriptor) : recording_open_input(path, &cause);
+    return (input->descriptor >= 0 && recording_read(input->recording, path, input->descriptor, &cause)) ||
+           error_add(error, "%s: %s", path, cause.message);
+}
+
+static bool check_named_file(const struct view *view, const char *path)
+{
+    struct error why = {0};
+
+    for (size_t i = 0; i < view->input_count; i++) {
+        why = (struct error){0};
+        if (object_store_uses_file(recording_facts(view->inputs[i].recording)->store, path, &why))
+            return true;
+    }
+    print_error("%s is not a file that was sampled: %s", path, why.message);
+    return false;
+}
+
+bool view_check_inputs(const struct view *view)
+{
+    const struct recording_facts *first = recording_facts(view->inputs[0].recording);
+
+    /* Of two inputs, the other may be the log. */
+    if (view->input_count == 1 && !first->is_log && (view->reading.bench != NULL || view->reading.run != 0)) {
+        print_error("%s: it is a perf.data, but --bench and --run are for logs", first->path);
+        return false;
+    }
+    for (size_t i = 0; i < view->elf_paths.count; i++) {
+        if (!check_named_file(view, view->elf_paths.items[i]))
+            return false;
+    }
+    return true;
+}
+
+struct recording *view_open(struct view *view)
+{
+    struct error error = {0};
+
+    if (!view_read_input(view, view->line.operands.items[0], &error)) {
+        print_error("%s", error.message);
+        return NULL;
+    }
+    return view_check_inputs(view) ? view->inputs[0].recording : NULL;
+}
+
+int view_save_page(const struct view *view, const struct listing_style *style)
+{
+    struct recording *recording = view->inputs[0].recording;
+    struct error error = {0};
+
+    /* The notes tell what this leaves out. */
+    recording_flow(recording);
+
+    struct strings notes = list_notes(recording, NOTES_WITH_FILES);
+    const struct profile_page_plan plan = {
+        .symbol = view->symbol,
+        .most_branches = view_limit(view, PAGE_BRANCHES),
+        .most_routines = view_limit(view, LISTING_DEFAULT_ROUTINES),
+        .style = *style,
+        .notes = &notes,
+    };
+    const bool saved = profile_page_save(recording, &plan, view->html, &error);
+
+    if (!saved)
+        print_error("%s", error.message);
+    strings_clear(&notes);
+    return saved ? EXIT_SUCCESS : EXIT_BROKEN;
 }

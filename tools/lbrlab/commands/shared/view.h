@@ -1,52 +1,56 @@
-/* The command line that all views share. */
+/* What the views of a recording share: their command line, the opening of their inputs, and their page. */
 #ifndef COMMANDS_SHARED_VIEW_H
 #define COMMANDS_SHARED_VIEW_H
 
-#include "lib/text.h"
+#include "tools/lbrlab/common/options.h"
+#include "tools/lbrlab/profile/listing.h"
+#include "tools/lbrlab/profile/recording.h"
 
-enum {
-    VIEW_MAX_INPUTS = 2,
-    VIEW_MAX_ELF_FILES = 64,
-    VIEW_MAX_OWN_OPTIONS = 8,
-};
+enum { VIEW_MAX_INPUTS = 2 };
 
-struct view_options {
-    const char *inputs[VIEW_MAX_INPUTS];
+struct view {
+    struct command_line line;
+    struct recording_options reading;
+    struct strings elf_paths;
+    bool json;
+
+    /* For the options that only some views have in their tables. */
+    const char *symbol, *html;
+    uint32_t top; /* see view_limit */
+
+    struct view_input {
+        const char *path;
+        int descriptor;
+        struct recording *recording;
+    } inputs[VIEW_MAX_INPUTS];
     size_t input_count;
-    const char *elf_paths[VIEW_MAX_ELF_FILES];
-    size_t elf_count;
-    const char *symfs, *kallsyms;
-    const char *bench; /* of a log: only this one */
-    uint32_t run;      /* of a log; 0 for the last that sampled */
-    const char *symbol;
-    const char *html;
-    size_t top; /* the most rows or functions to show: SIZE_MAX for --top 0, and 0 if it was not given */
-    bool json, raw;
-    bool colour; /* --color=always, or standard output is a terminal and NO_COLOR is not set */
-};
-
-/* Options that only some views take. */
-enum view_feature {
-    VIEW_SYMBOL = 1 << 0,
-    VIEW_HTML = 1 << 1,
-    VIEW_TOP = 1 << 2,
-    VIEW_TWO_INPUTS = 1 << 3, /* one or two */
-};
-
-/* A long option of one view. Either `flag` or `value` is set. */
-struct view_option {
-    const char *name;
-    bool *flag;
-    const char **value;
 };
 
 struct view_syntax {
-    const char *usage; /* down to the view's own options and features, described from column 19; the rest is added */
-    unsigned features; /* enum view_feature */
-    struct view_option own[VIEW_MAX_OWN_OPTIONS];
+    const char *usage;
+    const struct command_option *options; /* its own; may be NULL */
+    bool takes_two_inputs;                /* or one */
 };
 
-/* argv[0] is the view's name. False means that the command is over, after --help or an error, with `*status`. */
-bool view_parse(struct view_options *options, const struct view_syntax *syntax, int argc, char **argv, int *status);
+/* The view starts as zero. False if the command is over, with its status in `line.status`. Call view_end either way. */
+bool view_parse(struct view *view, const struct view_syntax *syntax, int argc, char **argv);
+
+/* Frees all, and returns `status`. */
+int view_end(struct view *view, int status);
+
+/* The most rows to show: `usual` without --top, and all for --top 0. */
+size_t view_limit(const struct view *view, size_t usual);
+
+/* Reads one more of `inputs`, with the options as they are now. The error is a whole message. */
+bool view_read_input(struct view *view, const char *path, struct error *error);
+
+/* After the last: complains, and returns false, if --elf, --bench or --run fits none of the inputs. */
+bool view_check_inputs(const struct view *view);
+
+/* Both, for a view of one input. NULL after a complaint. */
+struct recording *view_open(struct view *view);
+
+/* Writes the page that --html names, and returns the exit status. */
+int view_save_page(const struct view *view, const struct listing_style *style);
 
 #endif

@@ -1,75 +1,63 @@
 #include "tools/lbrlab/commands/shared/view_json.h"
 
-#include <stdlib.h>
-
-#include "tools/lbrlab/common/memory.h"
-#include "tools/lbrlab/common/messages.h"
-
-json_t *view_json_count(uint64_t count)
-{
-    return must_have(count <= INT64_MAX ? json_integer((json_int_t)count) : json_real((double)count));
-}
-
-json_t *view_json_address(uint64_t address)
-{
-    return must_have(json_sprintf("0x%lx", address));
-}
-
-json_t *view_json_text(const char *text)
-{
-    if (text == NULL)
-        return json_null();
-
-    char *safe = safe_copy(text);
-    json_t *string = must_have(json_string(safe));
-
-    free(safe);
-    return string;
-}
-
-json_t *view_json_percent(uint64_t part, uint64_t whole)
-{
-    return whole > 0 ? must_have(json_real(percent_of(part, whole))) : json_null();
-}
-
-json_t *view_json_place(const struct place *place)
+json_t *place_json(const struct place *place)
 {
     const struct source_line line = object_line(place->object, place->address);
     const struct symbol *symbol = place->symbol;
+    json_t *object = json_object();
 
-    return must_have(json_pack(
-        "{so so so so so so}", "object", view_json_text(place->object != NULL ? object_path(place->object) : NULL),
-        "address", view_json_address(place->address), "symbol",
-        view_json_text(symbol != NULL ? symbol_name(symbol) : NULL), "offset",
-        symbol != NULL ? view_json_count(place->address - symbol->start) : json_null(), "file",
-        view_json_text(line.file), "line", line.file != NULL ? view_json_count(line.number) : json_null()));
+    json_put(object, "object", json_text(place->object != NULL ? object_path(place->object) : NULL));
+    json_put(object, "address", json_address(place->address));
+    json_put(object, "symbol", json_text(symbol != NULL ? symbol_name(symbol) : NULL));
+    json_put(object, "offset", symbol != NULL ? json_count(place->address - symbol->start) : json_null());
+    json_put(object, "file", json_text(line.file));
+    json_put(object, "line", line.file != NULL ? json_count(line.number) : json_null());
+    return object;
 }
 
-json_t *view_json_cycles(const struct cycle_histogram *histogram)
+json_t *cycles_json(const struct cycle_histogram *histogram)
 {
     if (histogram->count == 0)
         return json_null();
-    return must_have(json_pack(
-        "{so so sf so so so}", "count", view_json_count(histogram->count), "sum", view_json_count(histogram->sum),
-        "mean", (double)histogram->sum / (double)histogram->count, "median",
-        view_json_count(cycle_percentile(histogram, 50)), "p90", view_json_count(cycle_percentile(histogram, 90)),
-        "saturated", view_json_count(cycle_saturated_count(histogram))));
+
+    json_t *object = json_object();
+
+    json_put(object, "count", json_count(histogram->count));
+    json_put(object, "sum", json_count(histogram->sum));
+    json_put(object, "mean", json_ratio(histogram->sum, histogram->count));
+    json_put(object, "median", json_count(cycle_percentile(histogram, 50)));
+    json_put(object, "p90", json_count(cycle_percentile(histogram, 90)));
+    json_put(object, "saturated", json_count(cycle_saturated_count(histogram)));
+    return object;
 }
 
-void view_print_json(json_t *document)
+static json_t *omissions_json(struct omissions left_out)
 {
-    json_dumpf(must_have(document), stdout, JSON_INDENT(2) | JSON_REAL_PRECISION(10));
-    putchar('\n');
-    json_decref(document);
+    json_t *object = json_object();
+
+    json_put(object, "empty_entries", json_count(left_out.empty_entries));
+    json_put(object, "doubled_records", json_count(left_out.doubled_records));
+    json_put(object, "impossible_blocks", json_count(left_out.impossible_blocks));
+    return object;
 }
 
-void view_put_json(json_t *value)
+json_t *input_json(const struct recording *recording, enum note_scope scope)
 {
-    json_dumpf(must_have(value), stdout, JSON_ENCODE_ANY | JSON_REAL_PRECISION(10));
-    json_decref(value);
-}
+    const struct recording_facts *facts = recording_facts(recording);
+    struct strings notes = list_notes(recording, scope);
+    json_t *object = json_object();
 
-void view_put_heading(bool colour, const char *text)
-{
-    printf("%s%s%s\n", colour ? "\033[1m" : "", text, colour ? "\033[0m" : "");
+    json_put(object, "path", json_text(facts->path));
+    json_put(object, "format", json_text(facts->is_log ? "log" : "perf.data"));
+    json_put(object, "event", json_text(facts->event[0] != '\0' ? facts->event : NULL));
+    json_put(object, "cpu", json_text(facts->cpu[0] != '\0' ? facts->cpu : NULL));
+    json_put(object, "synthetic", json_boolean(facts->synthetic));
+    json_put(object, "call_stack", json_boolean(facts->call_stack));
+    json_put(object, "has_blocks", json_boolean(facts->has_blocks));
+    json_put(object, "raw", json_boolean(facts->raw));
+    json_put(object, "whole", json_boolean(facts->log->run.damage_count == 0 && facts->perf->damage[0] == '\0'));
+    json_put(object, "left_out", omissions_json(recording_omissions(recording)));
+    json_put(object, "notes", json_texts(&notes));
+    strings_clear(&notes);
+    return object;
 }

@@ -1,0 +1,40 @@
+/* A log's sample in perf's layout. */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include <cmocka.h>
+
+#include "tools/lbrlab/perfdata/stack.h"
+
+static void every_class_survives_outside_the_flags(void **state)
+{
+    static const enum lbrlab_class classes[] = {LBRLAB_COND, LBRLAB_IRQ, LBRLAB_INT, LBRLAB_ABORT};
+    static const uint64_t types[] = {1, 12, 0, 0};
+    const struct sample_bench bench = {.load_bias = 0x100000, .size = 0x1000};
+    struct sample sample = {.ip = 0x100010, .count = COUNT_OF(classes)};
+    struct converted_sample converted;
+
+    (void)state;
+    for (size_t i = 0; i < COUNT_OF(classes); i++)
+        sample.records[i] =
+            (struct sample_record){.from = 0x100020, .to = 0x200000, .branch_class = classes[i], .cycles = 3};
+    convert_sample(&converted, &(struct sample_session){.has_mispredict = true}, &bench, &sample);
+    assert_int_equal(converted.stack.ip, 0x10);
+    for (size_t i = 0; i < COUNT_OF(classes); i++) {
+        const struct perf_entry entry = converted.stack.entries[i];
+
+        assert_int_equal(recorded_class(&converted.stack, i), classes[i]);
+        assert_int_equal(entry.from, 0x20);
+        assert_int_equal(entry.to, 0x200000);
+        assert_int_equal(entry.flags, 0x32 | types[i] << 20);
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {cmocka_unit_test(every_class_survives_outside_the_flags)};
+
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

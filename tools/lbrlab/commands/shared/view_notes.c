@@ -1,0 +1,103 @@
+#include "tools/lbrlab/commands/shared/view_notes.h"
+
+#include <stdlib.h>
+
+#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/messages.h"
+#include "tools/lbrlab/symbols/search.h"
+
+enum { MISSING_NAMED = 3 };
+
+static void add_log_notes(const struct recording_facts *facts, struct strings *notes)
+{
+    if (facts->chosen_benches > 1)
+        strings_add_format(notes, "%u benchmarks are shown together; --bench picks one, and lbrlab diff compares two",
+                           facts->chosen_benches);
+    if (facts->log->sampling_runs > 1)
+        strings_add_format(notes, "this is run %u of a log in which %u sampled; --run picks another",
+                           facts->log->run.number, facts->log->sampling_runs);
+    sampled_run_list_warnings(facts->log, notes);
+    if (facts->synthetic)
+        strings_add(notes, SYNTHETIC_NOTE);
+}
+
+static void add_perf_notes(const struct perf_file *file, struct strings *notes)
+{
+    if (file->damage[0] != '\0')
+        strings_add_format(notes, "%s; the %lu whole samples are used", file->damage, file->stacks);
+    if (file->malformed > 0)
+        strings_add_format(notes, "%lu malformed records of the file are skipped", file->malformed);
+    if (file->lost > 0)
+        strings_add_format(notes, "the kernel lost %lu events while recording", file->lost);
+    if (file->several_events)
+        strings_add(notes, "the branch stacks of several events are shown together");
+}
+
+static void add_file_notes(const struct recording_facts *facts, struct strings *notes)
+{
+    char buffer[MISSING_NAMED * PATH_MAX];
+    struct text names = text_over(buffer, sizeof buffer);
+    size_t missing = 0;
+
+    for (size_t i = 0; i < facts->store->loaded_count; i++) {
+        const struct object_file *object = facts->store->loaded[i];
+
+        if (object->warning != NULL)
+            strings_add(notes, object->warning);
+        else if (object_is_missing(object) && ++missing <= MISSING_NAMED)
+            text_add(&names, "%s%s", missing > 1 ? ", " : "", object->path);
+    }
+    if (missing > MISSING_NAMED)
+        text_add(&names, " and %zu more", missing - MISSING_NAMED);
+    if (missing > 0)
+        strings_add_format(notes, "not found, so without symbols or code: %s; use --elf%s", buffer,
+                           facts->is_log ? "" : " or --symfs");
+}
+
+static void add_omission(struct text *text, uint64_t count, const char *singular, const char *plural)
+{
+    if (count > 0)
+        text_add(text, "%s%lu %s", text->length > 0 ? ", " : "", count, count == 1 ? singular : plural);
+}
+
+static void add_omissions(struct omissions left_out, struct strings *notes)
+{
+    char buffer[TEXT_LINE_SIZE];
+    struct text omitted = text_over(buffer, sizeof buffer);
+
+    add_omission(&omitted, left_out.empty_entries, "empty entry", "empty entries");
+    add_omission(&omitted, left_out.doubled_records, "doubled record", "doubled records");
+    add_omission(&omitted, left_out.impossible_blocks, "impossible block", "impossible blocks");
+    if (omitted.length > 0)
+        strings_add_format(notes, "left out: %s; --raw keeps what perf keeps", buffer);
+}
+
+struct strings list_notes(const struct recording *recording, enum note_scope scope)
+{
+    const struct recording_facts *facts = recording_facts(recording);
+    struct strings notes = {0};
+
+    if (facts->is_log)
+        add_log_notes(facts, &notes);
+    else
+        add_perf_notes(facts->perf, &notes);
+    if (scope == NOTES_WITH_FILES)
+        add_file_notes(facts, &notes);
+    if (!facts->raw)
+        add_omissions(recording_omissions(recording), &notes);
+    return notes;
+}
+
+void print_notes_as(const char *subject, const struct recording *recording, enum note_scope scope)
+{
+    struct strings notes = list_notes(recording, scope);
+
+    for (size_t i = 0; i < notes.count; i++)
+        print_error("%s: %s", subject, notes.items[i]);
+    strings_clear(&notes);
+}
+
+void print_notes(const struct recording *recording)
+{
+    print_notes_as(recording_facts(recording)->path, recording, NOTES_WITH_FILES);
+}

@@ -1,0 +1,72 @@
+#include "tools/lbrlab/common/safe_text.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <wchar.h>
+#include <wctype.h>
+
+#include "tools/lbrlab/common/memory.h"
+
+#define ESCAPED_BYTE "\\xff"
+
+/* The size of the printable character that `text` starts with, or 0. */
+static size_t read_printable(const char *text, wchar_t *character)
+{
+    const size_t size = mbrtowc(character, text, strnlen(text, MB_CUR_MAX), &(mbstate_t){0});
+
+    return size <= MB_CUR_MAX && iswprint((wint_t)*character) ? size : 0;
+}
+
+char *safe_copy(const char *text)
+{
+    char *copy = allocate(strlen(text) + 1, strlen(ESCAPED_BYTE)), *next = copy;
+    wchar_t character;
+
+    while (*text != '\0') {
+        const size_t size = read_printable(text, &character);
+
+        if (size == 0) {
+            next += snprintf(next, sizeof ESCAPED_BYTE, "\\x%02x", (unsigned char)*text++);
+        } else {
+            next = mempcpy(next, text, size);
+            text += size;
+        }
+    }
+    return copy;
+}
+
+char *safe_format(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    char *text = format_string_list(format, arguments), *safe = safe_copy(text);
+    va_end(arguments);
+    free(text);
+    return safe;
+}
+
+size_t display_width(const char *safe_text)
+{
+    size_t width = 0;
+    wchar_t character;
+
+    for (size_t size; (size = read_printable(safe_text, &character)) > 0; safe_text += size)
+        width += (size_t)wcwidth(character);
+    return width;
+}
+
+static bool continues_character(char byte)
+{
+    return (byte & 0xc0) == 0x80;
+}
+
+size_t length_within(const char *text, size_t most)
+{
+    size_t length = strnlen(text, most);
+
+    while (length > 0 && continues_character(text[length]))
+        length--;
+    return length;
+}
