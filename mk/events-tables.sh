@@ -7,6 +7,9 @@
 set -eu -o pipefail
 export LC_ALL=C
 
+# shellcheck source=mk/home.sh
+source mk/home.sh
+
 heading() {
     local sum
 
@@ -28,7 +31,6 @@ is-current) is_current ;;
 shipped) shipped "$2" ;;
 all)
     if is_current; then cat lib/events/tables/shipped.inc; else shipped "$2"; fi
-    # Not every shell expands the ~ of EVENTS=~/perfmon.
-    [[ -z ${EVENTS:-} ]] || "$2" own "${EVENTS/#\~\//$HOME/}"
+    [[ -z ${EVENTS:-} ]] || "$2" own "$(expand_home "$EVENTS")"
     ;;
 esac

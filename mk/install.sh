@@ -4,14 +4,18 @@
 set -eu -o pipefail
 umask 022
 
+# shellcheck source=mk/home.sh
+source mk/home.sh
+
 action=$1
 build=$2
 version=$3
 
-# absolute PATH BASE. Not every shell expands the ~ of PREFIX=~/.local.
+# absolute PATH BASE
 absolute() {
-    local path=${1/#\~\//$HOME/}
+    local path
 
+    path=$(expand_home "$1")
     [[ $path == /* || -z $path ]] || path=$2/$path
     printf %s "${path%/}"
 }

@@ -7,14 +7,16 @@
 set -eu -o pipefail
 export LC_ALL=C
 
+# shellcheck source=mk/home.sh
+source "${BASH_SOURCE[0]%/*}/../../mk/home.sh"
+
 fail() {
     printf 'bench-elf: %s\n' "${1//[[:cntrl:]]/?}" >&2
     exit 2
 }
 
 (($# >= 2)) || fail "usage: bench-elf.sh SOURCE OUTPUT [FLAG...]"
-# Not every shell expands the ~ of BENCH=~/my.c.
-source=${1/#\~\//$HOME/}
+source=$(expand_home "$1")
 output=$2
 [[ -n $source ]] || fail "name the benchmark, as in BENCH=my.c or BENCH=my.asm"
 [[ $source != [-@]* ]] || source=./$source

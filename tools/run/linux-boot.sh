@@ -9,8 +9,7 @@ slow_initcalls=ftrace_check_for_weak_functions,trace_eval_init,tracer_init_trace
 slow_initcalls+=,cubictcp_register,bpf_rstat_kfunc_init,kfunc_init,bpf_prog_test_run_init,bpf_tcp_ca_kfunc_init
 slow_initcalls+=,bpf_key_sig_kfuncs_init
 
-# After the -- come the
-# arguments of init.
+# After the -- come the arguments of init.
 # shellcheck disable=SC2034
 kernel_arguments=(console=ttyS0 quiet nokaslr mitigations=off nmi_watchdog=0 cryptomgr.notests panic=-1
     tsc_early_khz=1000000 no_timer_check "initcall_blacklist=$slow_initcalls" --)

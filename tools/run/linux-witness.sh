@@ -5,11 +5,14 @@ set -u -f -o pipefail
 
 # shellcheck source=tools/run/linux-boot.sh
 source "${BASH_SOURCE[0]%/*}/linux-boot.sh"
+# shellcheck source=tools/run/log-facts.sh
+source "${BASH_SOURCE[0]%/*}/log-facts.sh"
+# shellcheck source=mk/home.sh
+source "${BASH_SOURCE[0]%/*}/../../mk/home.sh"
 
 build=$1
 logs=$build/logs
-kernel=${OWN_KERNEL:-$build/witness/vmlinuz}
-kernel=${kernel/#\~\//$HOME/}
+kernel=$(expand_home "${OWN_KERNEL:-$build/witness/vmlinuz}")
 names=${CPU_NAMES:-knl}
 names=${names,,}
 [[ $names != all ]] || names=${witness_cpus[*]}
@@ -19,6 +22,17 @@ read -rd '' -a options <<<"${ARGS:-}"
 refuse() {
     echo "linux-witness: $1" >&2
     exit 2
+}
+
+# show_own_comments LOG: those that lbrlab check cannot make again from the evidence, such as what Linux said.
+show_own_comments() {
+    local judged comment
+
+    judged=$("$build/lbrlab" check "$1" 2>/dev/null)
+    read_facts "$build" "$1"
+    for comment in "${comments[@]}"; do
+        [[ $judged == *"$comment"* ]] || printf '%s\n' "$comment"
+    done
 }
 
 [[ -f $kernel && -r $kernel ]] || refuse "cannot read the kernel ${kernel@Q}"
@@ -47,7 +61,7 @@ for cpu in "${cpus[@]}"; do
         --initrd "$build/witness/initrd.cpio" "$kernel" "${kernel_arguments[@]}" "${options[@]}" >/dev/null </dev/null ||
         status=$?
     "$build/lbrlab" check --brief "$log" || status=$?
-    tr -d '\r' <"$log" | sed -nE 's/^# (types.*|Linux said: .*|0x.*: Linux.*)$/\1/p' | tr -cd '[:print:]\n'
+    show_own_comments "$log"
     echo "$((SECONDS - started)) s; the log is $log"
     ((status == 0)) || failed+=("$cpu")
 done

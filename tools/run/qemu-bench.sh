@@ -3,6 +3,8 @@
 
 # shellcheck source=tools/run/bench-list.sh
 source "${BASH_SOURCE[0]%/*}/bench-list.sh"
+# shellcheck source=tools/run/log-facts.sh
+source "${BASH_SOURCE[0]%/*}/log-facts.sh"
 
 bench_arguments=()
 bench_options=()
@@ -24,21 +26,21 @@ prepare_benches() {
     fi
 }
 
-# show_next_commands BUILD LOG, with what `lbrlab check` says of the log on standard input.
+# show_next_commands BUILD LOG, after read_facts.
 show_next_commands() {
-    local summary input view views elf elves=("${bench_elves[@]}")
+    local input view views name elf elves=("${bench_elves[@]}")
 
-    summary=$(cat)
-    grep -qE ', repeat [0-9]+: [1-9]' <<<"$summary" || return 0
+    ((facts[samples] > 0)) || return 0
     if ((${#elves[@]} == 0)); then
-        mapfile -t elves < <(sed -nE 's/^  ([a-z-]+): built in.*/\1.elf/p' <<<"$summary")
-        elves=("${elves[@]/#/$1/image/bench/}")
+        for name in "${built_ins[@]}"; do
+            elves+=("$1/image/bench/$name.elf")
+        done
     fi
     printf -v input '%q' "$2"
     for elf in "${elves[@]}"; do
         printf -v input '%s --elf %q' "$input" "$elf"
     done
-    grep -q '^sampling .*filter .*stack' <<<"$summary" && views=(history) || views=(report annotate)
+    [[ ${facts[call_stack]} == yes ]] && views=(history) || views=(report annotate)
     ((${#elves[@]} < 2)) || views+=(diff)
     echo Next:
     for view in "${views[@]}"; do

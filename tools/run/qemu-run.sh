@@ -76,58 +76,57 @@ show_progress() {
     next_progress=$((SECONDS + 10))
     for cpu in "${cpus[@]}"; do
         [[ -v running[$cpu] ]] || continue
-        line+="${line:+, }$cpu $(awk '/^1\.\.[0-9]/ { plan = substr($1, 4) + 0 } /^(not )?ok [0-9]/ { done++ }
-            /^# [0-9]+[:+] .*command=sample/ { sampling = 1 }
-            END { print plan ? (done + 0) "/" plan : sampling ? "sampling" : "booting" }' "$work/$cpu.console")"
+        read_facts "$build" "$work/$cpu.console"
+        if [[ -v facts[planned] ]]; then
+            line+="${line:+, }$cpu ${facts[cases]}/${facts[planned]}"
+        elif [[ ${facts[command]:-} == sample ]]; then
+            line+="${line:+, }$cpu sampling"
+        else
+            line+="${line:+, }$cpu booting"
+        fi
     done
     if [[ -t 1 ]]; then printf '\r\e[K%.79s' "$line"; else echo "running: $line"; fi
 }
 
-# table_row CPU VERDICT, from the summary on standard input.
+# table_row CPU VERDICT, after read_facts.
 table_row() {
-    awk -v cpu="$1" -v verdict="$2" -v row="$row_format" '
-        function after(pattern) { return match($0, pattern " [0-9]+") ? substr($0, RSTART + length(pattern)) + 0 : "" }
-        function before(word) { return match($0, "[0-9]+ " word) ? substr($0, RSTART) + 0 : "" }
-        function cell(value) { return value == "" ? "-" : value }
-        /^  LBR: .*, depth / && depth == "" { depth = after("depth"); format = /, format / ? after("format") : "arch" }
-        /^accuracy: / { records = $5; share[$2] = substr($7, 2, length($7) - 2) }
-        /^# lbrlab: / { passed = before("passed"); skipped = before("skipped") }
-        END { printf row, cpu, cell(depth), cell(format), cell(passed), cell(skipped), cell(records),
-                     cell(share["exact"]), cell(share["perf"]), verdict }'
-}
+    local key cells=()
 
-# What the image wrote for people.
-show_notes() {
-    tr -d '\r' <"$1" | sed -nE '/^KTAP version 1$/,$ { /^# [0-9]+[:+] /d; /^# lbrlab: /{p;q}; s/^# ?//p }'
+    for key in depth format passed skipped records exact perf; do
+        cells+=("${facts[$key]:--}")
+    done
+    # shellcheck disable=SC2059 # the heading has the same format
+    printf "$row_format" "$1" "${cells[@]/architectural/arch}" "$2"
 }
 
 # finish CPU STATUS. A run passes only if the image says so and its log, judged again, agrees.
 finish() {
-    local cpu=$1 status=$2 log=$logs/$1.log judged=0
+    local cpu=$1 status=$2 log=$logs/$1.log judged=0 summary verdict ending
     local verdicts=(PASS FAIL USAGE BROKEN SKIP)
 
-    "$build/lbrlab" check --brief "$log" >"$work/summary" 2>&1 || judged=$?
-    [[ -s $log ]] || ((status == 0)) || : >"$work/summary"
+    summary=$("$build/lbrlab" check --brief "$log" 2>&1) || judged=$?
+    [[ -s $log ]] || ((status == 0)) || summary=
     ((status != 0)) || status=$judged
     ((status == 0)) || failed+=("$cpu")
+    read_facts "$build" "$log"
+    verdict=${facts[verdict]:-}
+    ending=$verdict${facts[reason]:+ ${facts[reason]}}
+    [[ $verdict != DONE ]] || verdicts[0]=DONE
 
     [[ ! -t 1 ]] || printf '\r\e[K'
-    if grep -q '^sampling ' "$work/summary"; then
-        verdicts[0]=DONE
-        printf '== %s\n%s\n\n' "$cpu" "$(cat "$work/summary")"
-        show_next_commands "$build" "$log" <"$work/summary"
-    elif ((status == 0)) && grep -q '^# lbrlab: DONE' "$work/summary"; then
-        verdicts[0]=DONE
-        printf '== %s\n%s\n\n' "$cpu" "$(show_notes "$log")"
-    elif grep -q '^# lbrlab: USAGE' "$work/summary"; then
-        printf '== %s\n%s\n\n' "$cpu" "$(show_notes "$log")"
+    if [[ -v facts[samples] ]]; then
+        printf '== %s\n%s\n\n' "$cpu" "$summary"
+        show_next_commands "$build" "$log"
+    elif [[ $verdict == USAGE || ($verdict == DONE && $status == 0) ]]; then
+        # A list, or a complaint: it is all in what the image wrote for people.
+        printf '%s\n' "== $cpu" "${comments[@]}" "# lbrlab: $ending" ""
     elif ((status == 0 && ${#cpus[@]} > 4)); then
-        echo "$cpu: $(sed -n 's/^# lbrlab: //p' "$work/summary")"
+        echo "$cpu: $ending"
     else
-        printf '== %s\n%s\n\n' "$cpu" "$(cat "$work/summary")"
+        printf '== %s\n%s\n\n' "$cpu" "$summary"
     fi
     cat "$work/$cpu.errors" >&2
-    rows[$cpu]=$(table_row "$cpu" "${verdicts[status]:-BROKEN}" <"$work/summary")
+    rows[$cpu]=$(table_row "$cpu" "${verdicts[status]:-BROKEN}")
 }
 
 cores=$(nproc)

@@ -3,7 +3,8 @@
 SCORE_LINUX := $(BUILD)/score-linux
 SCORE_LINUX_ADAPTER := $(call host_objects,tools/score-linux/adapter.c) $(BUILD)/liblbrlab.a
 SCORE_LINUX_OBJECTS := $(call host_objects,tools/score-linux/main.c lib/text.c lib/verdict.c \
-                         tools/lbrlab/score/branch_rows.c $(addprefix tools/lbrlab/common/,csv.c csv_values.c error.c input.c memory.c messages.c safe_text.c strings.c))
+                         tools/lbrlab/score/branch_rows.c $(addprefix tools/lbrlab/common/, \
+                           csv.c csv_values.c error.c input.c memory.c messages.c safe_text.c strings.c))
 
 # Runs of the suite on one legacy and one architectural LBR, made once and kept until the image changes.
 DATASET_LOGS := $(BUILD)/dataset/haswell.log $(BUILD)/dataset/sapphire-rapids.log
@@ -12,8 +13,8 @@ $(BUILD)/dataset/%.log: $(BUILD)/lbrlab.efi $(BUILD)/lbrlab-qemu
 	@echo "Recording the suite on $*" >&2
 	$(call produce,$(BUILD)/lbrlab-qemu --cpu $* $< >$(NEW) || { tail -n 1 $(NEW) >&2; false; })
 
-# Through the environment, so that the shell never parses the path. The shell leaves the ~ of LINUX=~/linux to us.
-$(SCORE_LINUX)/linux.o: export LINUX_TREE = $(if $(filter ~/%,$(firstword $(LINUX))),$(HOME)$(LINUX:~/%=/%),$(LINUX))
+# Through the environment, so that the shell never parses the path.
+$(SCORE_LINUX)/linux.o: export LINUX_TREE = $(LINUX)
 # Always: another tree may be older than the object.
 $(SCORE_LINUX)/linux.o: always | $(BUILD_MARK)
 	$(call produce,CC=$(call quoted,$(CC)) tools/score-linux/build.sh "$$LINUX_TREE" $(NEW))

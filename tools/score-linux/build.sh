@@ -4,7 +4,10 @@
 # The tree is only read, and need not be configured. Run this from the root of the repository.
 set -eu -o pipefail
 
-linux=$1
+# shellcheck source=mk/home.sh
+source mk/home.sh
+
+linux=$(expand_home "$1")
 output=$2
 read -ra compiler <<<"${CC:-cc}"
 
