@@ -6,6 +6,8 @@
  *   fork PID TIME PARENT
  *   exec PID TIME
  *   id PATH DIGITS                               a build id
+ *   period COUNT                                 of the samples that follow
+ *   bias BYTES                                   is added to their addresses
  *   sample PID TIME IP [FROM TO FLAGS]...
  *   walk PID TIME PATH BIAS ENTRY SAMPLES TYPED  samples of a seeded random walk through the code of an ELF file
  */
@@ -24,13 +26,13 @@ enum {
     SAMPLES_PER_ROUND = 600,
     FEATURE_BUILD_IDS = 1 << 2,
     FEATURE_BRANCH_STACK = 1 << 15,
-    MAX_DEPTH = 64,
+    MAX_DEPTH = 256,
     PERIOD = 100003,
 };
 
 struct composer {
     FILE *file, *ids;
-    uint64_t filter;
+    uint64_t filter, period, bias;
 };
 
 static const char *next_word(void)
@@ -106,7 +108,7 @@ static void put_sample(const struct composer *composer, uint64_t pid, uint64_t t
     const size_t stack_size = composer->filter != 0 ? 8 + 24 * count : 0;
 
     PUT_WORDS(composer->file, record_header(PERF_RECORD_SAMPLE, mode, 32 + stack_size), ip, pair(pid, pid), time,
-              PERIOD);
+              composer->period);
     if (composer->filter != 0) {
         PUT_WORDS(composer->file, count);
         put_words(composer->file, entries, 3 * count);
@@ -115,12 +117,12 @@ static void put_sample(const struct composer *composer, uint64_t pid, uint64_t t
 
 static void put_listed_sample(const struct composer *composer, uint64_t pid, uint64_t time)
 {
-    const uint64_t ip = next_number();
+    const uint64_t ip = composer->bias + next_number();
     uint64_t entries[3 * MAX_DEPTH];
     size_t count = 0;
 
-    for (const char *word; count < sizeof entries / sizeof *entries && *(word = next_word()) != '\0';)
-        entries[count++] = strtoull(word, NULL, 0);
+    for (const char *word; count < sizeof entries / sizeof *entries && *(word = next_word()) != '\0'; count++)
+        entries[count] = strtoull(word, NULL, 0) + (count % 3 != 2 ? composer->bias : 0);
     put_sample(composer, pid, time, ip, entries, count / 3);
 }
 
@@ -186,10 +188,14 @@ static void put_head(const struct composer *composer, uint64_t data_size, uint64
 
 int main(int argc, char **argv)
 {
-    char *ids = NULL, line[8192];
+    char *ids = NULL, line[64 * MAX_DEPTH];
     size_t ids_size = 0;
-    struct composer composer = {argc == 2 ? fopen(argv[1], "w") : NULL, open_memstream(&ids, &ids_size),
-                                PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_ANY};
+    struct composer composer = {
+        .file = argc == 2 ? fopen(argv[1], "w") : NULL,
+        .ids = open_memstream(&ids, &ids_size),
+        .filter = PERF_SAMPLE_BRANCH_USER | PERF_SAMPLE_BRANCH_KERNEL | PERF_SAMPLE_BRANCH_ANY,
+        .period = PERIOD,
+    };
 
     if (composer.file == NULL || composer.ids == NULL)
         give_up("usage: compose OUTPUT <DESCRIPTION");
@@ -197,11 +203,17 @@ int main(int argc, char **argv)
     while (fgets(line, sizeof line, stdin) != NULL) {
         const char *kind = strtok(line, " \n");
 
-        if (kind != NULL && strcmp(kind, "filter") == 0)
+        if (kind == NULL)
+            continue;
+        if (strcmp(kind, "filter") == 0)
             composer.filter = next_number();
-        else if (kind != NULL && strcmp(kind, "id") == 0)
+        else if (strcmp(kind, "period") == 0)
+            composer.period = next_number();
+        else if (strcmp(kind, "bias") == 0)
+            composer.bias = next_number();
+        else if (strcmp(kind, "id") == 0)
             put_build_id(composer.ids);
-        else if (kind != NULL && !put_event(&composer, kind))
+        else if (!put_event(&composer, kind))
             give_up("a line starts with an unknown word");
     }
     fclose(composer.ids);

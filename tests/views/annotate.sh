@@ -62,7 +62,7 @@ expect "colours" 0 $'\033\\[31m40100e:\033\\[m  \033\\[34mtest' $'\033\\[35m4010
     repeat 4 'usual 1 usual_branch/usual/-/0 even_branch/even/P/9'
 } | record fixed 0 "$any_branch" small.data
 run "$lbrlab" annotate --json "$scratch/small.data"
-line=".functions[0].instructions[] | select(.address == \"$(address_of fixed usual_branch)\")"
+line=".functions[0].instructions[] | select(.address == \"$(label_address fixed usual_branch)\")"
 expect_json "records without a flag or a time stay out of the means" \
     "$line | [.blocks, (.branch | .left, .predicted_percent, .cycles.mean, .ipc)]" '[8,8,75,4,1.0625]'
 
@@ -77,7 +77,7 @@ expect "a filtered recording has no coverage" 0 'no block coverage' '# taken:5' 
 repeat 5 'top 1 table/top/P/1' | record fixed 0 "$any_branch" near.data
 run "$lbrlab" annotate "$scratch/near.data"
 expect "records at instructions raise no doubt" 0 '!no instruction'
-printf '%x t inside\n' $(($(address_of fixed top) + 1)) >>"$scratch/fixed.labels"
+printf '%x t inside\n' $(($(label_address fixed top) + 1)) >>"$scratch/fixed.labels"
 repeat 5 'top 1 inside/top/P/1' | record fixed 0 "$any_branch" stray.data
 run "$lbrlab" annotate "$scratch/stray.data"
 expect "records inside an instruction do" 0 'no instruction: 5\. This may not be the binary'

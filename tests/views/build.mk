@@ -2,11 +2,9 @@
 
 VIEW_TESTS := $(addprefix test-views-,pages annotate history)
 
-$(call program,tests/views/compose,$(call host_objects,tests/views/compose.c))
-
 .PHONY: test-views $(VIEW_TESTS)
 test-views: $(VIEW_TESTS)
 
 $(VIEW_TESTS): test-views-%: $(BUILTIN_BENCH_FILES) $(addprefix $(BUILD)/,lbrlab.efi lbrlab-qemu lbrlab \
-                             sanitized/lbrlab tests/views/compose tests/check/reseal)
+                             sanitized/lbrlab tests/reports/compose tests/check/reseal)
 	$(Q)tests/views/$*.sh

@@ -40,11 +40,11 @@ expect_json "every branch is listed, hottest first" .branchCounts \
 expect_json "every branch has an arc from its row" '[.arcs[].from] | sort' \
     "$(json '[.functions[].instructions[] | select(.branch) | .address] | sort' "$scratch/annotate.json")"
 arc_from() {
-    echo "(.arcs[] | select(.from == \"$(address_of fixed "$1")\"))"
+    echo "(.arcs[] | select(.from == \"$(label_address fixed "$1")\"))"
 }
 expect_json "arcs end at their targets, coloured by mispredicts" \
     "[$(arc_from even_branch), $(arc_from loop_branch), $(arc_from usual_branch) | .to, .tone]" \
-    "[\"$(address_of fixed even)\",\"hot\",\"$(address_of fixed top)\",\"mild\",\"$(address_of fixed usual)\",\"cool\"]"
+    "[\"$(label_address fixed even)\",\"hot\",\"$(label_address fixed top)\",\"mild\",\"$(label_address fixed usual)\",\"cool\"]"
 expect_json "a frequent branch has a wider arc" "$(arc_from loop_branch).width > $(arc_from work_ret).width + 2" true
 expect_json "code that never ran is folded" .folds '["… 14 instructions not seen"]'
 expect_json "a histogram holds all its branch's records" '[(.histograms | length), .histograms - .branchCounts]' '[8,[]]'

@@ -3,6 +3,8 @@
 # What the tests of the views share: one small program, and recordings of it that are written by label.
 # shellcheck source=tests/support/checks.sh
 source tests/support/checks.sh
+# shellcheck source=tests/reports/support.sh
+source tests/reports/support.sh
 
 lbrlab=$BUILD/sanitized/lbrlab
 any_branch=0x9
@@ -17,17 +19,26 @@ build_program() {
     objcopy --strip-unneeded --keep-section='.debug*' -K _start -K work -K leaf -K table "$scratch/$1"
 }
 
-# address_of PROGRAM LABEL: as JSON gives it.
-address_of() {
+# label_address PROGRAM LABEL: as JSON gives it.
+label_address() {
     printf '0x%x' "0x$(awk -v label="$2" '$3 == label { print $1 }' "$scratch/$1.labels")"
 }
 
-# record PROGRAM BIAS FILTER OUTPUT <SAMPLES: as compose, but with labels for addresses.
+# record PROGRAM BIAS FILTER OUTPUT <SAMPLES: a recording without build ids. A line of SAMPLES is
+# "IP PERIOD FROM/TO/FLAG/CYCLES...", newest first, with labels for addresses. FLAG is P (predicted), M, A (abort) or -.
 record() {
-    awk 'NR == FNR { at[$3] = $1; next }
-         { $1 = at[$1]
-           for (i = 3; i <= NF; i++) { split($i, part, "/"); $i = at[part[1]] "/" at[part[2]] "/" part[3] "/" part[4] }
-           print }' "$scratch/$1.labels" - | "$BUILD/tests/views/compose" "$scratch/$1" "$2" "$3" >"$scratch/$4"
+    {
+        printf '%s\n' "filter $3" "bias $2"
+        map_line 1000 0 "$scratch/$1" "$2" | grep -v '^id '
+        awk 'NR == FNR { at[$3] = "0x" $1; next }
+             { printf "period %d\nsample 1000 %d %s", $2, FNR, at[$1]
+               for (i = 3; i <= NF; i++) {
+                   split($i, part, "/")
+                   flags = (part[3] ~ /M/) + 2 * (part[3] ~ /P/) + 8 * (part[3] ~ /A/) + 16 * part[4]
+                   printf " %s %s %d", at[part[1]], at[part[2]], flags
+               }
+               print "" }' "$scratch/$1.labels" -
+    } | "$compose" "$scratch/$4"
 }
 
 # repeat COUNT LINE
