@@ -21,8 +21,8 @@ LINT_FILES := $(sort $(shell find lib arch kernel boot mk qemu tools tests docs 
                                   \( -name '*.[ch]' -o -name '*.sh' -o -path .ci/run \)))
 LINT_SCRIPTS := $(filter-out %.c %.h,$(LINT_FILES))
 
-# Code that runs in the firmware has the image's flags, and examples include the installed header.
-LINT_FLAGS = $(if $(filter arch/% kernel/% boot/% tests/firmware/% $(LINT_AS_IMAGE),$<), \
+# Code of the image has its flags, a benchmark's runtime has not, and examples include the installed header.
+LINT_FLAGS = $(if $(filter arch/% kernel/% boot/% tests/firmware/% $(LINT_AS_IMAGE),$(<:kernel/workloads/runtime/%=)), \
                   $(IMAGE_FLAGS),$(HOST_FLAGS) -O2 $(if $(filter docs/%,$<),-Ilib))
 
 # Paths explored in each function. The default of 225000 takes four times as long.
@@ -41,6 +41,9 @@ $(BUILD)/lint/%.c.ok: %.c .clang-format .clang-tidy mk/lint.mk | lint-versions $
 $(BUILD)/lint/scripts.ok: $(LINT_SCRIPTS) | lint-versions $(BUILD_MARK)
 	$(call produce,$(SHELLCHECK) --external-sources $^ && touch $(NEW))
 
-.PHONY: lint
-lint: $(BUILD)/lint/scripts.ok $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c %.h,$(LINT_FILES)))
+.PHONY: lint lint-layers
+lint-layers:
+	$(Q)mk/layers.sh mk/layers.txt $(filter-out tests/% docs/%,$(sort $(SOURCES) $(filter %.h,$(LINT_FILES))))
+
+lint: lint-layers $(BUILD)/lint/scripts.ok $(patsubst %,$(BUILD)/lint/%.ok,$(filter %.c %.h,$(LINT_FILES)))
 	@echo "lint: $(words $(LINT_FILES)) files are clean"

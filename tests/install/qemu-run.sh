@@ -23,7 +23,7 @@ expect "a list is shown" 0 "$data_line" '^ *branch/' '^# lbrlab: DONE'
 rm "$stage/lbrlab-qemu"
 cat >"$stage/lbrlab-qemu" <<END
 #!/bin/bash
-[[ \$1 != --list-cpus ]] || exec "$built/lbrlab-qemu" --list-cpus
+[[ \$1 != --list-* ]] || exec "$built/lbrlab-qemu" "\$1"
 printf '%s\n' "\${@:6}" >"$scratch/options"
 case \$2 in
 knl) head -n 100 tests/logs/haswell.log >"\$4" ;;

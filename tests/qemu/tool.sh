@@ -145,7 +145,8 @@ test_signal() {
     "$scratch/bin/lbrlab-qemu" --log "$scratch/logs/$1" >"$stdout" 2>"$stderr" &
     process=$!
     check "output comes while the guest runs" within 60 grep -q '^lbrlab.efi' "$stdout"
-    qemu=$(grep -ls "^PPid:[[:space:]]*$process\$" /proc/[0-9]*/status | cut -d / -f 3)
+    # grep fails if any process ends while it reads.
+    qemu=$({ grep -ls "^PPid:[[:space:]]*$process\$" /proc/[0-9]*/status || true; } | cut -d / -f 3)
     check "QEMU runs until SIG$1" kill -0 "$qemu"
     kill "-$1" "$process"
     run wait "$process"

@@ -9,8 +9,6 @@ source "${BASH_SOURCE[0]%/*}/qemu-bench.sh"
 
 build=$1
 logs=$build/logs
-every_cpu=(core2 bonnell silvermont knl goldmont goldmont-plus tremont nehalem westmere sandy-bridge ivy-bridge
-    haswell broadwell skylake ice-lake alder-lake alder-lake-e sapphire-rapids lunar-lake)
 row_format='%-16s %5s %6s %6s %7s %7s %6s %6s  %s\n'
 
 default_names=haswell,knl
@@ -30,7 +28,7 @@ kvm)
     ;;
 esac
 names=${CPU_NAMES:-$default_names}
-[[ ${names,,} != all ]] || names=${every_cpu[*]}
+[[ ${names,,} != all ]] || names=$("$build/lbrlab-qemu" --list-generations | cut -d' ' -f1)
 read -rd '' -a options <<<"${ARGS:-}"
 
 known=$("$build/lbrlab-qemu" --list-cpus | cut -d' ' -f1 | tr '\n' ' ') || exit
