@@ -61,11 +61,13 @@ static bool parse_sample(const struct file_pass *pass, struct byte_cursor *body,
         return false;
     skip_fields(body, fields & PERF_SAMPLE_IDENTIFIER);
     stack->ip = fields & PERF_SAMPLE_IP ? cursor_u64(body) : 0;
-    stack->pid = fields & PERF_SAMPLE_TID ? (uint32_t)cursor_u64(body) : UINT32_MAX;
+    stack->pid = fields & PERF_SAMPLE_TID ? cursor_u32(body) : UINT32_MAX;
+    stack->tid = fields & PERF_SAMPLE_TID ? cursor_u32(body) : UINT32_MAX;
     stack->time = fields & PERF_SAMPLE_TIME ? cursor_u64(body) : 0;
     if (file->untimed)
         stack->time = pass->ordinal;
-    skip_fields(body, fields & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU));
+    skip_fields(body, fields & (PERF_SAMPLE_ADDR | PERF_SAMPLE_ID | PERF_SAMPLE_STREAM_ID));
+    stack->cpu = fields & PERF_SAMPLE_CPU ? (uint32_t)cursor_u64(body) : PERF_NO_CPU;
     stack->period = fields & PERF_SAMPLE_PERIOD ? cursor_u64(body) : attribute->period;
     if (fields & PERF_SAMPLE_READ)
         skip_counter_values(body, attribute->read_format);
@@ -110,40 +112,73 @@ static void parse_mapping(struct perf_record *record, struct perf_change *change
     change->start = cursor_u64(body);
     change->size = cursor_u64(body);
     change->offset = cursor_u64(body);
-    if (record->type == PERF_RECORD_MMAP2) {
+    if (record->type == PERF_RECORD_MMAP2 && record->misc & MISC_MAPPING_BUILD_ID) {
         const uint8_t size = (uint8_t)cursor_u32(body);
         const void *build_id = cursor_skip(body, PERF_BUILD_ID_SIZE, 1);
 
-        if (record->misc & MISC_MAPPING_BUILD_ID && build_id != NULL && size <= PERF_BUILD_ID_SIZE)
+        if (build_id != NULL && size <= PERF_BUILD_ID_SIZE)
             memcpy(change->build_id, build_id, size);
-        cursor_u64(body);
+    } else if (record->type == PERF_RECORD_MMAP2) {
+        cursor_u64(body); /* the device */
+        change->inode = cursor_u64(body);
+        change->inode_generation = cursor_u64(body);
     }
+    if (record->type == PERF_RECORD_MMAP2)
+        cursor_u64(body); /* protection and flags */
     change->path = cursor_string(body);
+}
+
+static void show_change(const struct file_pass *pass, const struct perf_record *record,
+                        const struct perf_change *change)
+{
+    if (!record->body.overrun)
+        pass->visitor->change(pass->visitor->context, change);
 }
 
 static void survey_change(const struct file_pass *pass, struct perf_record *record)
 {
-    struct perf_change change = {.time = time_of_change(pass, record)};
-    bool matters;
+    struct byte_cursor *body = &record->body;
+    struct perf_change change = {.time = time_of_change(pass, record)}, thread = change;
 
-    change.pid = cursor_u32(&record->body);
-    change.parent = cursor_u32(&record->body);
-    if (record->type == PERF_RECORD_FORK) {
+    if (record->type == PERF_RECORD_KSYMBOL) {
+        change.kind = CHANGE_KERNEL_SYMBOL;
+        change.in_kernel = true;
+        change.start = cursor_u64(body);
+        change.size = cursor_u32(body);
+
+        const bool is_gone = cursor_u32(body) >> 16 & PERF_RECORD_KSYMBOL_FLAGS_UNREGISTER;
+
+        change.path = cursor_string(body);
+        if (!is_gone)
+            show_change(pass, record, &change);
+    } else if (record->type == PERF_RECORD_FORK) {
         /* perf makes up a fork for each process that was already running. It inherits nothing: its mappings follow. */
         change.kind = record->misc & PERF_RECORD_MISC_FORK_EXEC ? CHANGE_EXEC : CHANGE_FORK;
-        matters = change.pid != change.parent;
+        change.pid = cursor_u32(body);
+        change.parent = cursor_u32(body);
+        thread.kind = CHANGE_NEW_THREAD;
+        thread.pid = cursor_u32(body);
+        thread.parent = cursor_u32(body);
+        if (change.pid != change.parent)
+            show_change(pass, record, &change);
+        show_change(pass, record, &thread);
     } else if (record->type == PERF_RECORD_COMM) {
         change.kind = CHANGE_EXEC;
-        matters = record->misc & PERF_RECORD_MISC_COMM_EXEC;
+        change.pid = cursor_u32(body);
+        thread.kind = CHANGE_THREAD_NAME;
+        thread.pid = cursor_u32(body);
+        thread.path = cursor_string(body);
+        if (record->misc & PERF_RECORD_MISC_COMM_EXEC)
+            show_change(pass, record, &change);
+        show_change(pass, record, &thread);
     } else {
+        change.pid = (uint32_t)cursor_u64(body);
         parse_mapping(record, &change);
-        matters = !(record->misc & PERF_RECORD_MISC_MMAP_DATA) &&
-                  (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) < PERF_RECORD_MISC_GUEST_KERNEL;
+        if (!(record->misc & PERF_RECORD_MISC_MMAP_DATA) &&
+            (record->misc & PERF_RECORD_MISC_CPUMODE_MASK) < PERF_RECORD_MISC_GUEST_KERNEL)
+            show_change(pass, record, &change);
     }
-    if (record->body.overrun)
-        pass->file->malformed++;
-    else if (matters)
-        pass->visitor->change(pass->visitor->context, &change);
+    pass->file->malformed += body->overrun;
 }
 
 static void survey_sample(struct file_pass *pass, struct perf_record *record)
@@ -158,6 +193,7 @@ static void survey_sample(struct file_pass *pass, struct perf_record *record)
     }
     if (file->stacks++ == 0)
         file->stack_event = stack.event;
+    file->attributes[stack.event].event.stacks++;
     file->entries += stack.count;
     file->several_events |= stack.event != file->stack_event;
     file->out_of_order |= stack.time < pass->latest_time;
@@ -178,6 +214,7 @@ static void survey_record(void *context, struct perf_record *record)
     case PERF_RECORD_MMAP2:
     case PERF_RECORD_FORK:
     case PERF_RECORD_COMM:
+    case PERF_RECORD_KSYMBOL:
         survey_change(pass, record);
         break;
     case PERF_RECORD_LOST:
@@ -219,6 +256,11 @@ bool perf_file_survey(struct perf_file *file, int descriptor, const struct perf_
         return false;
     perf_read_records(file, visitor, survey_record, &pass);
     perf_read_features(file, visitor);
+    for (uint32_t i = 0; i < file->attribute_count; i++) {
+        struct perf_attribute *attribute = &file->attributes[i];
+
+        attribute->event.kind = event_kind_of(file->vendor, attribute->type, attribute->config, attribute->event.name);
+    }
     if (file->entries == 0)
         explain_no_stacks(file, error);
     return file->entries > 0;

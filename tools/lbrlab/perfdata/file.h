@@ -4,6 +4,7 @@
 
 #include "tools/lbrlab/common/error.h"
 #include "tools/lbrlab/common/key_map.h"
+#include "tools/lbrlab/perfdata/event.h"
 #include "tools/lbrlab/perfdata/stack.h"
 
 enum {
@@ -14,9 +15,12 @@ enum {
 
 enum perf_change_kind {
     CHANGE_MAPPING,
+    CHANGE_KERNEL_SYMBOL, /* code that the kernel made, such as a BPF program; `path` is its name */
     CHANGE_FORK,
     CHANGE_EXEC,
-    CHANGE_BUILD_ID, /* of every mapping with this path */
+    CHANGE_NEW_THREAD,  /* `pid` and `parent` are threads */
+    CHANGE_THREAD_NAME, /* `pid` is a thread, and `path` its name */
+    CHANGE_BUILD_ID,    /* of every mapping with this path */
 };
 
 struct perf_change {
@@ -25,6 +29,7 @@ struct perf_change {
     uint32_t pid, parent;
     bool in_kernel;
     uint64_t start, size, offset;
+    uint64_t inode, inode_generation; /* of a mapping; 0 if not known */
     const char *path;
     uint8_t build_id[PERF_BUILD_ID_SIZE]; /* filled up with zeros; all zero if there is none */
 };
@@ -38,7 +43,9 @@ struct perf_visitor {
 };
 
 struct perf_attribute {
-    uint64_t sample_type, read_format, branch_sample_type, period;
+    struct sampled_event event; /* complete after the survey */
+    uint32_t type;
+    uint64_t config, sample_type, read_format, branch_sample_type, period;
 };
 
 struct perf_file {
@@ -51,7 +58,8 @@ struct perf_file {
     struct key_map attribute_of_id;
     bool untimed;
     /* Complete after the survey. */
-    char event[PERF_NAME_SIZE], cpu[PERF_NAME_SIZE];
+    char cpu[PERF_NAME_SIZE];
+    enum event_vendor vendor;
     uint64_t samples, stacks, entries, malformed, lost;
     uint32_t stack_event; /* the first with a branch stack */
     bool several_events, out_of_order;

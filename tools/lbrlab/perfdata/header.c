@@ -1,5 +1,6 @@
 #include "tools/lbrlab/perfdata/header.h"
 
+#include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -11,6 +12,9 @@ enum {
     MAX_SECTION_SIZE = 8 << 20,
     MAX_IDS = 1 << 20,
 };
+
+static const uint64_t USED_FEATURES = 1 << FEATURE_BUILD_IDS | 1 << FEATURE_ARCH | 1 << FEATURE_CPU_DESCRIPTION |
+                                      1 << FEATURE_CPUID | 1 << FEATURE_EVENT_DESCRIPTION;
 
 struct event_id {
     uint64_t id, attribute;
@@ -49,6 +53,9 @@ static void add_attribute(struct perf_file *file, const void *bytes, size_t size
     }
     APPEND(file->attributes, file->attribute_count,
            (struct perf_attribute){
+               .event = {.name = "", .filter = event_filter_of(raw.branch_sample_type)},
+               .type = raw.type,
+               .config = raw.config,
                .sample_type = raw.sample_type,
                .read_format = raw.read_format,
                .branch_sample_type = raw.branch_sample_type,
@@ -177,19 +184,32 @@ static void take_name(struct byte_cursor *cursor, char name[PERF_NAME_SIZE])
         snprintf(name, PERF_NAME_SIZE, "%.*s", size < PERF_NAME_SIZE ? (int)size : PERF_NAME_SIZE, bytes);
 }
 
-static void take_event_name(struct perf_file *file, struct byte_cursor *cursor)
+static void take_event_names(struct perf_file *file, struct byte_cursor *cursor)
 {
     const uint32_t count = cursor_u32(cursor);
     const uint32_t attribute_size = cursor_u32(cursor);
 
-    for (uint32_t i = 0; i < count && i <= file->stack_event && !cursor->overrun; i++) {
+    for (uint32_t i = 0; i < count && i < file->attribute_count && !cursor->overrun; i++) {
         cursor_skip(cursor, attribute_size, 1);
 
         const uint32_t id_count = cursor_u32(cursor);
+        char name[PERF_NAME_SIZE] = "";
 
-        take_name(cursor, file->event);
+        take_name(cursor, name);
+        file->attributes[i].event.name = intern(name);
         cursor_skip(cursor, id_count, sizeof(uint64_t));
     }
+}
+
+static void take_vendor(struct perf_file *file, uint64_t feature, struct byte_cursor *cursor)
+{
+    char name[PERF_NAME_SIZE] = "";
+
+    take_name(cursor, name);
+    if (feature == FEATURE_ARCH && !text_starts_with(name, "x86") && fnmatch("i?86", name, 0) != 0)
+        file->vendor = VENDOR_OTHER;
+    if (feature == FEATURE_CPUID && (text_starts_with(name, "AuthenticAMD") || text_starts_with(name, "HygonGenuine")))
+        file->vendor = VENDOR_AMD;
 }
 
 static void take_feature(struct perf_file *file, uint64_t feature, struct byte_cursor *cursor,
@@ -197,10 +217,12 @@ static void take_feature(struct perf_file *file, uint64_t feature, struct byte_c
 {
     if (feature == FEATURE_BUILD_IDS)
         take_build_ids(cursor, visitor);
+    else if (feature == FEATURE_ARCH || feature == FEATURE_CPUID)
+        take_vendor(file, feature, cursor);
     else if (feature == FEATURE_CPU_DESCRIPTION)
         take_name(cursor, file->cpu);
     else if (feature == FEATURE_EVENT_DESCRIPTION)
-        take_event_name(file, cursor);
+        take_event_names(file, cursor);
 }
 
 void perf_read_features(struct perf_file *file, const struct perf_visitor *visitor)
@@ -219,8 +241,7 @@ void perf_read_features(struct perf_file *file, const struct perf_visitor *visit
             return;
         }
         position += sizeof section;
-        if (feature == FEATURE_BUILD_IDS || feature == FEATURE_CPU_DESCRIPTION ||
-            feature == FEATURE_EVENT_DESCRIPTION) {
+        if (USED_FEATURES >> feature & 1) {
             uint8_t *bytes = read_section(file, section, &cursor);
 
             take_feature(file, feature, &cursor, visitor);

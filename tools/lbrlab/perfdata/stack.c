@@ -47,6 +47,8 @@ void convert_sample(struct converted_sample *converted, const struct sample_sess
         .ip = link_address(bench, sample->ip),
         .period = session->period,
         .pid = pid_of_bench(bench),
+        .tid = pid_of_bench(bench),
+        .cpu = PERF_NO_CPU,
         .count = sample->count,
         .entries = converted->entries,
         .classes = converted->classes,

@@ -5,12 +5,16 @@
 #include "lib/sample/sample.h"
 #include "tools/lbrlab/perfdata/format.h"
 
+#define PERF_NO_CPU UINT32_MAX
+
 struct perf_stack {
     uint64_t ip, period;
     uint64_t time; /* orders samples and changes; in a file without times, it counts records */
-    uint32_t pid;
-    uint32_t event;  /* of a perf.data */
+    uint32_t pid, tid;
+    uint32_t cpu;    /* or PERF_NO_CPU */
+    uint32_t event;  /* of a perf.data: the index of its attribute */
     uint32_t repeat; /* of a log: its number among those that are read, from 0 */
+    bool truncated;  /* a call stack that may have lost its outermost calls */
     size_t count;
     const struct perf_entry *entries; /* newest first */
     const enum lbrlab_class

@@ -1,12 +1,9 @@
 #include "tools/lbrlab/profile/processes.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "tools/lbrlab/common/array.h"
-
-#define KERNEL_PATH "[kernel.kallsyms]"
-#define UPPER_HALF  (UINT64_C(1) << 63)
+#include "tools/lbrlab/profile/mapped_objects.h"
 
 struct address_space {
     uint32_t pid, parent;
@@ -30,66 +27,38 @@ void process_table_map(struct process_table *table, uint32_t pid, uint64_t time,
     add_space(table, (struct address_space){.pid = pid, .time = time, .kind = CHANGE_MAPPING, .mapping = *mapping});
 }
 
-static bool names_kernel(const struct perf_change *change)
+static void take_mapping(struct process_table *table, const struct perf_change *change)
 {
-    return change->in_kernel &&
-           (text_starts_with(change->path, KERNEL_PATH) || text_starts_with(basename(change->path), "vmlinux"));
-}
+    const struct object_mapping mapping = mapping_of_change(table->store, change);
 
-/* Old versions of perf begin the kernel's mapping far too low, where it would claim users' addresses. */
-static void trim_kernel(struct object_mapping *mapping)
-{
-    const uint64_t first = mapping->offset != 0 ? mapping->offset & ~(uint64_t)PAGE_MASK : UPPER_HALF;
-
-    if (first > mapping->start && first - mapping->start < mapping->size) {
-        mapping->size -= first - mapping->start;
-        mapping->start = first;
-    }
-}
-
-static void map_kernel(struct process_table *table, struct object_mapping mapping, const struct perf_change *change)
-{
-    struct object_file *object = mapping.object;
-
-    object->mapped = true;
-    object->kind = names_kernel(change) ? OBJECT_KERNEL : OBJECT_MODULE;
-    if (object->kind == OBJECT_KERNEL) {
-        trim_kernel(&mapping);
-        if (object->anchor == NULL)
-            object->anchor =
-                text_starts_with(change->path, KERNEL_PATH) ? intern(change->path + strlen(KERNEL_PATH)) : "_text";
-    }
-    APPEND(table->kernel, table->kernel_count, mapping);
-}
-
-static bool has_no_file(const char *path)
-{
-    return (path[0] != '/' && !text_equal(path, "[vdso]")) || text_starts_with(path, "//anon") ||
-           text_starts_with(path, "/dev/zero") || text_starts_with(path, "/anon_hugepage");
+    mapping.object->mapped = true;
+    if (change->in_kernel)
+        APPEND(table->kernel, table->kernel_count, mapping);
+    else
+        process_table_map(table, change->pid, change->time, &mapping);
 }
 
 void process_table_take(struct process_table *table, const struct perf_change *change)
 {
-    if (change->kind == CHANGE_FORK || change->kind == CHANGE_EXEC) {
+    switch (change->kind) {
+    case CHANGE_MAPPING:
+    case CHANGE_KERNEL_SYMBOL:
+        take_mapping(table, change);
+        break;
+    case CHANGE_FORK:
+    case CHANGE_EXEC:
         add_space(table, (struct address_space){
                              .pid = change->pid, .parent = change->parent, .time = change->time, .kind = change->kind});
-        return;
-    }
-
-    const struct build_id id = build_id_from(change->build_id, sizeof change->build_id), none = {0};
-    struct object_file *object = object_store_get(table->store, names_kernel(change) ? KERNEL_PATH : change->path,
-                                                  change->kind == CHANGE_MAPPING ? &id : &none);
-    const struct object_mapping mapping = {
-        .start = change->start, .size = change->size, .offset = change->offset, .object = object};
-
-    if (change->kind == CHANGE_BUILD_ID) {
-        object->build_id = id;
-    } else if (change->in_kernel) {
-        map_kernel(table, mapping, change);
-    } else {
-        if (has_no_file(change->path))
-            object->kind = OBJECT_MEMORY;
-        process_table_map(table, change->pid, change->time, &mapping);
+        break;
+    case CHANGE_NEW_THREAD:
+        thread_names_fork(&table->names, change->pid, change->time, change->parent);
+        break;
+    case CHANGE_THREAD_NAME:
+        thread_names_set(&table->names, change->pid, change->time, change->path);
+        break;
+    case CHANGE_BUILD_ID:
+        set_build_id(table->store, change);
+        break;
     }
 }
 
@@ -167,6 +136,12 @@ void process_table_finish(struct process_table *table)
                 table, &(struct address_space){.pid = space->parent, .time = space->time, .order = space->order});
     }
     index_mappings(table);
+    thread_names_finish(&table->names);
+}
+
+const char *process_table_name(struct process_table *table, uint32_t tid, uint64_t time)
+{
+    return thread_names_find(&table->names, tid, time);
 }
 
 const struct address_space *process_table_find(struct process_table *table, uint32_t pid, uint64_t time)
@@ -198,6 +173,7 @@ struct place process_table_locate(const struct process_table *table, const struc
 void process_table_clear(struct process_table *table)
 {
     mapping_index_clear(&table->index);
+    thread_names_clear(&table->names);
     free(table->spaces);
     free(table->kernel);
 }

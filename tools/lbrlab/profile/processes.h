@@ -7,6 +7,7 @@
 
 #include "tools/lbrlab/perfdata/file.h"
 #include "tools/lbrlab/profile/mapping_index.h"
+#include "tools/lbrlab/profile/thread_names.h"
 
 /* A process as one change left it. NULL is a process of which nothing is known. */
 struct address_space;
@@ -21,6 +22,7 @@ struct process_table {
     struct mapping_index index;
     size_t kernel_version;
     const struct address_space *last_found;
+    struct thread_names names;
 };
 
 void process_table_take(struct process_table *table, const struct perf_change *change);
@@ -28,6 +30,9 @@ void process_table_take(struct process_table *table, const struct perf_change *c
 void process_table_map(struct process_table *table, uint32_t pid, uint64_t time, const struct object_mapping *mapping);
 /* Comes after the last change, and before the first look-up. */
 void process_table_finish(struct process_table *table);
+
+/* The thread's "comm". See thread_names_find. */
+const char *process_table_name(struct process_table *table, uint32_t tid, uint64_t time);
 
 const struct address_space *process_table_find(struct process_table *table, uint32_t pid, uint64_t time);
 /* NULL if no mapping holds the address. */

@@ -50,8 +50,8 @@ static bool read_perf_data(struct stack_source *source, int descriptor, const st
     take_progress(&pass, 1, 1);
     if (!usable)
         return false;
-    source->facts.filter = (uint32_t)source->perf.attributes[source->perf.stack_event].branch_sample_type;
-    source->facts.event = safe_text(source->perf.event);
+    source->facts.filter = source->perf.attributes[source->perf.stack_event].event.filter;
+    source->facts.event = safe_text(source->perf.attributes[source->perf.stack_event].event.name);
     source->facts.cpu = safe_text(source->perf.cpu);
     return true;
 }
@@ -170,7 +170,7 @@ bool source_read(struct stack_source *source, int descriptor, const struct stack
         return false;
     process_table_finish(&source->processes);
     facts->call_stack = facts->filter & FILTER_CALL_STACK;
-    facts->has_blocks = facts->raw || (facts->filter & FILTER_ANY && !facts->call_stack);
+    facts->has_blocks = facts->raw || filter_keeps_every_branch(facts->filter);
     return true;
 }
 

@@ -1,5 +1,6 @@
 /* What every view says of its input. */
 #include "tools/lbrlab/commands/shared/view.h"
+#include "tools/lbrlab/perfdata/notes.h"
 #include "tools/lbrlab/terminal/messages.h"
 #include "tools/lbrlab/symbols/search.h"
 
@@ -20,12 +21,7 @@ static void add_log_notes(const struct recording_facts *facts, struct strings *n
 
 static void add_perf_notes(const struct perf_file *file, struct strings *notes)
 {
-    if (file->damage[0] != '\0')
-        strings_add_format(notes, "%s; the %lu whole samples are used", file->damage, file->stacks);
-    if (file->malformed > 0)
-        strings_add_format(notes, "%lu malformed records of the file are skipped", file->malformed);
-    if (file->lost > 0)
-        strings_add_format(notes, "the kernel lost %lu events while recording", file->lost);
+    perf_list_notes(file, notes);
     if (file->several_events)
         strings_add(notes, "the branch stacks of several events are shown together");
 }
