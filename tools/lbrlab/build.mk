@@ -2,9 +2,9 @@
 
 # All but main, for tests to link.
 TOOL_SOURCES := $(filter-out tools/lbrlab/main.c,$(call sources_in,lib tools/lbrlab tools/lbrlab/commands))
-# libstdc++ demangles names. Neither it nor Zydis has a file for pkg-config.
-TOOL_MODULES := jansson libelf libdw libzstd zlib
-TOOL_LIBRARIES := $(shell $(PKG_CONFIG) --libs $(TOOL_MODULES) 2>/dev/null) -lZydis -lstdc++ -lm
+# libiberty demangles names. Neither it nor Zydis has a file for pkg-config.
+TOOL_MODULES := jansson libelf libdw liblzma libzstd zlib
+TOOL_LIBRARIES := $(shell $(PKG_CONFIG) --libs $(TOOL_MODULES) 2>/dev/null) -lZydis -liberty -lm
 HOST_FLAGS += $(patsubst -I%,-isystem%,$(shell $(PKG_CONFIG) --cflags $(TOOL_MODULES) 2>/dev/null))
 
 $(call program,lbrlab,$(call host_objects,tools/lbrlab/main.c $(TOOL_SOURCES)),$(TOOL_LIBRARIES))

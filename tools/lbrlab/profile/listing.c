@@ -4,10 +4,7 @@
 
 #include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/numbers.h"
-#include "tools/lbrlab/common/safe_text.h"
 #include "tools/lbrlab/symbols/disassembler.h"
-
-enum { LONGEST_TARGET = 48 };
 
 /* Appends the name of what an operand points at. A target in the same function is plain from its address. */
 static const char *assembly_of(const struct disassembly *instruction, const struct place *from)
@@ -21,11 +18,9 @@ static const char *assembly_of(const struct disassembly *instruction, const stru
     if (target.symbol == NULL || (target.symbol == from->symbol && target.address != target.symbol->start))
         return intern(instruction->text);
 
-    const char *name =
-        target.address == target.symbol->start ? safe_text(symbol_name(target.symbol)) : place_text(&target);
-    const size_t length = length_within(name, LONGEST_TARGET);
-
-    return intern_format("%s <%.*s%s>", instruction->text, (int)length, name, name[length] != '\0' ? "..." : "");
+    return intern_format("%s <%s>", instruction->text,
+                         target.address == target.symbol->start ? short_name(symbol_name(target.symbol))
+                                                                : place_text(&target));
 }
 
 static void decode_line(const struct disassembler *disassembler, const struct coverage_index *index,

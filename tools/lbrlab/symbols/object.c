@@ -1,14 +1,12 @@
 #include "tools/lbrlab/symbols/object.h"
 
-#include <stdlib.h>
+#include <ctype.h>
 #include <string.h>
 
 #include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/safe_text.h"
+#include "tools/lbrlab/symbols/demangle.h"
 #include "tools/lbrlab/symbols/search.h"
-
-/* From the C++ runtime, whose header is not for C. */
-char *demangle(const char *name, char *buffer, size_t *size, int *status) __asm__("__cxa_demangle");
 
 static const char unknown[] = "[unknown]";
 
@@ -82,66 +80,56 @@ const char *source_line_name(struct source_line line)
     return line.file != NULL ? intern_format("%s:%u", safe_text(basename(line.file)), line.number) : "";
 }
 
-/* What follows an @, such as "plt", is not part of the mangled name. */
-static const char *demangled_name(const char *name)
-{
-    const size_t length = strcspn(name, "@");
-    int status;
-    char *plain = demangle(intern_format("%.*s", (int)length, name), NULL, NULL, &status);
-    const char *whole = plain != NULL ? intern_format("%s%s", plain, name + length) : name;
-
-    free(plain);
-    return whole;
-}
-
 const char *symbol_name(const struct symbol *symbol)
 {
     if (symbol == NULL)
         return unknown;
-    if (!text_starts_with(symbol->linker_name, "_Z"))
-        return symbol->linker_name;
     /* The name is demangled when first shown. Symbols lie on the heap, so this cache can be written. */
     if (symbol->demangled == NULL)
-        ((struct symbol *)(uintptr_t)symbol)->demangled = demangled_name(symbol->linker_name);
+        ((struct symbol *)(uintptr_t)symbol)->demangled =
+            demangle(symbol->linker_name, symbol->object->symbols.has_ada);
     return symbol->demangled;
 }
 
-static bool starts_with_name(const char *shown, const char *name)
+/* Ada and Fortran ignore case, and their compilers write lower case. Fortran's source never qualifies a name. */
+static bool is_named_in_any_case(const struct symbol *symbol, const char *typed)
 {
-    return text_equal(shown, name) || (text_starts_with(shown, name) && shown[strlen(name)] == '(');
-}
+    const struct symbol_table *table = &symbol->object->symbols;
+    const char *shown = symbol_name(symbol);
+    const bool is_in_module = strstr(symbol->linker_name, "_MOD_") != NULL && strchr(shown, ':') != NULL;
 
-bool shown_name_matches(const char *shown, const char *name)
-{
-    int depth = 0;
-
-    if (starts_with_name(shown, name))
-        return true;
-    /* Only a template's name has a return type, which ends at a space outside all brackets. */
-    if (strchr(name, '<') == NULL)
+    if (!is_in_module && !table->has_ada && !table->has_fortran)
         return false;
-    for (const char *next = shown; *next != '\0'; next++) {
-        depth += (*next == '<' || *next == '(') - (*next == '>' || *next == ')');
-        if (*next == ' ' && depth <= 0 && starts_with_name(next + 1, name))
-            return true;
-    }
-    return false;
+
+    /* Outside a module, Fortran's procedures get an underscore. */
+    char *lower = format_string("%s_", typed);
+
+    for (char *next = lower; *next != '\0'; next++)
+        *next = (char)tolower((unsigned char)*next);
+
+    bool matches = table->has_fortran && shown_name_matches(shown, lower);
+
+    lower[strlen(typed)] = '\0';
+    matches |= shown_name_matches(shown, lower) || (is_in_module && shown_name_matches(strrchr(shown, ':') + 1, lower));
+    free(lower);
+    return matches;
 }
 
 bool symbol_is_named(const struct symbol *symbol, const char *name)
 {
-    return symbol != NULL && (text_equal(symbol->linker_name, name) || shown_name_matches(symbol_name(symbol), name));
+    return symbol != NULL && (text_equal(symbol->linker_name, name) || shown_name_matches(symbol_name(symbol), name) ||
+                              is_named_in_any_case(symbol, name));
 }
 
 const char *place_text(const struct place *place)
 {
     if (place->symbol != NULL)
-        return intern_format("%s+0x%lx", safe_text(symbol_name(place->symbol)), place->address - place->symbol->start);
+        return intern_format("%s+0x%lx", short_name(symbol_name(place->symbol)), place->address - place->symbol->start);
     if (place->object == NULL)
         return intern_format("0x%lx", place->address);
     if (place->object->kind == OBJECT_MEMORY || place->object->kind == OBJECT_KERNEL)
-        return intern_format("0x%lx in %s", place->address, safe_text(object_name(place->object)));
-    return intern_format("%s+0x%lx", safe_text(object_name(place->object)), place->address);
+        return intern_format("0x%lx in %s", place->address, short_name(object_name(place->object)));
+    return intern_format("%s+0x%lx", short_name(object_name(place->object)), place->address);
 }
 
 static int compare_files(const struct object_file *left, const struct object_file *right)

@@ -2,7 +2,7 @@
 #ifndef TOOLS_SYMBOLS_OBJECT_H
 #define TOOLS_SYMBOLS_OBJECT_H
 
-#include "lib/text.h"
+#include "tools/lbrlab/symbols/names.h"
 
 struct object_file;
 
@@ -61,15 +61,13 @@ const char *source_line_name(struct source_line line);
  */
 const char *source_text(const struct source_line *line);
 
-/* C++ names come demangled. For NULL, "[unknown]". */
+/* Demangled, and of bounded length. For NULL, "[unknown]". */
 const char *symbol_name(const struct symbol *symbol);
 
-/* Whether `name` is what symbol_name gave as `shown`, with or without the return type and the parameters. */
-bool shown_name_matches(const char *shown, const char *name);
-/* By that, or by its linker name. False for NULL. */
+/* By its linker name, or as its author wrote it (shown_name_matches). False for NULL. */
 bool symbol_is_named(const struct symbol *symbol, const char *name);
 
-/* "main+0x1c", "libc.so.6+0x29d90", "0x7f3a10 in [harness]" or "0x7f3a10", safe to print. */
+/* "main+0x1c", "libc.so.6+0x29d90", "0x7f3a10 in [harness]" or "0x7f3a10". The name is a short_name. */
 const char *place_text(const struct place *place);
 
 /* Orders by path, then address; the same in every run. */

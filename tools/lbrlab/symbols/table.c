@@ -44,25 +44,26 @@ static void add_elf_symbol(struct symbol_table *table, const struct elf_file *fi
 {
     const unsigned type = GELF_ST_TYPE(symbol->st_info);
     const bool has_wanted_type = table->of_variables ? type == STT_OBJECT : type == STT_FUNC || type == STT_GNU_IFUNC;
+    const char *name = elf_strptr(file->elf, names, symbol->st_name);
     GElf_Shdr home;
 
+    /* Arm marks code and data with names such as $x. */
+    if (name == NULL || name[0] == '\0' || name[0] == '$')
+        return;
+    table->has_ada |= text_starts_with(name, "__gnat_");
+    table->has_fortran |= text_starts_with(name, "_gfortran_");
     if ((!has_wanted_type && type != STT_NOTYPE) || symbol->st_shndx >= SHN_LORESERVE ||
         (file->module_text != 0 && symbol->st_shndx != file->module_text) ||
         gelf_getshdr(elf_getscn(file->elf, symbol->st_shndx), &home) == NULL ||
         (home.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) != (table->of_variables ? SHF_ALLOC : SHF_ALLOC | SHF_EXECINSTR))
         return;
-
-    const char *name = elf_strptr(file->elf, names, symbol->st_name);
-
-    /* Arm marks code and data with names such as $x. */
-    if (name != NULL && name[0] != '\0' && name[0] != '$')
-        add_candidate(table, (struct symbol_candidate){
-                                 .start = symbol->st_value,
-                                 .size = symbol->st_size,
-                                 .limit = home.sh_addr + home.sh_size,
-                                 .name = name,
-                                 .binding = GELF_ST_BIND(symbol->st_info),
-                             });
+    add_candidate(table, (struct symbol_candidate){
+                             .start = symbol->st_value,
+                             .size = symbol->st_size,
+                             .limit = home.sh_addr + home.sh_size,
+                             .name = name,
+                             .binding = GELF_ST_BIND(symbol->st_info),
+                         });
 }
 
 bool symbol_table_add_elf(struct symbol_table *table, const struct elf_file *file, uint32_t section_type)

@@ -11,6 +11,7 @@ struct symbol_table {
     bool of_variables;
     const char *anchor; /* optional: a name whose address is wanted, even if it is only an alias */
     uint64_t anchor_address;
+    bool has_ada, has_fortran; /* the file calls or holds that language's run-time library */
     struct symbol_candidate *candidates;
     struct symbol *symbols;
     size_t count;

@@ -10,8 +10,8 @@
 #include "tools/lbrlab/common/numbers.h"
 #include "tools/lbrlab/common/safe_text.h"
 
-/* A longer cell, such as a template's name, pushes only its own row out of line. */
-enum { WIDEST_COLUMN = 48 };
+/* Room for a short_name and its offset. A longer cell pushes only its own row out of line. */
+enum { WIDEST_COLUMN = 80 };
 
 void grid_add_text(struct text_grid *grid, const char *title, const char *text)
 {
