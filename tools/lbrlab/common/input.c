@@ -57,16 +57,23 @@ static bool copy_stream(int from, int to, copy_check *check, struct error *error
     return true;
 }
 
-static int copy_to_nameless_file(int descriptor, copy_check *check, struct error *error)
+int input_make_nameless_file(void)
 {
     char *name = format_string("%s/lbrlab-XXXXXX", temporary_folder());
-    const int copy = mkostemp(name, O_CLOEXEC);
+    const int descriptor = mkostemp(name, O_CLOEXEC);
+
+    if (descriptor >= 0)
+        unlink(name);
+    free(name);
+    return descriptor;
+}
+
+static int copy_to_nameless_file(int descriptor, copy_check *check, struct error *error)
+{
+    const int copy = input_make_nameless_file();
 
     if (copy < 0)
         refuse_copy(error);
-    else
-        unlink(name);
-    free(name);
     if (copy < 0 || (copy_stream(descriptor, copy, check, error) && lseek(copy, 0, SEEK_SET) == 0))
         return copy;
     close(copy);
@@ -86,7 +93,7 @@ int input_open_seekable(const char *path, copy_check *check, struct error *error
     else if (S_ISREG(status.st_mode) && lseek(descriptor, 0, SEEK_CUR) == 0)
         return descriptor;
     else if (S_ISDIR(status.st_mode))
-        error_add(error, "it is a folder; what perf record --threads writes cannot be read");
+        error_add(error, "it is a folder, and not one that perf record --threads or --kcore wrote");
     else if (isatty(descriptor) || (!text_equal(path, "-") && !S_ISFIFO(status.st_mode)))
         error_add(error, "it is a terminal or a device, not a file or a pipe");
     else

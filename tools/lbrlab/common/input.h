@@ -16,4 +16,7 @@ int input_open_seekable(const char *path, copy_check *check, struct error *error
 /* Whether the input is compressed, given its first bytes. Such a file is not read; the error says how to unpack it. */
 bool input_is_compressed(const void *start, size_t size, struct error *error);
 
+/* An empty file in TMPDIR that goes away when it is closed; or -1, with errno set. */
+int input_make_nameless_file(void);
+
 #endif

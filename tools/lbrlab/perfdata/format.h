@@ -38,7 +38,10 @@ enum perf_feature {
     FEATURE_COMMAND_LINE = 11,
     FEATURE_EVENT_DESCRIPTION = 12,
     FEATURE_BRANCH_STACK = 15,
-    FEATURE_LIMIT,
+    FEATURE_LIMIT, /* of those that the writer knows */
+    FEATURE_FOLDER = 24,
+    FEATURE_CPU_CAPABILITIES = 28,
+    FEATURE_PMU_CAPABILITIES = 31,
 };
 
 /* The records that perf adds to the kernel's. */
@@ -47,15 +50,25 @@ enum perf_own_record {
     RECORD_TRACING_DATA = 66,
     RECORD_BUILD_ID = 67,
     RECORD_AUXTRACE = 71,
+    RECORD_AUXTRACE_ERROR = 72,
+    RECORD_EVENT_UPDATE = 78,
     RECORD_FEATURE = 80,
     RECORD_COMPRESSED = 81,
     RECORD_COMPRESSED_PADDED = 83,
+    LAST_OWN_RECORD = 86, /* SCHEDSTAT_DOMAIN */
 };
 
-/* Bits that are newer than some hosts' headers. */
+/* What is newer than some hosts' headers, or is perf's own. */
 enum {
+    LAST_KERNEL_RECORD = 22, /* CALLCHAIN_DEFERRED */
+    UPDATE_OF_NAME = 2,
+    AUX_FLAGS_OF_LOSS = PERF_AUX_FLAG_TRUNCATED | PERF_AUX_FLAG_PARTIAL | PERF_AUX_FLAG_COLLISION,
     FORMAT_LOST = 1 << 4,
     BRANCH_HARDWARE_INDEX = 1 << 17,
+    BRANCH_PRIVILEGE = 1 << 18,
+    BRANCH_COUNTERS = 1 << 19,
+    BRANCH_FIRST_UNKNOWN = 1 << 20,
+    MISC_LOST_TO_FILTER = 1 << 15,
     MISC_MAPPING_BUILD_ID = 1 << 14,
     MISC_BUILD_ID_HAS_SIZE = 1 << 15,
 };
@@ -65,6 +78,9 @@ struct __attribute__((packed, may_alias)) perf_entry {
     uint64_t from, to, flags;
 };
 
+/* A record of a perf.data has at most 64 KiB. */
+enum { PERF_MAX_ENTRIES = UINT16_MAX / sizeof(struct perf_entry) };
+
 enum perf_entry_flag {
     ENTRY_MISPREDICTED = 1 << 0,
     ENTRY_PREDICTED = 1 << 1,
@@ -72,9 +88,14 @@ enum perf_entry_flag {
     ENTRY_ABORTED = 1 << 3,
     ENTRY_CYCLES_SHIFT = 4,
     ENTRY_TYPE_SHIFT = 20,
+    ENTRY_SPECULATION_MASK = 3 << 24,
+    ENTRY_WRONG_PATH = 1 << 24, /* a value of that field, which AMD's LBR fills */
     ENTRY_NEW_TYPE_SHIFT = 26,
     ENTRY_TYPE_MASK = 15,
 };
+
+/* perf sets it in the stacks that it makes from Arm's SPE. */
+#define ENTRY_NOT_TAKEN (UINT64_C(1) << 33)
 
 /* Up to LBRLAB_IRQ, the other types are our classes. */
 enum perf_entry_type {

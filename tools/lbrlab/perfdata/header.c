@@ -3,22 +3,20 @@
 #include <fnmatch.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
+#include "lib/lbr/layout.h"
 #include "tools/lbrlab/common/array.h"
 
 enum {
     MAX_ATTRIBUTE_SIZE = 4096,
-    MAX_SECTION_SIZE = 8 << 20,
-    MAX_IDS = 1 << 20,
+    MAX_SECTION_SIZE = 256 << 20,
 };
 
 static const uint64_t USED_FEATURES = 1 << FEATURE_BUILD_IDS | 1 << FEATURE_ARCH | 1 << FEATURE_CPU_DESCRIPTION |
-                                      1 << FEATURE_CPUID | 1 << FEATURE_EVENT_DESCRIPTION;
-
-struct event_id {
-    uint64_t id, attribute;
-};
+                                      1 << FEATURE_CPUID | 1 << FEATURE_EVENT_DESCRIPTION |
+                                      1 << FEATURE_CPU_CAPABILITIES | UINT64_C(1) << FEATURE_PMU_CAPABILITIES;
 
 /* The others are a big-endian file's, and that of the first version. */
 bool is_perf_data(int descriptor)
@@ -29,13 +27,6 @@ bool is_perf_data(int descriptor)
            (text_equal(magic, PERF_MAGIC) || text_equal(magic, "2ELIFREP") || text_equal(magic, "PERFFILE"));
 }
 
-uint32_t perf_attribute_of_id(const struct perf_file *file, uint64_t id)
-{
-    const struct event_id *found = key_map_find(&file->attribute_of_id, &id);
-
-    return found != NULL ? (uint32_t)found->attribute : 0;
-}
-
 /* An attribute of any age will do: fields that it lacks are zero, and newer ones do not matter here. */
 static void add_attribute(struct perf_file *file, const void *bytes, size_t size, struct byte_cursor ids)
 {
@@ -43,13 +34,10 @@ static void add_attribute(struct perf_file *file, const void *bytes, size_t size
 
     memcpy(&raw, bytes, size < sizeof raw ? size : sizeof raw);
     file->untimed |= !raw.sample_id_all || !(raw.sample_type & PERF_SAMPLE_TIME);
-    if (file->attribute_count == 0)
-        file->attribute_of_id = KEY_MAP(struct event_id, sizeof(uint64_t));
-    while (ids.left >= sizeof(uint64_t) && file->attribute_of_id.count < MAX_IDS) {
-        const uint64_t id = cursor_u64(&ids);
-        struct event_id *entry = key_map_get(&file->attribute_of_id, &id, NULL);
+    while (ids.left >= sizeof(uint64_t)) {
+        struct perf_counter *counter = key_map_get(&file->counters, &(uint64_t){cursor_u64(&ids)}, NULL);
 
-        entry->attribute = file->attribute_count;
+        counter->attribute = file->attribute_count;
     }
     APPEND(file->attributes, file->attribute_count,
            (struct perf_attribute){
@@ -60,6 +48,9 @@ static void add_attribute(struct perf_file *file, const void *bytes, size_t size
                .read_format = raw.read_format,
                .branch_sample_type = raw.branch_sample_type,
                .period = raw.freq ? 1 : raw.sample_period,
+               .excludes_user = raw.exclude_user,
+               .excludes_kernel = raw.exclude_kernel,
+               .overwrites = raw.write_backward,
            });
 }
 
@@ -79,6 +70,7 @@ static bool read_attributes(struct perf_file *file, const struct perf_file_heade
     const uint64_t entry_size = header->attribute_entry_size;
     uint8_t entry[MAX_ATTRIBUTE_SIZE];
     struct perf_section ids;
+    uint64_t room_for_ids = file->file_size;
 
     if (entry_size < PERF_ATTR_SIZE_VER0 + sizeof ids || entry_size > sizeof entry)
         return error_add(error, "its header is damaged: an event's description cannot have %lu bytes", entry_size);
@@ -90,6 +82,9 @@ static bool read_attributes(struct perf_file *file, const struct perf_file_heade
         if (perf_read_at(file, header->attributes.offset + i * entry_size, entry, entry_size) != entry_size)
             return error_add(error, "it is cut off inside its header");
         memcpy(&ids, entry + entry_size - sizeof ids, sizeof ids);
+        if (ids.size > room_for_ids)
+            return error_add(error, "its header is damaged: its events have more ids than it has room for");
+        room_for_ids -= ids.size;
 
         uint8_t *bytes = read_section(file, ids, &cursor);
 
@@ -127,6 +122,10 @@ static void find_data(struct perf_file *file, const struct perf_file_header *hea
 bool perf_read_header(struct perf_file *file, struct error *error)
 {
     struct perf_file_header header = {0};
+    struct stat status;
+
+    file->file_size = fstat(file->input.descriptor, &status) == 0 ? (uint64_t)status.st_size : 0;
+
     const size_t size = perf_read_at(file, 0, &header, sizeof header);
 
     if (memcmp(header.magic, PERF_MAGIC, sizeof header.magic) != 0)
@@ -139,11 +138,12 @@ bool perf_read_header(struct perf_file *file, struct error *error)
     }
     if (size < sizeof header)
         return error_add(error, "it is cut off inside its header");
+    file->has_parts = header.features[0] >> FEATURE_FOLDER & 1;
     find_data(file, &header);
     return read_attributes(file, &header, error);
 }
 
-static void take_build_id(struct perf_record *record, const struct perf_visitor *visitor)
+static void take_build_id(struct perf_file *file, struct perf_record *record, const struct perf_visitor *visitor)
 {
     const unsigned mode = record->misc & PERF_RECORD_MISC_CPUMODE_MASK;
     struct perf_change change = {.kind = CHANGE_BUILD_ID, .in_kernel = mode == PERF_RECORD_MISC_KERNEL};
@@ -156,11 +156,11 @@ static void take_build_id(struct perf_record *record, const struct perf_visitor 
     if (record->misc & MISC_BUILD_ID_HAS_SIZE && size < sizeof change.build_id)
         memset(change.build_id + size, 0, sizeof change.build_id - size);
     change.path = cursor_string(&record->body);
-    if (!record->body.overrun && mode < PERF_RECORD_MISC_GUEST_KERNEL)
+    if (!record->body.overrun && mode < PERF_RECORD_MISC_GUEST_KERNEL && perf_admit_change(file, &change))
         visitor->change(visitor->context, &change);
 }
 
-static void take_build_ids(struct byte_cursor *cursor, const struct perf_visitor *visitor)
+static void take_build_ids(struct perf_file *file, struct byte_cursor *cursor, const struct perf_visitor *visitor)
 {
     for (struct perf_event_header header; cursor->left > 0;) {
         cursor_copy(cursor, &header, sizeof header);
@@ -170,6 +170,7 @@ static void take_build_ids(struct byte_cursor *cursor, const struct perf_visitor
 
         if (body != NULL)
             take_build_id(
+                file,
                 &(struct perf_record){.type = header.type, .misc = header.misc, .body = {.next = body, .left = size}},
                 visitor);
     }
@@ -201,24 +202,65 @@ static void take_event_names(struct perf_file *file, struct byte_cursor *cursor)
     }
 }
 
-static void take_vendor(struct perf_file *file, uint64_t feature, struct byte_cursor *cursor)
+static void take_architecture(struct perf_file *file, struct byte_cursor *cursor)
 {
     char name[PERF_NAME_SIZE] = "";
 
     take_name(cursor, name);
-    if (feature == FEATURE_ARCH && !text_starts_with(name, "x86") && fnmatch("i?86", name, 0) != 0)
+    if (!text_starts_with(name, "x86") && fnmatch("i?86", name, 0) != 0)
         file->vendor = VENDOR_OTHER;
-    if (feature == FEATURE_CPUID && (text_starts_with(name, "AuthenticAMD") || text_starts_with(name, "HygonGenuine")))
+}
+
+/* "GenuineIntel,6,85,4", in decimal. */
+static void take_cpuid(struct perf_file *file, struct byte_cursor *cursor)
+{
+    static const char family_6[] = "GenuineIntel,6,";
+    char name[PERF_NAME_SIZE] = "";
+
+    take_name(cursor, name);
+    if (text_starts_with(name, "AuthenticAMD") || text_starts_with(name, "HygonGenuine"))
         file->vendor = VENDOR_AMD;
+    if (text_starts_with(name, family_6))
+        file->layout = layout_by_model((uint32_t)strtoul(name + strlen(family_6), NULL, 10));
+    if (file->layout != NULL)
+        file->depth = file->layout->depth;
+}
+
+/* The files in one PMU's folder "caps" in sysfs. */
+static void take_capabilities(struct perf_file *file, struct byte_cursor *cursor)
+{
+    for (uint32_t count = cursor_u32(cursor); count > 0 && !cursor->overrun; count--) {
+        char name[PERF_NAME_SIZE] = "", value[PERF_NAME_SIZE] = "";
+
+        take_name(cursor, name);
+        take_name(cursor, value);
+        if (text_equal(name, "branches"))
+            file->depth = (uint32_t)strtoul(value, NULL, 10);
+    }
+}
+
+/* Those of the PMUs that are not called "cpu", as on a hybrid CPU. */
+static void take_other_capabilities(struct perf_file *file, struct byte_cursor *cursor)
+{
+    for (uint32_t count = cursor_u32(cursor); count > 0 && !cursor->overrun; count--) {
+        take_capabilities(file, cursor);
+        cursor_skip(cursor, cursor_u32(cursor), 1); /* the PMU's name */
+    }
 }
 
 static void take_feature(struct perf_file *file, uint64_t feature, struct byte_cursor *cursor,
                          const struct perf_visitor *visitor)
 {
     if (feature == FEATURE_BUILD_IDS)
-        take_build_ids(cursor, visitor);
-    else if (feature == FEATURE_ARCH || feature == FEATURE_CPUID)
-        take_vendor(file, feature, cursor);
+        take_build_ids(file, cursor, visitor);
+    else if (feature == FEATURE_ARCH)
+        take_architecture(file, cursor);
+    else if (feature == FEATURE_CPUID)
+        take_cpuid(file, cursor);
+    else if (feature == FEATURE_CPU_CAPABILITIES)
+        take_capabilities(file, cursor);
+    else if (feature == FEATURE_PMU_CAPABILITIES)
+        take_other_capabilities(file, cursor);
     else if (feature == FEATURE_CPU_DESCRIPTION)
         take_name(cursor, file->cpu);
     else if (feature == FEATURE_EVENT_DESCRIPTION)
@@ -256,18 +298,38 @@ static void take_attribute(struct perf_file *file, struct byte_cursor *body)
     const uint32_t size = (uint32_t)(cursor_u64(&start) >> 32);
     const void *bytes = cursor_skip(body, size, 1);
 
-    if (bytes != NULL && size >= PERF_ATTR_SIZE_VER0 && file->attribute_count < PERF_MAX_EVENTS)
+    if (file->attribute_count == PERF_MAX_EVENTS)
+        file->excess = intern_format("it has more than %d events", PERF_MAX_EVENTS);
+    else if (file->counters.count > file->file_size)
+        file->excess = "its events have more ids than it has bytes";
+    else if (bytes != NULL && size >= PERF_ATTR_SIZE_VER0)
         add_attribute(file, bytes, size, *body);
     else
-        file->malformed++;
+        body->overrun = true;
 }
 
-void perf_take_header_record(struct perf_file *file, struct perf_record *record, const struct perf_visitor *visitor)
+static void take_event_update(struct perf_file *file, struct byte_cursor *body)
 {
+    const uint64_t what = cursor_u64(body), id = cursor_u64(body);
+    const struct perf_counter *counter = key_map_find(&file->counters, &id);
+
+    if (what == UPDATE_OF_NAME && counter != NULL)
+        file->attributes[counter->attribute].event.name = intern_format("%.*s", PERF_NAME_SIZE, cursor_string(body));
+}
+
+bool perf_take_header_record(struct perf_file *file, struct perf_record *record, const struct perf_visitor *visitor)
+{
+    struct byte_cursor body = record->body;
+
     if (record->type == RECORD_ATTRIBUTE && file->is_pipe)
         take_attribute(file, &record->body);
     else if (record->type == RECORD_BUILD_ID)
-        take_build_id(record, visitor);
+        take_build_id(file, record, visitor);
     else if (record->type == RECORD_FEATURE)
-        take_feature(file, cursor_u64(&record->body), &record->body, visitor);
+        take_feature(file, cursor_u64(&body), &body, visitor);
+    else if (record->type == RECORD_EVENT_UPDATE)
+        take_event_update(file, &record->body);
+    else
+        return false;
+    return true;
 }

@@ -9,10 +9,7 @@ bool perf_read_header(struct perf_file *file, struct error *error);
 /* After the data, since which event matters is known only then. */
 void perf_read_features(struct perf_file *file, const struct perf_visitor *visitor);
 
-/* Takes the records that stand for the header in a pipe, and ignores others. */
-void perf_take_header_record(struct perf_file *file, struct perf_record *record, const struct perf_visitor *visitor);
-
-/* The index of the attribute that has this id, or else 0. */
-uint32_t perf_attribute_of_id(const struct perf_file *file, uint64_t id);
+/* Takes the records that stand for the header in a pipe. False for any other. */
+bool perf_take_header_record(struct perf_file *file, struct perf_record *record, const struct perf_visitor *visitor);
 
 #endif

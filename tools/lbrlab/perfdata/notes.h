@@ -8,4 +8,7 @@
 /* After the survey. Each is a sentence without its full stop, and is safe to print. */
 void perf_list_notes(const struct perf_file *file, struct strings *notes);
 
+/* Says why the survey found no entry, and returns false. */
+bool perf_explain_no_stacks(const struct perf_file *file, struct error *error);
+
 #endif

@@ -1,9 +1,11 @@
 #include "tools/lbrlab/perfdata/records.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
 
@@ -17,11 +19,25 @@ enum {
     RECORDS_AHEAD = 8,
 };
 
+/* Each limit is an allowance, and so much for each byte of the file. docs/recordings.md states them. */
+enum {
+    UNPACKED_ALLOWANCE = 64 << 20,
+    UNPACKED_PER_BYTE = 1000,
+    CHANGE_COST = 256, /* roughly the memory that one takes, besides its path */
+    KEPT_ALLOWANCE = 65536 * CHANGE_COST,
+    KEPT_PER_BYTE = CHANGE_COST,
+};
+
 struct record_reader {
     struct perf_file *file;
     perf_record_taker *take;
     void *context;
-    uint64_t position; /* of the record in hand */
+    const struct perf_visitor *visitor;
+    uint64_t done, unpacked_in_all; /* over the file and its parts */
+    /* Of the one in hand: */
+    const char *name;
+    int descriptor;
+    uint64_t position, end;
     bool failed;
     ZSTD_DStream *unpacker;
     uint8_t *unpacked;
@@ -30,7 +46,7 @@ struct record_reader {
 
 size_t perf_read_at(const struct perf_file *file, uint64_t offset, void *bytes, size_t size)
 {
-    const ssize_t count = offset <= file->file_size ? pread(file->descriptor, bytes, size, (off_t)offset) : 0;
+    const ssize_t count = offset <= file->file_size ? pread(file->input.descriptor, bytes, size, (off_t)offset) : 0;
 
     return count > 0 ? (size_t)count : 0;
 }
@@ -47,9 +63,18 @@ void perf_note_damage(struct perf_file *file, const char *format, ...)
     va_end(arguments);
 }
 
+bool perf_admit_change(struct perf_file *file, const struct perf_change *change)
+{
+    file->kept_bytes += CHANGE_COST + (change->path != NULL ? 2 * strlen(change->path) : 0);
+    if (file->kept_bytes > KEPT_ALLOWANCE + KEPT_PER_BYTE * file->total_size)
+        file->excess = "it unpacks to more mappings and threads than the limit, which is about 65536 and one for each "
+                       "byte of the file";
+    return file->excess == NULL;
+}
+
 static void fail(struct record_reader *reader, const char *cause)
 {
-    perf_note_damage(reader->file, "it is damaged at byte %lu (%s)", reader->position, cause);
+    perf_note_damage(reader->file, "%s is damaged at byte %lu (%s)", reader->name, reader->position, cause);
     reader->failed = true;
 }
 
@@ -58,7 +83,7 @@ static size_t frame_record(struct record_reader *reader, const uint8_t *bytes, s
 {
     struct perf_event_header header;
 
-    if (size < sizeof header || reader->failed)
+    if (size < sizeof header || reader->failed || reader->file->excess != NULL)
         return 0;
     memcpy(&header, bytes, sizeof header);
     if (header.size < sizeof header)
@@ -81,11 +106,9 @@ static void unpack(struct record_reader *reader, struct perf_record *packed)
 
     if (packed->body.overrun)
         fail(reader, "compressed data is longer than its record");
-    if (reader->unpacker == NULL) {
+    if (reader->unpacker == NULL)
         reader->unpacker = must_have(ZSTD_createDStream());
-        reader->unpacked = allocate(CHUNK_SIZE, 1);
-    }
-    for (bool more = true; more && !reader->failed;) {
+    for (bool more = true; more && !reader->failed && reader->file->excess == NULL;) {
         ZSTD_outBuffer output = {.dst = reader->unpacked, .size = CHUNK_SIZE, .pos = reader->unpacked_size};
         const size_t result = ZSTD_decompressStream(reader->unpacker, &output, &input);
         struct perf_record record;
@@ -97,6 +120,9 @@ static void unpack(struct record_reader *reader, struct perf_record *packed)
             reader->take(reader->context, &record);
             used += length;
         }
+        reader->unpacked_in_all += used;
+        if (reader->unpacked_in_all > UNPACKED_ALLOWANCE + UNPACKED_PER_BYTE * reader->file->total_size)
+            reader->file->excess = "it unpacks to more than the limit, which is 64 MiB and 1000 times its own size";
         reader->unpacked_size = output.pos - used;
         memmove(reader->unpacked, reader->unpacked + used, reader->unpacked_size);
         more = input.pos < input.size || output.pos == output.size;
@@ -110,6 +136,7 @@ static uint64_t take_record(struct record_reader *reader, struct perf_record *re
     case RECORD_TRACING_DATA:
         return cursor_u32(&record->body);
     case RECORD_AUXTRACE:
+        reader->take(reader->context, &(struct perf_record){.type = record->type});
         return cursor_u64(&record->body);
     case RECORD_COMPRESSED:
     case RECORD_COMPRESSED_PADDED:
@@ -135,7 +162,7 @@ static bool take_chunk(struct record_reader *reader, const uint8_t *chunk, size_
         const uint64_t trailer = take_record(reader, &record);
 
         used += length;
-        if (trailer > reader->file->data_end - reader->position - length)
+        if (trailer > reader->end - reader->position - length)
             return false;
         reader->position += length + trailer;
         if (trailer > 0)
@@ -148,12 +175,13 @@ static bool take_chunk(struct record_reader *reader, const uint8_t *chunk, size_
 static bool take_window(struct record_reader *reader)
 {
     const uint64_t start = reader->position / WINDOW_ALIGNMENT * WINDOW_ALIGNMENT;
-    const size_t skipped = reader->position - start, left = reader->file->data_end - start;
+    const size_t skipped = reader->position - start, left = reader->end - start;
     const size_t size = left < WINDOW_SIZE ? left : WINDOW_SIZE;
-    uint8_t *window = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, reader->file->descriptor, (off_t)start);
+    uint8_t *window = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, reader->descriptor, (off_t)start);
 
     if (window == MAP_FAILED) {
-        perf_note_damage(reader->file, "it cannot be read from byte %lu (%s)", reader->position, strerror(errno));
+        perf_note_damage(reader->file, "%s cannot be read from byte %lu (%s)", reader->name, reader->position,
+                         strerror(errno));
         return false;
     }
 
@@ -163,15 +191,51 @@ static bool take_window(struct record_reader *reader)
     return took_any && !reader->failed;
 }
 
+/* The file and each of its parts are compressed apart. */
+static void take_span(struct record_reader *reader, uint64_t start, uint64_t end)
+{
+    reader->position = start;
+    reader->end = end;
+    reader->failed = false;
+    reader->unpacked_size = 0;
+    while (reader->position < end && take_window(reader))
+        reader->visitor->progress(reader->visitor->context, reader->done + reader->position, reader->file->total_size);
+    if (reader->position < end || reader->unpacked_size > 0)
+        perf_note_damage(reader->file, "%s is cut off inside the record at byte %lu", reader->name, reader->position);
+    reader->done += end;
+    ZSTD_freeDStream(reader->unpacker);
+    reader->unpacker = NULL;
+}
+
+static void take_part(struct record_reader *reader, const char *path)
+{
+    struct stat status;
+
+    reader->name = basename(path);
+    reader->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (reader->descriptor >= 0 && fstat(reader->descriptor, &status) == 0)
+        take_span(reader, 0, (uint64_t)status.st_size);
+    else
+        perf_note_damage(reader->file, "%s cannot be read (%s)", reader->name, strerror(errno));
+    if (reader->descriptor >= 0)
+        close(reader->descriptor);
+}
+
 void perf_read_records(struct perf_file *file, const struct perf_visitor *visitor, perf_record_taker *take,
                        void *context)
 {
-    struct record_reader reader = {.file = file, .take = take, .context = context, .position = file->data_start};
+    struct record_reader reader = {
+        .file = file,
+        .take = take,
+        .context = context,
+        .visitor = visitor,
+        .name = "it",
+        .descriptor = file->input.descriptor,
+        .unpacked = allocate(CHUNK_SIZE, 1),
+    };
 
-    while (reader.position < file->data_end && take_window(&reader))
-        visitor->progress(visitor->context, reader.position, file->data_end);
-    if (reader.position < file->data_end || reader.unpacked_size > 0)
-        perf_note_damage(file, "it is cut off inside the record at byte %lu", reader.position);
-    ZSTD_freeDStream(reader.unpacker);
+    take_span(&reader, file->data_start, file->data_end);
+    for (size_t i = 0; i < file->parts.count; i++)
+        take_part(&reader, file->parts.items[i]);
     free(reader.unpacked);
 }

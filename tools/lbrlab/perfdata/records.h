@@ -13,12 +13,19 @@ struct perf_record {
 
 typedef void perf_record_taker(void *context, struct perf_record *record);
 
-/* Stops at the first damage, and puts the cause in the file's `damage` unless that has one. */
+/* Reads the file, then its parts. Each stops at its first damage, of which perf_note_damage is told. */
 void perf_read_records(struct perf_file *file, const struct perf_visitor *visitor, perf_record_taker *take,
                        void *context);
 
 /* Returns how many bytes there were; fewer than `size` only at the end of the file or after an error. */
 size_t perf_read_at(const struct perf_file *file, uint64_t offset, void *bytes, size_t size);
+
+/*
+ * Whether there is room to keep the change. Changes are held in memory, and a few compressed bytes can stand for
+ * millions of them, so their room is in proportion to the file's size. If it runs out, `excess` is set and reading
+ * stops.
+ */
+bool perf_admit_change(struct perf_file *file, const struct perf_change *change);
 
 /* Keeps the first cause. */
 void perf_note_damage(struct perf_file *file, const char *format, ...) PRINTF_LIKE(2, 3);

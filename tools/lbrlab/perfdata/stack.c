@@ -49,6 +49,7 @@ void convert_sample(struct converted_sample *converted, const struct sample_sess
         .pid = pid_of_bench(bench),
         .tid = pid_of_bench(bench),
         .cpu = PERF_NO_CPU,
+        .copies = 1,
         .count = sample->count,
         .entries = converted->entries,
         .classes = converted->classes,

@@ -14,7 +14,8 @@ struct perf_stack {
     uint32_t cpu;    /* or PERF_NO_CPU */
     uint32_t event;  /* of a perf.data: the index of its attribute */
     uint32_t repeat; /* of a log: its number among those that are read, from 0 */
-    bool truncated;  /* a call stack that may have lost its outermost calls */
+    uint32_t copies; /* how often perf shows it: once for each counter that it reads and that has moved */
+    uint64_t number; /* of a perf.data: how many stacks come before it in the file */
     size_t count;
     const struct perf_entry *entries; /* newest first */
     const enum lbrlab_class

@@ -16,6 +16,7 @@
 
 #include "tools/lbrlab/common/input.h"
 #include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/perfdata/parts.h"
 #include "tools/lbrlab/profile/counting.h"
 #include "tools/lbrlab/profile/doubled.h"
 #include "tools/lbrlab/profile/fit.h"
@@ -47,7 +48,7 @@ static bool check_size(int copy, uint64_t size, struct error *error)
 
 int recording_open_input(const char *path, struct error *error)
 {
-    return input_open_seekable(path, check_size, error);
+    return input_open_seekable(perf_main_file(path), check_size, error);
 }
 
 struct recording *recording_new(const struct recording_options *options)
@@ -272,7 +273,7 @@ static void clean_stack(void *context, const struct perf_stack *stack)
 void recording_visit_stacks(struct recording *recording, const struct stack_receiver *receiver, bool with_progress)
 {
     const struct stack_receiver cleaner = {.stack = clean_stack, .context = recording};
-    struct time_order order = {.receiver = &cleaner};
+    struct time_order order = {.file = &recording->source.perf, .receiver = &cleaner};
     const struct stack_receiver sorter = {.stack = time_order_take, .context = &order};
 
     recording->receiver = receiver;

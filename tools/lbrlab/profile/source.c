@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tools/lbrlab/common/safe_text.h"
+#include "tools/lbrlab/perfdata/parts.h"
 
 struct source_pass {
     struct stack_source *source;
@@ -45,11 +46,14 @@ static bool read_perf_data(struct stack_source *source, int descriptor, const st
     struct source_pass pass = {.source = source, .activity = "scanning"};
     const struct perf_visitor visitor = {
         .stacks = *survey, .change = take_change, .progress = take_progress, .context = &pass};
-    const bool usable = perf_file_survey(&source->perf, descriptor, &visitor, error);
+    const struct perf_input input = {.path = source->facts.path, .descriptor = descriptor, .raw = source->facts.raw};
+    const bool usable = perf_file_survey(&source->perf, input, &visitor, error);
 
     take_progress(&pass, 1, 1);
     if (!usable)
         return false;
+    if (source->store.kallsyms == NULL)
+        source->store.kallsyms = perf_saved_kallsyms(input.path);
     source->facts.filter = source->perf.attributes[source->perf.stack_event].event.filter;
     source->facts.event = safe_text(source->perf.attributes[source->perf.stack_event].event.name);
     source->facts.cpu = safe_text(source->perf.cpu);

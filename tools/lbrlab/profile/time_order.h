@@ -1,15 +1,21 @@
-/* Puts stacks in order of time, as far as a window of fixed size allows. */
+/*
+ * Puts the stacks of a perf.data in order of time. perf writes the buffer of one CPU after that of another, so a stack
+ * is held until the survey shows that no earlier one is still to come. Past an allowance of memory, the entries wait in
+ * a nameless file.
+ */
 #ifndef TOOLS_PROFILE_TIME_ORDER_H
 #define TOOLS_PROFILE_TIME_ORDER_H
 
-#include "tools/lbrlab/perfdata/stack.h"
+#include "tools/lbrlab/perfdata/file.h"
 
-/* Zero it, and set `receiver`. */
+/* Zero it, and set `file` and `receiver`. */
 struct time_order {
+    struct perf_file *file;
     const struct stack_receiver *receiver;
-    struct held_stack **heap; /* a binary heap, with the earliest first */
-    size_t count, bytes;
-    uint64_t arrivals;
+    struct held_stack *heap; /* a binary heap, with the earliest first */
+    size_t count;
+    size_t bytes;                /* of the entries in memory */
+    struct spill_file *overflow; /* made when first needed */
 };
 
 /* A stack_receiver's function, whose context is a time_order. */

@@ -7,12 +7,28 @@
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/terminal/print_json.h"
 
+struct script {
+    struct stack_receiver writer;
+    bool raw;
+};
+
+static void write_stack(void *context, const struct perf_stack *stack)
+{
+    const struct script *script = context;
+
+    for (uint32_t copies = script->raw ? stack->copies : 1; copies > 0; copies--)
+        script->writer.stack(script->writer.context, stack);
+}
+
 static int print_stacks(struct view *view)
 {
     struct recording *recording = view_open(view);
     struct script_writer *writer = allocate(1, sizeof *writer);
-    const struct stack_receiver receiver = {.stack = view->json ? write_stack_as_json : write_stack_as_text,
-                                            .context = writer};
+    struct script script = {
+        .writer = {.stack = view->json ? write_stack_as_json : write_stack_as_text, .context = writer},
+        .raw = view->reading.raw,
+    };
+    const struct stack_receiver receiver = {.stack = write_stack, .context = &script};
     /* Progress would be mixed into text that goes to the terminal, or to a pager on it. */
     const bool goes_to_file = !isatty(STDOUT_FILENO) && lseek(STDOUT_FILENO, 0, SEEK_CUR) >= 0;
 
