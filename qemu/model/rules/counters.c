@@ -177,9 +177,12 @@ static struct pmi_progress advance_pmi(struct state *state, bool wanted)
 
 struct pmi_progress rule_count(struct state *state, const struct model_step *step, const struct outcome *outcome)
 {
+    uint64_t running = rule_running_counters(state);
     bool wants_pmi = false;
 
-    for (uint64_t running = rule_running_counters(state); running != 0; running &= running - 1)
+    if (running == 0)
+        state->pmu.uncounted_cycles = 0;
+    for (; running != 0; running &= running - 1)
         wants_pmi |= count(state, (unsigned)__builtin_ctzll(running), step, outcome);
     return advance_pmi(state, wants_pmi);
 }

@@ -24,7 +24,7 @@ bool rule_is_recording(const struct state *state)
 /* The first record counts its cycles from here. What it really holds is open. */
 void rule_start_recording(struct state *state)
 {
-    state->lbr.last_record_cycle = state->cycle;
+    state->lbr.last_record_cycle = state->cycle + state->recovery;
 }
 
 void rule_clear_enable(struct state *state)

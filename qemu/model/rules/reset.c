@@ -4,8 +4,14 @@
 /* Synthetic, like all of the model's timing. */
 enum { MOST_PMI_SKID = 8, MOST_IPI_DELAY = 8 };
 
+/* The architectural events that the model counts: both kinds of cycles, instructions, branches, mispredicts, inserts.
+ */
+#define COUNTED_EVENTS UINT32_C(0x1067)
+
 void rule_complete(struct cpu *cpu)
 {
+    /* In leaf 0xA, EAX says how many events EBX lists, and a set bit there withdraws one. */
+    cpu->perfmon_leaf.ebx |= (uint32_t)(BIT(cpu->perfmon_leaf.eax >> 24) - 1) & ~COUNTED_EVENTS;
     if (cpu->vendor == NULL)
         cpu->vendor = "GenuineIntel";
     /* The model owns up to being one, as a hypervisor does. */

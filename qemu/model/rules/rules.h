@@ -25,7 +25,7 @@ void rule_cpuid(const struct state *state, uint32_t leaf, uint32_t subleaf, stru
 
 /* What a step came to, for its record and for the counters. */
 struct outcome {
-    unsigned cycles;
+    unsigned cycles; /* to be counted */
     bool mispredicted;
     bool inserted; /* into the stack */
 };

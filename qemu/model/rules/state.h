@@ -95,6 +95,7 @@ struct pmu {
     uint64_t fixed_control, global_control, global_status;
     uint64_t offcore_response[2], load_latency, front_end;
     uint8_t logged[LOGGED_COUNTERS]; /* events since the last record */
+    unsigned uncounted_cycles;       /* that the next instruction brings with it */
     bool pmi_under_way;              /* requested, and not yet delivered */
     unsigned skid_left;
 };
@@ -127,6 +128,7 @@ struct state {
     struct predictor predictor;
     uint64_t random;
     uint64_t cycle;
+    unsigned recovery; /* cycles for which the next step waits, after a mispredict */
     uint64_t smi_count;
     uint64_t xss;     /* IA32_XSS */
     unsigned signals; /* a bit for each model_signal that is due */

@@ -56,15 +56,20 @@ static bool mispredicts(struct predictor *predictor, const struct model_step *st
     }
 }
 
+/*
+ * A mispredicted branch retires on time, and what follows it is late. So the cost shows in the next record, as it does
+ * in recordings from real CPUs. A counter learns of any delay with the next instruction.
+ */
 struct outcome rule_execute(struct state *state, const struct model_step *step)
 {
-    struct outcome outcome = {.cycles = 1, .mispredicted = mispredicts(&state->predictor, step)};
+    const unsigned own_cycles = is_among(step->kind, NEAR_KINDS) ? 1 : 1 + FAR_CYCLES;
+    struct outcome outcome = {.mispredicted = mispredicts(&state->predictor, step)};
 
-    if (!is_among(step->kind, NEAR_KINDS))
-        outcome.cycles += FAR_CYCLES;
-    if (outcome.mispredicted)
-        outcome.cycles += MISPREDICT_CYCLES;
-    state->cycle += outcome.cycles;
+    state->cycle += state->recovery + own_cycles;
+    state->recovery = outcome.mispredicted ? MISPREDICT_CYCLES : 0;
+    if (is_among(step->kind, INSTRUCTIONS))
+        outcome.cycles = state->pmu.uncounted_cycles + 1;
+    state->pmu.uncounted_cycles += own_cycles + state->recovery - outcome.cycles;
     return outcome;
 }
 

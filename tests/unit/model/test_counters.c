@@ -100,6 +100,25 @@ TEST(events_count_what_they_name)
     }
 }
 
+TEST(cpuid_offers_just_the_events_that_count)
+{
+    /* In the order of their bits in EBX of leaf 0xA. */
+    static const uint16_t events[] = {0x003C, 0x00C0, 0x013C, 0x4F2E, 0x412E, 0x00C4, 0x00C5,
+                                      0x01A4, 0x02A4, 0x0073, 0x019C, 0x02C2, 0x01E4};
+    static const char *const names[] = {"knl", "haswell", "ice-lake", "lunar-lake"};
+
+    for (size_t name = 0; name < COUNT(names); name++) {
+        power_on(names[name], NULL);
+        for (uint32_t bit = 0; bit < cpuid(0xA).eax >> 24; bit++) {
+            write_faults(ARCH_CTL, ARCH_EVERYTHING);
+            wrmsr(PMC, 0);
+            wrmsr(EVENT_SELECT, BIT(22) | BIT(17) | events[bit]);
+            retire(MODEL_IND_JMP, 0x100, 0x200 + bit);
+            assert_int_equal(rdmsr(PMC) != 0, !(cpuid(0xA).ebx >> bit & 1));
+        }
+    }
+}
+
 TEST(the_firmwares_counter_runs_unwatched)
 {
     power_on("haswell", "busy-counter");

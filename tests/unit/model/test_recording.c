@@ -202,6 +202,17 @@ TEST(a_steady_branch_is_learnt_and_a_surprise_is_not)
     assert_true(rdmsr(INFO + 9) & BIT(63));
 }
 
+TEST(a_mispredict_lengthens_the_next_record)
+{
+    start("skylake", 0);
+    retire(MODEL_IND_JMP, 0x100, 0x200);
+    retire(MODEL_REL_JMP, 0x200, 0x300);
+    retire(MODEL_REL_JMP, 0x300, 0x400);
+    assert_int_equal(rdmsr(INFO + 1), BIT(63) | 1);
+    assert_int_equal(rdmsr(INFO + 2), 15);
+    assert_int_equal(rdmsr(INFO + 3), 1);
+}
+
 TEST(cycle_counts_saturate)
 {
     start("skylake", 0);
