@@ -11,7 +11,7 @@ PKG_CONFIG ?= pkg-config
 
 COMPILER_PACKAGES := $(if $(findstring clang,$(CC)),clang,gcc) libc binutils awk diffutils
 IMAGE_PACKAGES := $(COMPILER_PACKAGES) gnu-efi nasm $(if $(value EVENTS),jansson pkgconf)
-TOOL_PACKAGES := $(COMPILER_PACKAGES) pkgconf zydis jansson libelf libdw libiberty liblzma zlib zstd
+TOOL_PACKAGES := $(COMPILER_PACKAGES) pkgconf zydis jansson libelf libdw libiberty liblzma libmd zlib zstd
 WITNESS_PACKAGES := $(COMPILER_PACKAGES) nasm static-libc
 BUILD_PACKAGES := $(IMAGE_PACKAGES) $(TOOL_PACKAGES) $(WITNESS_PACKAGES)
 RUN_PACKAGES := $(BUILD_PACKAGES) qemu ovmf mtools

@@ -3,6 +3,8 @@
  *
  *   filter BITS                                  branch_sample_type; 0 for samples without branch stacks. Comes first
  *   map PID TIME ADDRESS SIZE OFFSET PATH        a PID of -1 is the kernel
+ *   inode NUMBER                                 of the mappings that follow
+ *   ksymbol -1 TIME ADDRESS SIZE NAME            a BPF program
  *   fork PID TIME PARENT
  *   exec PID TIME
  *   id PATH DIGITS                               a build id
@@ -33,7 +35,7 @@ enum {
 
 struct composer {
     FILE *file, *ids;
-    uint64_t filter, period, bias;
+    uint64_t filter, period, bias, inode;
 };
 
 static const char *next_word(void)
@@ -77,15 +79,26 @@ static void put_padded(FILE *file, const char *text, size_t size)
         fputc(0, file);
 }
 
-static void put_mapping(FILE *file, uint64_t pid, uint64_t time)
+static void put_mapping(FILE *file, uint64_t pid, uint64_t time, uint64_t inode)
 {
     const uint64_t address = next_number(), size = next_number(), offset = next_number();
     const char *path = next_word();
     const uint64_t mode = pid == UINT64_MAX ? PERF_RECORD_MISC_KERNEL : PERF_RECORD_MISC_USER;
 
     PUT_WORDS(file, record_header(PERF_RECORD_MMAP2, mode, 80 + padded_size(path)), pair(pid, pid), address, size,
-              offset, 0, 0, 0, pair(5, 2));
+              offset, 0, inode, 0, pair(5, 2));
     put_padded(file, path, padded_size(path));
+    PUT_WORDS(file, pair(pid, pid), time);
+}
+
+static void put_kernel_symbol(FILE *file, uint64_t pid, uint64_t time)
+{
+    const uint64_t address = next_number(), size = next_number();
+    const char *name = next_word();
+
+    PUT_WORDS(file, record_header(PERF_RECORD_KSYMBOL, 0, 32 + padded_size(name)), address,
+              pair(size, PERF_RECORD_KSYMBOL_TYPE_BPF));
+    put_padded(file, name, padded_size(name));
     PUT_WORDS(file, pair(pid, pid), time);
 }
 
@@ -149,7 +162,9 @@ static bool put_event(const struct composer *composer, const char *kind)
     const uint64_t pid = next_number(), time = next_number();
 
     if (strcmp(kind, "map") == 0) {
-        put_mapping(composer->file, pid, time);
+        put_mapping(composer->file, pid, time, composer->inode);
+    } else if (strcmp(kind, "ksymbol") == 0) {
+        put_kernel_symbol(composer->file, pid, time);
     } else if (strcmp(kind, "fork") == 0) {
         const uint64_t ids = pair(pid, next_number());
 
@@ -212,6 +227,8 @@ int main(int argc, char **argv)
             composer.period = next_number();
         else if (strcmp(kind, "bias") == 0)
             composer.bias = next_number();
+        else if (strcmp(kind, "inode") == 0)
+            composer.inode = next_number();
         else if (strcmp(kind, "id") == 0)
             put_build_id(composer.ids);
         else if (!put_event(&composer, kind))

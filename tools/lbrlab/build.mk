@@ -3,7 +3,7 @@
 # All but main, for tests to link.
 TOOL_SOURCES := $(filter-out tools/lbrlab/main.c,$(call sources_in,lib tools/lbrlab tools/lbrlab/commands))
 # libiberty demangles names. Neither it nor Zydis has a file for pkg-config.
-TOOL_MODULES := jansson libelf libdw liblzma libzstd zlib
+TOOL_MODULES := jansson libelf libdw liblzma libmd libzstd zlib
 TOOL_LIBRARIES := $(shell $(PKG_CONFIG) --libs $(TOOL_MODULES) 2>/dev/null) -lZydis -liberty -lm
 HOST_FLAGS += $(patsubst -I%,-isystem%,$(shell $(PKG_CONFIG) --cflags $(TOOL_MODULES) 2>/dev/null))
 

@@ -87,14 +87,20 @@ static void write_share(FILE *page, const char *sign, uint64_t part, uint64_t wh
         markup(page, "<td></td>");
 }
 
-static void write_source(FILE *page, const struct listing_line *line)
+/* The cell has the text of the nearest own line, and its tooltip every line that this one was inlined through. */
+static void write_source(FILE *page, const struct listing *listing, const struct listing_line *line)
 {
     markup(page, "<td class=\"source\">");
     if (line->opens_source) {
-        const char *text = line->source_text != NULL ? line->source_text : "";
+        struct source_line frame = line->source;
 
-        markup(page, "<div title=\"%s:%u %s\"><span class=\"faint\">%s</span> %s</div>", line->source.file,
-               line->source.number, text, source_line_name(line->source), text);
+        markup(page, "<div title=\"%s:%u %s", frame.file, frame.number, listing_source_text(listing, frame));
+        while (frame.inlined != NULL) {
+            frame = source_line_caller(frame);
+            markup(page, "\ninlined into %s %s", source_line_alone(frame), listing_source_text(listing, frame));
+        }
+        markup(page, "\"><span class=\"faint\">%s</span> %s</div>", source_line_name(line->source),
+               listing_source_text(listing, source_line_own(line->source)));
     }
     markup(page, "</td>");
 }
@@ -132,7 +138,7 @@ static void write_rows(FILE *page, const struct flow *flow, const struct listing
             markup(page, "<td class=\"number\">%s</td><td class=\"number\">%s</td>", line_cycles_text(line),
                    line_ipc_text(line));
         if (layout->has_source)
-            write_source(page, line);
+            write_source(page, listing, line);
         markup(page, "</tr>\n");
     }
 }
@@ -147,11 +153,8 @@ static void write_heading(FILE *page, const struct flow *flow, const struct list
     if (listing->cycles > 0)
         markup(page, ", IPC %.2f", ratio_of(listing->instructions, listing->cycles));
     markup(page, "</span></h3>\n");
-    if (listing->stray_records > 0)
-        markup(
-            page,
-            "<p class=\"notice\">Records that start at no instruction: %lu. This may not be the binary that ran.</p>\n",
-            listing->stray_records);
+    for (size_t i = 0; i < listing->note_count; i++)
+        markup(page, "<p class=\"notice\">%s</p>\n", listing->notes[i]);
 }
 
 void write_code(FILE *page, const struct flow *flow, const struct listing *listing, size_t number)

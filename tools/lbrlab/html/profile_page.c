@@ -168,10 +168,10 @@ static void write_routines(struct profile_page *page, const struct listing_style
     struct coverage_index index = coverage_index_of(page->flow);
 
     for (size_t i = 0; i < page->shown_routines; i++) {
-        const struct listing listing = make_listing(page->flow, &index, &page->routines.items[i], style);
+        struct listing listing = make_listing(page->flow, &index, &page->routines.items[i], style);
 
         write_code(html, page->flow, &listing, i);
-        free(listing.lines);
+        listing_clear(&listing);
     }
     coverage_index_clear(&index);
     if (page->shown_routines < page->routines.count)

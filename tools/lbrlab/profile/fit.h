@@ -1,7 +1,4 @@
-/*
- * Tests the files that were matched by name alone, and so may be another version. Some distinct branches from each are
- * tried against its code: is there such a branch at FROM?
- */
+/* Tests the files that were matched by name alone, and so may be another version, against the records (probes.h). */
 #ifndef TOOLS_PROFILE_FIT_H
 #define TOOLS_PROFILE_FIT_H
 

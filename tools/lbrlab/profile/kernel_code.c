@@ -63,7 +63,7 @@ static enum lbrlab_class class_of_redirected(const struct lbrlab_instruction *in
                                              const struct place *to)
 {
     const enum lbrlab_class as_written = in_file->branch_class;
-    const char *import = elf_file_relocation(from->object->file, from->address + in_file->length - DISPLACEMENT_SIZE);
+    const char *import = object_relocation(from->object, from->address + in_file->length - DISPLACEMENT_SIZE, 1);
     const struct place target = object_place(from->object, in_file->target);
     const char *name = import != NULL ? import : name_at(&target);
     const bool enters_thunk = strstr(name_at(to), "_thunk") != NULL && to->address == to->symbol->start;

@@ -6,18 +6,22 @@
 #include "tools/lbrlab/common/numbers.h"
 #include "tools/lbrlab/symbols/disassembler.h"
 
+enum { MOST_NOTES = 16 };
+
 /* Appends the name of what an operand points at. A target in the same function is plain from its address. */
 static const char *assembly_of(const struct disassembly *instruction, const struct place *from)
 {
+    const char *import = object_relocation(from->object, from->address, instruction->length);
     struct place target = {0};
 
+    if (import != NULL && import[0] != '\0')
+        return intern_format("%s <%s>", instruction->text, short_name(import));
     if (instruction->operand_kind == OPERAND_CODE)
         target = object_place(from->object, instruction->operand_address);
-    else if (instruction->operand_kind == OPERAND_DATA)
+    else if (instruction->operand_kind == OPERAND_DATA && import == NULL)
         target = object_operand_place(from->object, instruction->operand_address);
     if (target.symbol == NULL || (target.symbol == from->symbol && target.address != target.symbol->start))
         return intern(instruction->text);
-
     return intern_format("%s <%s>", instruction->text,
                          target.address == target.symbol->start ? short_name(symbol_name(target.symbol))
                                                                 : place_text(&target));
@@ -51,16 +55,49 @@ static void add_counts(struct listing_line *line, const struct flow *flow)
     }
 }
 
-static void add_source(struct listing *listing, struct listing_line *line, const struct listing_style *style)
+const char *listing_source_text(const struct listing *listing, struct source_line line)
 {
-    const struct source_line *before = listing->count > 0 ? &listing->lines[listing->count - 1].source : NULL;
+    if (listing->style.no_source)
+        return "";
 
+    const struct source_text source = source_text(listing->routine->start.object, line);
+
+    return source.text != NULL && (source.version == SOURCE_AS_COMPILED || listing->style.any_source) ? source.text
+                                                                                                      : "";
+}
+
+static void add_note(struct listing *listing, const char *interned)
+{
+    for (size_t i = 0; i < listing->note_count; i++) {
+        if (listing->notes[i] == interned)
+            return;
+    }
+    if (listing->note_count < MOST_NOTES)
+        APPEND(listing->notes, listing->note_count, interned);
+}
+
+static void check_source(struct listing *listing, struct source_line line)
+{
+    const enum source_version version = source_text(listing->routine->start.object, line).version;
+
+    if (version != SOURCE_AS_COMPILED)
+        add_note(listing, intern_format("%s %s, so its text %s.", line.file,
+                                        version == SOURCE_NEWER ? "is newer than the binary"
+                                                                : "has changed since it was compiled",
+                                        listing->style.any_source ? "may not fit the code"
+                                                                  : "is not shown; annotate --any-source shows it"));
+    if (line.inlined != NULL)
+        check_source(listing, source_line_caller(line));
+}
+
+static void add_source(struct listing *listing, struct listing_line *line)
+{
     line->source = object_line(line->place.object, line->place.address);
     line->opens_source =
-        line->source.file != NULL && (before == NULL || before->file == NULL || before->number != line->source.number ||
-                                      !text_equal(before->file, line->source.file));
-    if (line->opens_source && !style->no_source)
-        line->source_text = source_text(&line->source);
+        line->source.file != NULL &&
+        (listing->count == 0 || !source_line_equal(listing->lines[listing->count - 1].source, line->source));
+    if (line->opens_source && !listing->style.no_source)
+        check_source(listing, line->source);
 }
 
 static void append(struct listing *listing, const struct listing_line *line)
@@ -86,7 +123,7 @@ static uint64_t count_stray_records(const struct listing *listing)
 struct listing make_listing(const struct flow *flow, const struct coverage_index *index, const struct routine *routine,
                             const struct listing_style *style)
 {
-    struct listing listing = {.routine = routine};
+    struct listing listing = {.routine = routine, .style = *style};
     struct disassembler disassembler;
     size_t known, offset = 0;
     const uint8_t *code = object_code(routine->start.object, routine->start.address, &known);
@@ -99,13 +136,23 @@ struct listing make_listing(const struct flow *flow, const struct coverage_index
         line.coverage = coverage_at(index, &line.place);
         decode_line(&disassembler, index, &line, known - offset);
         add_counts(&line, flow);
-        add_source(&listing, &line, style);
+        add_source(&listing, &line);
         append(&listing, &line);
         offset += line.length;
     }
     listing.cut = offset < routine->size;
     listing.stray_records = listing.cut ? 0 : count_stray_records(&listing);
+    if (listing.stray_records > 0)
+        APPEND(listing.notes, listing.note_count,
+               intern_format("Records that start at no instruction: %lu. This may not be the binary that ran.",
+                             listing.stray_records));
     return listing;
+}
+
+void listing_clear(struct listing *listing)
+{
+    free(listing->lines);
+    free(listing->notes);
 }
 
 static int compare_with_line(const void *place, const void *line)

@@ -4,6 +4,7 @@
 
 #include "tools/lbrlab/profile/coverage.h"
 #include "tools/lbrlab/profile/routines.h"
+#include "tools/lbrlab/symbols/source_text.h"
 
 enum {
     LISTING_MAX_BYTES = 1 << 20,
@@ -11,8 +12,9 @@ enum {
 };
 
 struct listing_style {
-    bool att;       /* AT&T syntax, not Intel's */
-    bool no_source; /* name source lines, but do not read their files */
+    bool att;        /* AT&T syntax, not Intel's */
+    bool no_source;  /* name source lines, but do not read their files */
+    bool any_source; /* show the text of a file even if it may have changed */
 };
 
 struct listing_line {
@@ -22,8 +24,7 @@ struct listing_line {
     bool is_instruction;  /* else a stray byte */
     const char *assembly; /* safe to print */
     struct source_line source;
-    bool opens_source;       /* the instruction before it is of another line */
-    const char *source_text; /* only if it does; untrusted, or NULL */
+    bool opens_source; /* the instruction before it is of another line, or of another inlined call */
     struct coverage coverage;
     uint64_t samples, period;
     /* The branches from here. They count the oldest record of a stack too, which ends no block. */
@@ -36,15 +37,22 @@ struct listing {
     const struct routine *routine;
     struct listing_line *lines;
     size_t count;
+    struct listing_style style;
+    const char **notes; /* sentences about it, untrusted */
+    size_t note_count;
     bool cut; /* at LISTING_MAX_BYTES, or where the file's code ends */
     uint64_t most_blocks;
     uint64_t stray_records; /* whose FROM is inside an instruction or at a stray byte: a sign of the wrong binary */
     uint64_t instructions, cycles; /* the sums of the lines' */
 };
 
-/* The caller frees `lines`. */
 struct listing make_listing(const struct flow *flow, const struct coverage_index *index, const struct routine *routine,
                             const struct listing_style *style);
+
+void listing_clear(struct listing *listing);
+
+/* The text to show for a known line of the routine; untrusted, or empty. */
+const char *listing_source_text(const struct listing *listing, struct source_line line);
 
 /* The line at exactly this place, or NULL. */
 const struct listing_line *listing_find(const struct listing *listing, const struct place *place);

@@ -170,6 +170,15 @@ struct place process_table_locate(const struct process_table *table, const struc
     return mapping != NULL ? object_locate(mapping, address) : (struct place){.address = address};
 }
 
+void process_table_edit_mappings(struct process_table *table,
+                                 void (*edit)(void *context, struct object_mapping *mapping), void *context)
+{
+    for (size_t i = 0; i < table->space_count; i++) {
+        if (table->spaces[i].kind == CHANGE_MAPPING)
+            edit(context, &table->spaces[i].mapping);
+    }
+}
+
 void process_table_clear(struct process_table *table)
 {
     mapping_index_clear(&table->index);

@@ -40,6 +40,9 @@ const struct object_mapping *process_table_mapping(const struct process_table *t
                                                    uint64_t address);
 struct place process_table_locate(const struct process_table *table, const struct address_space *space,
                                   uint64_t address);
+/* Shows `edit` each mapping of every process. It may change the mapping's object. */
+void process_table_edit_mappings(struct process_table *table,
+                                 void (*edit)(void *context, struct object_mapping *mapping), void *context);
 void process_table_clear(struct process_table *table);
 
 #endif

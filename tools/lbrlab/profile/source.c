@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "tools/lbrlab/common/safe_text.h"
+#include "tools/lbrlab/profile/versions.h"
 #include "tools/lbrlab/perfdata/parts.h"
 
 struct source_pass {
@@ -21,7 +22,7 @@ void source_init(struct stack_source *source, const struct recording_options *op
         .options = *options,
         .facts = {.raw = options->raw, .log = &source->log, .perf = &source->perf, .store = &source->store},
         .store = {.symfs = options->symfs != NULL ? options->symfs : "",
-                  .kallsyms = options->kallsyms,
+                  .kallsyms_path = options->kallsyms,
                   .objects = STRING_MAP(struct object_file)},
         .processes.store = &source->store,
     };
@@ -52,8 +53,8 @@ static bool read_perf_data(struct stack_source *source, int descriptor, const st
     take_progress(&pass, 1, 1);
     if (!usable)
         return false;
-    if (source->store.kallsyms == NULL)
-        source->store.kallsyms = perf_saved_kallsyms(input.path);
+    if (source->store.kallsyms_path == NULL)
+        source->store.kallsyms_path = perf_saved_kallsyms(input.path);
     source->facts.filter = source->perf.attributes[source->perf.stack_event].event.filter;
     source->facts.event = safe_text(source->perf.attributes[source->perf.stack_event].event.name);
     source->facts.cpu = safe_text(source->perf.cpu);
@@ -173,6 +174,7 @@ bool source_read(struct stack_source *source, int descriptor, const struct stack
     if (!(is_perf_data(descriptor) ? read_perf_data : read_log)(source, descriptor, survey, error))
         return false;
     process_table_finish(&source->processes);
+    separate_versions(source);
     facts->call_stack = facts->filter & FILTER_CALL_STACK;
     facts->has_blocks = facts->raw || filter_keeps_every_branch(facts->filter);
     return true;

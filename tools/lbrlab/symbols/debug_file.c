@@ -4,6 +4,7 @@
 #include <zlib.h>
 
 #include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/symbols/cache.h"
 #include "tools/lbrlab/symbols/search.h"
 
 const char *debug_path_of_build_id(const char *root, const struct build_id *id)
@@ -34,7 +35,7 @@ static bool is_debug_file_of(const struct elf_file *stripped, const struct elf_f
 static void try_debug_file(struct object_file *object, const char *path)
 {
     struct error ignored = {0};
-    struct elf_file *file = object->debug_file == NULL ? elf_file_open(path, &ignored) : NULL;
+    struct elf_file *file = object->debug_file == NULL && path != NULL ? elf_file_open(path, &ignored) : NULL;
 
     if (file != NULL && is_debug_file_of(object->file, file)) {
         APPEND(object->store->files, object->store->file_count, file);
@@ -64,6 +65,9 @@ void object_find_debug_file(struct object_file *object)
     }
     if (build_id_is_set(&stripped->build_id))
         try_debug_file(object, debug_path_of_build_id(store->symfs, &stripped->build_id));
+    /* perf's copy may be from before the file was stripped. */
+    try_debug_file(object, cached_file(object, "debug"));
+    try_debug_file(object, cached_file(object, "elf"));
     if (link == NULL)
         return;
     try_debug_file(object, intern_format("%.*s%s", folder_length(path), path, link));

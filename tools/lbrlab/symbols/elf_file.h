@@ -3,15 +3,11 @@
 #define TOOLS_SYMBOLS_ELF_FILE_H
 
 #include <gelf.h>
+#include <time.h>
 
-#include "lib/sample/sample.h"
 #include "tools/lbrlab/common/error.h"
+#include "tools/lbrlab/symbols/build_id.h"
 #include "tools/lbrlab/symbols/object.h"
-
-/* As much as perf keeps of one, filled up with zeros. All zero stands for none. */
-struct build_id {
-    uint8_t bytes[20];
-};
 
 struct code_extent {
     uint64_t address, file_offset, size;
@@ -22,20 +18,26 @@ enum { PAGE_MASK = 4095 };
 struct elf_file {
     const char *path;
     Elf *elf;
-    const uint8_t *bytes;
+    const uint8_t *bytes; /* unpacked, if the file is compressed */
     size_t size;
+    uint64_t inode;
+    struct timespec modified;
     struct build_id build_id;
     enum code_kind code_kind;
-    size_t module_text;       /* of a relocatable file: the section that a module's mapping starts with; else 0 */
+    struct module *module;    /* of a relocatable file; else NULL */
     uint64_t memory_size;     /* up to the end of the last segment's page */
     struct code_extent *code; /* none in a separate debug file */
     size_t code_count;
     struct code_extent *mappings; /* the code in whole pages, as Linux maps it; a debug file has them too */
     size_t mapping_count;
-    bool is_cut_off; /* a segment reaches past its end */
+    bool is_cut_off;             /* a segment reaches past its end */
+    struct line_index *lines;    /* read when first needed */
+    struct elf_file *mini_debug; /* see elf_file_mini_debug */
+    void **buffers;              /* what was unpacked */
+    size_t buffer_count;
 };
 
-/* NULL, with the cause in `error`, if it is no regular file or no ELF. */
+/* NULL, with the cause in `error`, if it is no regular file or no ELF. It may be compressed. */
 struct elf_file *elf_file_open(const char *path, struct error *error);
 void elf_file_close(struct elf_file *file);
 
@@ -44,24 +46,19 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
 
 bool elf_file_has_section(const struct elf_file *file, const char *name);
 
-/* The name of the symbol that a module's relocation puts at that offset in its text, which may be empty; or NULL. */
-const char *elf_file_relocation(const struct elf_file *file, uint64_t offset);
+/* NULL if the section or its name is damaged. */
+const char *elf_file_section_name(const struct elf_file *file, Elf_Scn *section, GElf_Shdr *header);
+bool is_code_section(const GElf_Shdr *header);
+/* False for NULL. */
+bool is_debug_section(const char *name);
+
+/* Unpacks the compressed sections of debug information, in place. False if one is damaged or too large. */
+bool elf_file_unpack_debug(struct elf_file *file);
+
+/* The file that Fedora and Android pack into .gnu_debugdata, with the symbols that they strip; or NULL. */
+const struct elf_file *elf_file_mini_debug(struct elf_file *file);
 
 /* By the build id. Where neither has one, only their sizes can be compared. */
 bool elf_file_is_benchmark(const struct elf_file *file, const struct build_id *id, uint64_t memory_size);
-
-struct build_id build_id_from(const void *bytes, size_t size);
-struct build_id build_id_of_bench(const struct sample_bench *bench);
-bool build_id_is_set(const struct build_id *id);
-bool build_id_equal(const struct build_id *left, const struct build_id *right);
-/* Without the zeros that fill up an id of 8 or 16 bytes; empty if it is not set. */
-const char *build_id_digits(const struct build_id *id);
-/* "build id DIGITS" or "no build id". */
-const char *build_id_phrase(const struct build_id *id);
-
-/* Its source lines, through libdw. Never NULL; without debug information it knows no line. The file must last. */
-struct line_index *line_index_open(const struct elf_file *file);
-struct source_line line_index_find(struct line_index *index, uint64_t address);
-void line_index_close(struct line_index *index);
 
 #endif

@@ -1,18 +1,31 @@
-/* The source lines of one file, through libdw. */
+#include "tools/lbrlab/symbols/lines.h"
+
 #include <dwarf.h>
-#include <elfutils/libdw.h>
-#include <stdlib.h>
 
 #include "tools/lbrlab/common/array.h"
-#include "tools/lbrlab/symbols/elf_file.h"
+#include "tools/lbrlab/common/key_map.h"
+#include "tools/lbrlab/symbols/inlining.h"
+#include "tools/lbrlab/symbols/module.h"
+
+/* One compilation. It is read when an address in it is first asked for. */
+struct unit {
+    Dwarf_CU *key;
+    Dwarf_Die die;
+    bool is_read;
+    struct unit_files files;
+    struct inlining inlining;
+};
 
 struct unit_range {
     uint64_t start, end;
-    Dwarf_Die unit;
+    struct unit *unit;
 };
 
 struct line_index {
     Dwarf *dwarf;
+    const Elf_Data *line_tables;
+    uint64_t bias;
+    struct key_map units;
     struct unit_range *ranges;
     size_t count;
 };
@@ -22,30 +35,35 @@ static int compare_ranges(const void *left, const void *right)
     return compare_numbers(((const struct unit_range *)left)->start, ((const struct unit_range *)right)->start);
 }
 
-static void add_ranges(struct line_index *index, Dwarf_Die *unit)
+static void add_unit(struct line_index *index, const Dwarf_Die *die)
 {
+    struct unit *unit = key_map_get(&index->units, &die->cu, NULL);
     Dwarf_Addr base, start, end;
 
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(unit, next, &base, &start, &end)) > 0;) {
-        /* The linker leaves the code that it discards at 0. */
-        if (start == 0 || start >= end)
-            continue;
-        APPEND(index->ranges, index->count, (struct unit_range){.start = start, .end = end, .unit = *unit});
+    unit->die = *die;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(&unit->die, next, &base, &start, &end)) > 0;) {
+        if (!is_discarded(start, end))
+            APPEND(index->ranges, index->count, (struct unit_range){.start = start, .end = end, .unit = unit});
     }
 }
 
 /* libdw's own look-up needs .debug_aranges, which clang does not write. */
-struct line_index *line_index_open(const struct elf_file *file)
+struct line_index *line_index_open(struct elf_file *file)
 {
     struct line_index *index = allocate(1, sizeof *index);
     Dwarf_CU *unit = NULL;
     Dwarf_Die die;
+    GElf_Shdr header;
 
-    /* A module's debug information is not relocated. */
-    index->dwarf = file->module_text == 0 ? dwarf_begin_elf(file->elf, DWARF_C_READ, NULL) : NULL;
+    index->units = KEY_MAP(struct unit, sizeof(Dwarf_CU *));
+    if (!elf_file_unpack_debug(file) || (file->module != NULL && !module_relocate_debug(file)))
+        return index;
+    index->bias = file->module != NULL ? MODULE_DEBUG_BIAS : 0;
+    index->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    index->line_tables = elf_getdata(elf_file_section(file, ".debug_line", &header), NULL);
     while (index->dwarf != NULL && dwarf_get_units(index->dwarf, unit, &unit, NULL, NULL, &die, NULL) == 0) {
         if (die.addr != NULL)
-            add_ranges(index, &die);
+            add_unit(index, &die);
     }
     sort_array(index->ranges, index->count, sizeof *index->ranges, compare_ranges);
     return index;
@@ -59,31 +77,44 @@ static int locate_range(const void *key, const void *item)
     return address < range->start ? -1 : address >= range->end;
 }
 
-static const char *whole_name(Dwarf_Die *unit, const char *name)
+static struct unit *find_unit(const struct line_index *index, uint64_t address)
 {
-    Dwarf_Attribute attribute;
-    const char *folder = name[0] != '/' ? dwarf_formstring(dwarf_attr(unit, DW_AT_comp_dir, &attribute)) : NULL;
+    const struct unit_range *range =
+        index->count > 0 ? bsearch(&address, index->ranges, index->count, sizeof *range, locate_range) : NULL;
+    struct unit *unit = range != NULL ? range->unit : NULL;
 
-    return folder != NULL && folder[0] == '/' ? intern_format("%s/%s", folder, name) : name;
+    if (unit != NULL && !unit->is_read) {
+        unit->is_read = true;
+        unit->files = unit_files_read(&unit->die, index->line_tables);
+        inlining_read(&unit->inlining, &unit->die, &unit->files);
+    }
+    return unit;
 }
 
 struct source_line line_index_find(struct line_index *index, uint64_t address)
 {
-    struct unit_range *range =
-        index->count > 0 ? bsearch(&address, index->ranges, index->count, sizeof *range, locate_range) : NULL;
-    Dwarf_Line *line = range != NULL ? dwarf_getsrc_die(&range->unit, address) : NULL;
-    const char *name = line != NULL ? dwarf_linesrc(line, NULL, NULL) : NULL;
+    struct unit *unit = find_unit(index, address += index->bias);
+    Dwarf_Line *row = unit != NULL ? dwarf_getsrc_die(&unit->die, address) : NULL;
+    Dwarf_Files *files;
+    size_t file;
     int number;
 
-    if (name == NULL || dwarf_lineno(line, &number) != 0 || number <= 0)
+    if (row == NULL || dwarf_line_file(row, &files, &file) != 0 || dwarf_lineno(row, &number) != 0)
         return (struct source_line){0};
-    return (struct source_line){.file = whole_name(&range->unit, name), .number = (uint32_t)number};
+    return unit_line(&unit->files, file, number > 0 ? (uint32_t)number : 0, inlining_find(&unit->inlining, address));
 }
 
 void line_index_close(struct line_index *index)
 {
     if (index == NULL)
         return;
+    for (size_t i = 0; i < index->units.count; i++) {
+        struct unit *unit = key_map_item(&index->units, i);
+
+        free(unit->files.items);
+        inlining_clear(&unit->inlining);
+    }
+    key_map_clear(&index->units);
     dwarf_end(index->dwarf);
     free(index->ranges);
     free(index);

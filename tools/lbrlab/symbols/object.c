@@ -4,8 +4,9 @@
 #include <string.h>
 
 #include "tools/lbrlab/common/array.h"
-#include "tools/lbrlab/common/safe_text.h"
 #include "tools/lbrlab/symbols/demangle.h"
+#include "tools/lbrlab/symbols/lines.h"
+#include "tools/lbrlab/symbols/module.h"
 #include "tools/lbrlab/symbols/search.h"
 
 static const char unknown[] = "[unknown]";
@@ -49,8 +50,7 @@ struct place object_place(struct object_file *object, uint64_t address)
 
 struct place object_operand_place(struct object_file *object, uint64_t address)
 {
-    /* The operands of a module are not yet relocated. */
-    if (object == NULL || object->file == NULL || object->file->module_text != 0)
+    if (object == NULL || object->file == NULL)
         return (struct place){.object = object, .address = address};
 
     struct place place = object_place(object, address);
@@ -70,14 +70,17 @@ struct source_line object_line(struct object_file *object, uint64_t address)
 {
     if (object == NULL || object->file == NULL)
         return (struct source_line){0};
-    if (object->lines == NULL)
-        object->lines = line_index_open(object->debug_file != NULL ? object->debug_file : object->file);
-    return line_index_find(object->lines, address);
+
+    struct elf_file *file = object->debug_file != NULL ? object->debug_file : object->file;
+
+    if (file->lines == NULL)
+        file->lines = line_index_open(file);
+    return line_index_find(file->lines, address);
 }
 
-const char *source_line_name(struct source_line line)
+const char *object_relocation(const struct object_file *object, uint64_t address, size_t size)
 {
-    return line.file != NULL ? intern_format("%s:%u", safe_text(basename(line.file)), line.number) : "";
+    return object != NULL && object->file != NULL ? module_relocation(object->file, address, size) : NULL;
 }
 
 const char *symbol_name(const struct symbol *symbol)
@@ -127,7 +130,8 @@ const char *place_text(const struct place *place)
         return intern_format("%s+0x%lx", short_name(symbol_name(place->symbol)), place->address - place->symbol->start);
     if (place->object == NULL)
         return intern_format("0x%lx", place->address);
-    if (place->object->kind == OBJECT_MEMORY || place->object->kind == OBJECT_KERNEL)
+    if (place->object->kind == OBJECT_MEMORY || place->object->kind == OBJECT_JIT ||
+        place->object->kind == OBJECT_KERNEL)
         return intern_format("0x%lx in %s", place->address, short_name(object_name(place->object)));
     return intern_format("%s+0x%lx", short_name(object_name(place->object)), place->address);
 }
@@ -139,7 +143,7 @@ static int compare_files(const struct object_file *left, const struct object_fil
 
     const int order = strcmp(left->path, right->path);
 
-    return order != 0 ? order : memcmp(left->own_id.bytes, right->own_id.bytes, sizeof left->own_id.bytes);
+    return order != 0 ? order : strcmp(left->key, right->key);
 }
 
 int place_compare(const struct place *left, const struct place *right)

@@ -3,6 +3,7 @@
 #define TOOLS_SYMBOLS_OBJECT_H
 
 #include "tools/lbrlab/symbols/names.h"
+#include "tools/lbrlab/symbols/source_line.h"
 
 struct object_file;
 
@@ -22,11 +23,6 @@ struct place {
     struct object_file *object; /* NULL: no mapping held the address */
     uint64_t address;
     const struct symbol *symbol; /* or NULL */
-};
-
-struct source_line {
-    const char *file; /* NULL if not known. Untrusted, like every name here */
-    uint32_t number;
 };
 
 enum code_kind {
@@ -52,14 +48,9 @@ struct place object_operand_place(struct object_file *object, uint64_t address);
 /* The file's name is joined to the folder in which it was compiled. `object` may be NULL. */
 struct source_line object_line(struct object_file *object, uint64_t address);
 
-/* "main.c:12", safe to print; empty if it is not known. */
-const char *source_line_name(struct source_line line);
-
-/*
- * A known line without its indentation, or NULL; untrusted. A binary can name any file, and pages get passed around, so
- * only regular files with a source file's ending are read.
+/* In a module, what an operand in those bytes will refer to once it is linked: a name, which may be empty. Else NULL.
  */
-const char *source_text(const struct source_line *line);
+const char *object_relocation(const struct object_file *object, uint64_t address, size_t size);
 
 /* Demangled, and of bounded length. For NULL, "[unknown]". */
 const char *symbol_name(const struct symbol *symbol);

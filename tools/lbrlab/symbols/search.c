@@ -1,10 +1,13 @@
 #include "tools/lbrlab/symbols/search.h"
 
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/symbols/cache.h"
+#include "tools/lbrlab/symbols/jit_map.h"
+#include "tools/lbrlab/symbols/kallsyms.h"
+#include "tools/lbrlab/symbols/module.h"
 
 enum {
     /* One odd record proves nothing, and a wrong file fails most. */
@@ -12,9 +15,22 @@ enum {
     TOLERATED_ONE_IN = 4,
 };
 
+static bool can_have_file(const struct object_file *object)
+{
+    return object->kind != OBJECT_MEMORY && object->kind != OBJECT_JIT && object->kind != OBJECT_KERNEL_SYMBOL;
+}
+
+const char *path_before_deletion(const char *path)
+{
+    const char *suffix = strstr(path, DELETED_SUFFIX);
+
+    return suffix != NULL && text_equal(suffix, DELETED_SUFFIX) ? intern_format("%.*s", (int)(suffix - path), path)
+                                                                : path;
+}
+
 bool file_matches_object(const struct elf_file *file, const struct object_file *object)
 {
-    if (object->kind == OBJECT_MEMORY)
+    if (!can_have_file(object))
         return false;
     if (object->kind == OBJECT_BENCHMARK)
         return elf_file_is_benchmark(file, &object->build_id, object->memory_size);
@@ -22,7 +38,9 @@ bool file_matches_object(const struct elf_file *file, const struct object_file *
         return build_id_equal(&file->build_id, &object->build_id);
     if (object->kind == OBJECT_KERNEL)
         return text_starts_with(basename(file->path), "vmlinux");
-    return text_equal(basename(file->path), basename(object->path));
+    if (object->kind == OBJECT_MODULE)
+        return module_name(file->path) == module_name(object->path);
+    return text_equal(basename(file->path), basename(path_before_deletion(object->path)));
 }
 
 /* Of several files that are refused, the first is the one to tell of. */
@@ -46,7 +64,7 @@ static bool check_file(const struct elf_file *file, const struct object_file *ob
 
 static void try_file(struct object_file *object, const char *path)
 {
-    if (object->file != NULL || access(path, F_OK) != 0)
+    if (object->file != NULL || path == NULL || access(path, F_OK) != 0)
         return;
 
     struct error error = {0};
@@ -80,7 +98,7 @@ static void try_benchmark_folders(struct object_file *object, const char *root)
 static void try_named_files(struct object_file *object)
 {
     for (size_t i = 0; i < object->store->named_count; i++) {
-        const struct elf_file *file = object->store->files[i];
+        struct elf_file *file = object->store->files[i];
 
         if (file->code_count == 0 || !file_matches_object(file, object))
             continue;
@@ -90,30 +108,42 @@ static void try_named_files(struct object_file *object)
     }
 }
 
+/* A module may have been unpacked since. */
+static void try_recorded_path(struct object_file *object, const char *root)
+{
+    const char *path = path_before_deletion(object->path), *ending = strstr(path, ".ko.");
+
+    if (path != object->path && !build_id_is_set(&object->build_id) && root[0] == '\0') {
+        if (object->file == NULL && access(path, F_OK) == 0)
+            refuse(object, path,
+                   "it replaced the file that ran, whose build id was not recorded; name that with --elf");
+        return;
+    }
+    try_file(object, intern_format("%s%s", root, path));
+    if (object->kind == OBJECT_MODULE && ending != NULL)
+        try_file(object, intern_format("%s%.*s.ko", root, (int)(ending - path), path));
+}
+
 static void try_every_folder(struct object_file *object)
 {
-    const char *root = object->store->symfs, *home = getenv("HOME");
-    const char *id = build_id_digits(&object->build_id);
+    const char *root = object->store->symfs;
 
     if (object->kind == OBJECT_BENCHMARK)
         try_benchmark_folders(object, root);
     else if (object->path[0] == '/')
-        try_file(object, intern_format("%s%s", root, object->path));
+        try_recorded_path(object, root);
     if (object->kind == OBJECT_KERNEL && root[0] != '\0')
         try_file(object, intern_format("%s/vmlinux", root));
-    if (!build_id_is_set(&object->build_id))
-        return;
-    if (object->kind == OBJECT_KERNEL)
+    /* The debug files of the kernel and its modules have the code too. */
+    if (build_id_is_set(&object->build_id) && (object->kind == OBJECT_KERNEL || object->kind == OBJECT_MODULE))
         try_file(object, debug_path_of_build_id(root, &object->build_id));
-    /* Where perf record keeps a copy of each file. */
-    if (home != NULL && root[0] == '\0')
-        try_file(object, intern_format("%s/.debug/.build-id/%.2s/%s/%s", home, id, id + 2,
-                                       text_equal(object->path, "[vdso]") ? "vdso" : "elf"));
+    if (object->file == NULL)
+        try_file(object, cached_file(object, text_starts_with(object->path, "[vdso") ? "vdso" : "elf"));
 }
 
 void object_find_file(struct object_file *object)
 {
-    if (object->searched || object->kind == OBJECT_MEMORY)
+    if (object->searched || !can_have_file(object))
         return;
     object->searched = true;
     try_named_files(object);
@@ -130,11 +160,15 @@ void object_find_file(struct object_file *object)
             "%s is matched by name alone, as no build id was recorded; it may be another version", object->file->path);
 }
 
+bool is_good_fit(struct code_fit fit)
+{
+    return fit.misfits * TOLERATED_ONE_IN <= fit.tried;
+}
+
 /* A file that the user named is used even if it does not fit. */
 bool object_take_fit(struct object_file *object, struct code_fit fit)
 {
-    object->awaits_fit = false;
-    if (fit.misfits < FEWEST_MISFITS || fit.misfits * TOLERATED_ONE_IN <= fit.tried)
+    if (fit.misfits < FEWEST_MISFITS || is_good_fit(fit))
         return true;
     object->warning = intern_format(
         "%s %s: no build id was recorded, and its code does not fit %zu of %zu branches tried", object->file->path,
@@ -146,44 +180,32 @@ bool object_take_fit(struct object_file *object, struct code_fit fit)
 
 void object_drop_file(struct object_file *object)
 {
-    line_index_close(object->lines);
     symbol_table_clear(&object->symbols);
     symbol_table_clear(&object->variables);
-    object->lines = NULL;
     object->file = object->debug_file = NULL;
 }
 
-static bool is_running_kernel(const struct object_file *object)
+static void read_kernel_symbols(struct object_file *object)
 {
-    uint8_t notes[4096];
-    FILE *file = build_id_is_set(&object->build_id) ? fopen("/sys/kernel/notes", "re") : NULL;
+    const char *named = object->store->kallsyms_path;
 
-    if (file == NULL)
-        return false;
-
-    const size_t size = fread(notes, 1, sizeof notes, file);
-
-    fclose(file);
-    return memmem(notes, size, object->build_id.bytes, sizeof object->build_id.bytes) != NULL;
-}
-
-static void read_kallsyms(struct object_file *object)
-{
-    const char *path = object->store->kallsyms;
-
-    if (path == NULL && !is_running_kernel(object))
-        return;
-    if (symbol_table_add_kallsyms(&object->symbols, path != NULL ? path : "/proc/kallsyms"))
+    if (object_read_kallsyms(object))
         object->warning = NULL;
-    else if (path != NULL)
-        refuse(object, path, "it lists no function with an address");
+    else if (named != NULL && object->kind == OBJECT_KERNEL)
+        refuse(object, named, "it lists no function with an address");
 }
 
 void object_read_symbols(const struct object_file *object, struct symbol_table *table)
 {
-    if (!symbol_table_add_elf(table, object->file, SHT_SYMTAB) &&
-        (object->debug_file == NULL || !symbol_table_add_elf(table, object->debug_file, SHT_SYMTAB)))
-        symbol_table_add_elf(table, object->file, SHT_DYNSYM);
+    if (symbol_table_add_elf(table, object->file, SHT_SYMTAB) ||
+        (object->debug_file != NULL && symbol_table_add_elf(table, object->debug_file, SHT_SYMTAB)))
+        return;
+
+    const struct elf_file *mini_debug = elf_file_mini_debug(object->file);
+
+    symbol_table_add_elf(table, object->file, SHT_DYNSYM);
+    if (mini_debug != NULL)
+        symbol_table_add_elf(table, mini_debug, SHT_SYMTAB);
 }
 
 void object_load(struct object_file *object)
@@ -196,14 +218,18 @@ void object_load(struct object_file *object)
         object_find_debug_file(object);
         object_read_symbols(object, &object->symbols);
         symbol_table_add_stubs(&object->symbols, object->file);
-    } else if (object->kind == OBJECT_KERNEL) {
-        read_kallsyms(object);
+    } else if (object->kind == OBJECT_KERNEL || object->kind == OBJECT_MODULE) {
+        read_kernel_symbols(object);
+    } else if (object->kind == OBJECT_JIT) {
+        object_read_jit_map(object);
+    } else if (object->kind == OBJECT_KERNEL_SYMBOL) {
+        symbol_table_add(&object->symbols,
+                         (struct symbol_candidate){.size = object->memory_size, .name = object->path});
     }
     symbol_table_finish(&object->symbols);
 }
 
 bool object_is_missing(const struct object_file *object)
 {
-    return object->kind != OBJECT_MEMORY && object->file == NULL && object->warning == NULL &&
-           object->symbols.count == 0;
+    return can_have_file(object) && object->file == NULL && object->warning == NULL && object->symbols.count == 0;
 }

@@ -4,6 +4,9 @@
 
 #include "tools/lbrlab/symbols/store.h"
 
+/* Without DELETED_SUFFIX; the same pointer if it has none. */
+const char *path_before_deletion(const char *path);
+
 /* By build id if the recording has one, else by name or size. */
 bool file_matches_object(const struct elf_file *file, const struct object_file *object);
 
@@ -26,7 +29,9 @@ struct code_fit {
     size_t tried, misfits;
 };
 
-/* For an object that awaits it. False if the file is dropped, which ends the life of its symbols. */
+bool is_good_fit(struct code_fit fit);
+
+/* For an object that awaited it. False if the file is dropped, which ends the life of its symbols. */
 bool object_take_fit(struct object_file *object, struct code_fit fit);
 
 /* Leaves it without file, symbols or lines. */

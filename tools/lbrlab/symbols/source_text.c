@@ -1,13 +1,12 @@
-/* The text of source lines, from the files that debug information names. Each is read once, and kept. */
-#include <stdio.h>
-#include <stdlib.h>
+#include "tools/lbrlab/symbols/source_text.h"
+
+#include <md5.h>
 #include <string.h>
 #include <sys/stat.h>
 
-#include "tools/lbrlab/common/key_map.h"
 #include "tools/lbrlab/common/safe_text.h"
-#include "tools/lbrlab/common/strings.h"
-#include "tools/lbrlab/symbols/object.h"
+#include "tools/lbrlab/symbols/cache.h"
+#include "tools/lbrlab/symbols/text_file.h"
 
 enum {
     LARGEST_SOURCE = 16 << 20,
@@ -15,57 +14,80 @@ enum {
 };
 
 struct source_file {
-    const char *path;
+    const char *name; /* in the debug information */
     struct strings lines;
+    struct timespec modified;
+    char md5[MD5_DIGEST_STRING_LENGTH];
 };
 
-static bool is_source(const char *path)
+static bool is_named_like_source(const char *path)
 {
-    static const char *const endings[] = {".c", ".h",   ".cc",  ".cpp", ".cxx", ".hh", ".hpp", ".hxx", ".tcc", ".inl",
-                                          ".s", ".asm", ".inc", ".rs",  ".go",  ".d",  ".zig", ".f",   ".f90"};
-    const char *ending = strrchr(path, '.');
-    struct stat status;
+    static const char *const endings[] = {
+        ".c",   ".h",   ".cc",  ".cpp", ".cxx", ".c++", ".hh",  ".hpp", ".hxx", ".tcc", ".inl", ".ipp",  ".cppm",
+        ".cu",  ".cuh", ".m",   ".mm",  ".s",   ".asm", ".inc", ".rs",  ".go",  ".d",   ".zig", ".f",    ".for",
+        ".f90", ".f95", ".f03", ".f08", ".adb", ".ads", ".pas", ".pp",  ".ml",  ".hs",  ".nim", ".swift"};
+    const char *ending = strrchr(basename(path), '.'), *library = strstr(path, "/include/c++/");
 
-    for (size_t i = 0; ending != NULL && i < COUNT_OF(endings); i++) {
+    /* C++'s own headers have no ending. */
+    if (ending == NULL)
+        return library != NULL && strstr(library, "..") == NULL;
+    for (size_t i = 0; i < COUNT_OF(endings); i++) {
         if (strcasecmp(ending, endings[i]) == 0)
-            return stat(path, &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0 &&
-                   status.st_size <= LARGEST_SOURCE;
+            return true;
     }
     return false;
 }
 
-static const char *tidy(char *line)
+static void take_line(void *lines, char *line)
 {
     char *text = line + strspn(line, " \t");
 
-    text[strcspn(text, "\r\n")] = '\0';
     text[length_within(text, LONGEST_LINE)] = '\0';
     for (char *tab = text; (tab = strchr(tab, '\t')) != NULL;)
         *tab = ' ';
-    return text;
+    strings_add(lines, text);
 }
 
-static void read_source(struct source_file *source)
+static void read_source(struct source_file *source, const char *symfs)
 {
-    FILE *file = is_source(source->path) ? fopen(source->path, "r") : NULL;
-    char *line = NULL;
-    size_t capacity = 0;
+    const char *copy = intern_format("%s%s", symfs, source->name), *path = is_regular_file(copy) ? copy : source->name;
+    struct stat status;
 
-    if (file == NULL)
+    if (!is_named_like_source(source->name) || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size == 0 || status.st_size > LARGEST_SOURCE || MD5File(path, source->md5) == NULL)
         return;
-    while (getline(&line, &capacity, file) >= 0)
-        strings_add(&source->lines, tidy(line));
-    free(line);
-    fclose(file);
+    source->modified = status.st_mtim;
+    read_lines(path, take_line, &source->lines);
 }
 
-const char *source_text(const struct source_line *line)
+static bool is_newer(const struct source_file *source, const struct elf_file *binary)
+{
+    if (binary == NULL)
+        return false;
+    if (source->modified.tv_sec != binary->modified.tv_sec)
+        return source->modified.tv_sec > binary->modified.tv_sec;
+    return source->modified.tv_nsec > binary->modified.tv_nsec;
+}
+
+static enum source_version version_of(const struct source_file *source, const struct object_file *object,
+                                      struct source_line line)
+{
+    if (source->lines.count == 0)
+        return SOURCE_AS_COMPILED;
+    if (line.md5 != NULL)
+        return text_equal(source->md5, hex_text(line.md5, MD5_DIGEST_LENGTH)) ? SOURCE_AS_COMPILED : SOURCE_CHANGED;
+    return is_newer(source, object->file) || is_newer(source, object->debug_file) ? SOURCE_NEWER : SOURCE_AS_COMPILED;
+}
+
+struct source_text source_text(const struct object_file *object, struct source_line line)
 {
     static struct key_map files = {.key_size = sizeof(const char *), .item_size = sizeof(struct source_file)};
     bool added;
-    struct source_file *source = string_map_get(&files, line->file, &added);
+    struct source_file *source = string_map_get(&files, line.file, &added);
 
     if (added)
-        read_source(source);
-    return line->number <= source->lines.count ? source->lines.items[line->number - 1] : NULL;
+        read_source(source, object->store->symfs);
+    return (struct source_text){.text =
+                                    line.number <= source->lines.count ? source->lines.items[line.number - 1] : NULL,
+                                .version = version_of(source, object, line)};
 }

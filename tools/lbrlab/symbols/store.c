@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/symbols/kallsyms.h"
 #include "tools/lbrlab/symbols/search.h"
 
 bool object_store_add_file(struct object_store *store, const char *path, struct error *error)
@@ -40,43 +41,60 @@ bool object_store_uses_file(const struct object_store *store, const char *path, 
     return error_add(why, ", but the recorded %s has %s", likeliest->path, build_id_phrase(&likeliest->build_id));
 }
 
-struct object_file *object_store_get(struct object_store *store, const char *path, const struct build_id *id)
+static struct object_file *get_object(struct object_store *store, const char *path, const struct build_id *id,
+                                      uint64_t version)
 {
     bool added;
     struct object_file *object =
-        string_map_get(&store->objects, intern_format("%s %s", build_id_digits(id), path), &added);
+        string_map_get(&store->objects, intern_format("%s %lx %s", build_id_digits(id), version, path), &added);
 
     if (added)
-        *object = (struct object_file){
-            .key = object->key, .store = store, .path = intern(path), .own_id = *id, .build_id = *id};
+        *object = (struct object_file){.key = object->key, .store = store, .path = intern(path), .build_id = *id};
     return object;
+}
+
+struct object_file *object_store_get(struct object_store *store, const char *path, const struct build_id *id)
+{
+    return get_object(store, path, id, 0);
+}
+
+struct object_file *object_store_get_version(struct object_store *store, const char *path, uint64_t version)
+{
+    return get_object(store, path, &(struct build_id){0}, version);
 }
 
 void object_store_clear(struct object_store *store)
 {
-    for (size_t i = 0; i < store->objects.count; i++)
-        object_drop_file(key_map_item(&store->objects, i));
+    for (size_t i = 0; i < store->objects.count; i++) {
+        struct object_file *object = key_map_item(&store->objects, i);
+
+        object_drop_file(object);
+        free(object->listed_ids);
+    }
     for (size_t i = 0; i < store->file_count; i++)
         elf_file_close(store->files[i]);
+    kallsyms_free(store->kallsyms);
     key_map_clear(&store->objects);
     free(store->files);
     free(store->loaded);
 }
 
-uint64_t program_link_address(const struct object_mapping *mapping, uint64_t address)
+/* Segments may share a page of the file, and so their mappings overlap; but a byte is in only one. */
+uint64_t program_link_address(const struct elf_file *file, const struct object_mapping *mapping, uint64_t address)
 {
-    const struct elf_file *file = mapping->object->file;
     const uint64_t offset = address - mapping->start + mapping->offset;
+    uint64_t in_padding = offset;
 
     for (size_t i = 0; file != NULL && i < file->code_count; i++) {
         const struct code_extent *code = &file->code[i];
-        /* Mappings are of whole pages. */
-        const uint64_t first = code->file_offset & ~(uint64_t)PAGE_MASK;
+        const uint64_t linked = offset - code->file_offset + code->address;
 
-        if (offset >= first && offset <= ((code->file_offset + code->size - 1) | PAGE_MASK))
-            return offset - code->file_offset + code->address;
+        if (offset - code->file_offset < code->size)
+            return linked;
+        if ((offset | PAGE_MASK) >= code->file_offset && offset <= ((code->file_offset + code->size - 1) | PAGE_MASK))
+            in_padding = linked;
     }
-    return offset;
+    return in_padding;
 }
 
 struct place object_locate(const struct object_mapping *mapping, uint64_t address)
@@ -86,8 +104,8 @@ struct place object_locate(const struct object_mapping *mapping, uint64_t addres
     if (!object->loaded)
         object_load(object);
     if (object->kind == OBJECT_PROGRAM)
-        address = program_link_address(mapping, address);
-    else if (object->kind == OBJECT_MODULE)
+        address = program_link_address(object->file, mapping, address);
+    else if (object->kind == OBJECT_MODULE || object->kind == OBJECT_KERNEL_SYMBOL)
         address -= mapping->start;
     else if (object->kind == OBJECT_KERNEL && object->symbols.anchor_address != 0 && mapping->offset != 0)
         address += object->symbols.anchor_address - mapping->offset;

@@ -1,11 +1,11 @@
 #include "tools/lbrlab/symbols/table.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/key_map.h"
+#include "tools/lbrlab/symbols/module.h"
 
 enum {
     LAST_KERNEL_SYMBOL_SIZE = 4096,
@@ -14,29 +14,16 @@ enum {
     JUMP_SIZE = 6,
 };
 
-struct symbol_candidate {
-    uint64_t start, size;
-    uint64_t limit; /* where it ends at the latest, if it has no size */
-    const char *name;
-    unsigned binding;
-};
-
 struct import_slot {
     uint64_t address;
     const char *name;
 };
 
-static void add_candidate(struct symbol_table *table, struct symbol_candidate candidate)
+void symbol_table_add(struct symbol_table *table, struct symbol_candidate candidate)
 {
     if (table->anchor != NULL && text_equal(candidate.name, table->anchor))
         table->anchor_address = candidate.start;
     APPEND(table->candidates, table->count, candidate);
-}
-
-static const char *own_name(struct symbol_table *table, const char *name, const char *suffix)
-{
-    strings_add_format(&table->own_names, "%s%s", name, suffix);
-    return table->own_names.items[table->own_names.count - 1];
 }
 
 static void add_elf_symbol(struct symbol_table *table, const struct elf_file *file, const GElf_Sym *symbol,
@@ -45,6 +32,7 @@ static void add_elf_symbol(struct symbol_table *table, const struct elf_file *fi
     const unsigned type = GELF_ST_TYPE(symbol->st_info);
     const bool has_wanted_type = table->of_variables ? type == STT_OBJECT : type == STT_FUNC || type == STT_GNU_IFUNC;
     const char *name = elf_strptr(file->elf, names, symbol->st_name);
+    const uint64_t base = file->module != NULL ? module_section_address(file->module, symbol->st_shndx) : 0;
     GElf_Shdr home;
 
     /* Arm marks code and data with names such as $x. */
@@ -52,18 +40,17 @@ static void add_elf_symbol(struct symbol_table *table, const struct elf_file *fi
         return;
     table->has_ada |= text_starts_with(name, "__gnat_");
     table->has_fortran |= text_starts_with(name, "_gfortran_");
-    if ((!has_wanted_type && type != STT_NOTYPE) || symbol->st_shndx >= SHN_LORESERVE ||
-        (file->module_text != 0 && symbol->st_shndx != file->module_text) ||
+    if ((!has_wanted_type && type != STT_NOTYPE) || symbol->st_shndx >= SHN_LORESERVE || base == MODULE_NOWHERE ||
         gelf_getshdr(elf_getscn(file->elf, symbol->st_shndx), &home) == NULL ||
         (home.sh_flags & (SHF_ALLOC | SHF_EXECINSTR)) != (table->of_variables ? SHF_ALLOC : SHF_ALLOC | SHF_EXECINSTR))
         return;
-    add_candidate(table, (struct symbol_candidate){
-                             .start = symbol->st_value,
-                             .size = symbol->st_size,
-                             .limit = home.sh_addr + home.sh_size,
-                             .name = name,
-                             .binding = GELF_ST_BIND(symbol->st_info),
-                         });
+    symbol_table_add(table, (struct symbol_candidate){
+                                .start = base + symbol->st_value,
+                                .size = symbol->st_size,
+                                .limit = (file->module != NULL ? base : home.sh_addr) + home.sh_size,
+                                .name = name,
+                                .binding = GELF_ST_BIND(symbol->st_info),
+                            });
 }
 
 bool symbol_table_add_elf(struct symbol_table *table, const struct elf_file *file, uint32_t section_type)
@@ -135,10 +122,11 @@ static void add_stubs(struct symbol_table *table, const struct key_map *slots, c
         if (slot == NULL || slot->name == NULL)
             continue;
 
-        add_candidate(table, (struct symbol_candidate){.start = start,
-                                                       .size = size,
-                                                       .name = own_name(table, slot->name, "@plt"),
-                                                       .binding = STB_GLOBAL});
+        strings_add_format(&table->own_names, "%s@plt", slot->name);
+        symbol_table_add(table, (struct symbol_candidate){.start = start,
+                                                          .size = size,
+                                                          .name = table->own_names.items[table->own_names.count - 1],
+                                                          .binding = STB_GLOBAL});
     }
 }
 
@@ -154,37 +142,6 @@ void symbol_table_add_stubs(struct symbol_table *table, const struct elf_file *f
     add_stubs(table, &slots, file, ".plt.sec");
     add_stubs(table, &slots, file, ".plt.got");
     key_map_clear(&slots);
-}
-
-static unsigned binding_of_kallsyms_type(char type)
-{
-    if (type == 'T')
-        return STB_GLOBAL;
-    return type == 't' ? STB_LOCAL : STB_WEAK;
-}
-
-/* A line is "ADDRESS TYPE NAME". */
-bool symbol_table_add_kallsyms(struct symbol_table *table, const char *path)
-{
-    FILE *file = fopen(path, "re");
-    char line[1024];
-
-    if (file == NULL)
-        return false;
-    while (fgets(line, sizeof line, file) != NULL) {
-        char *rest;
-        const uint64_t address = strtoull(line, &rest, 16);
-
-        /* A module's symbols end in a tab and its name. Without privilege, every address reads as 0. */
-        if (address == 0 || strlen(rest) < 4 || strchr("tTwW", rest[1]) == NULL || strchr(rest, '\t') != NULL)
-            continue;
-        rest[strcspn(rest + 3, "\r\n") + 3] = '\0';
-        add_candidate(table, (struct symbol_candidate){.start = address,
-                                                       .name = own_name(table, rest + 3, ""),
-                                                       .binding = binding_of_kallsyms_type(rest[1])});
-    }
-    fclose(file);
-    return table->count > 0;
 }
 
 /* Of aliases, the one that perf would show comes first. */
@@ -221,14 +178,14 @@ static bool is_part_of(const struct symbol_candidate *candidate, const struct sy
            candidate->name[strlen(previous->name)] == '.';
 }
 
-static uint64_t size_of(const struct symbol_candidate *candidate, const struct symbol_candidate *next)
+static uint64_t size_of(const struct symbol_candidate *candidate, const struct symbol_candidate *next, uint64_t end)
 {
     if (candidate->size > 0)
         return candidate->size < UINT64_MAX - candidate->start ? candidate->size : UINT64_MAX - candidate->start;
     if (next != NULL && (candidate->limit == 0 || next->start < candidate->limit))
         return next->start - candidate->start;
     if (candidate->limit == 0)
-        return LAST_KERNEL_SYMBOL_SIZE;
+        return end > candidate->start ? end - candidate->start : LAST_KERNEL_SYMBOL_SIZE;
     return candidate->limit > candidate->start ? candidate->limit - candidate->start : 0;
 }
 
@@ -248,7 +205,7 @@ void symbol_table_finish(struct symbol_table *table)
         table->symbols[i] = (struct symbol){
             .object = table->object,
             .start = candidates[i].start,
-            .size = size_of(&candidates[i], i + 1 < kept ? &candidates[i + 1] : NULL),
+            .size = size_of(&candidates[i], i + 1 < kept ? &candidates[i + 1] : NULL, table->end),
             .linker_name = candidates[i].name,
         };
     free(candidates);

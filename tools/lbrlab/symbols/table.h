@@ -5,12 +5,20 @@
 #include "tools/lbrlab/common/strings.h"
 #include "tools/lbrlab/symbols/elf_file.h"
 
+struct symbol_candidate {
+    uint64_t start, size;
+    uint64_t limit;   /* the end of its section, if it has one */
+    const char *name; /* must last */
+    unsigned binding;
+};
+
 /* Zero it, set `object`, add to it, then finish it. */
 struct symbol_table {
     struct object_file *object;
     bool of_variables;
     const char *anchor; /* optional: a name whose address is wanted, even if it is only an alias */
     uint64_t anchor_address;
+    uint64_t end;              /* optional: of the last symbol, if that has neither size nor limit */
     bool has_ada, has_fortran; /* the file calls or holds that language's run-time library */
     struct symbol_candidate *candidates;
     struct symbol *symbols;
@@ -18,12 +26,11 @@ struct symbol_table {
     struct strings own_names;
 };
 
+void symbol_table_add(struct symbol_table *table, struct symbol_candidate candidate);
 /* Takes the section of that type, SHT_SYMTAB or SHT_DYNSYM, and says whether there is one. The file must last. */
 bool symbol_table_add_elf(struct symbol_table *table, const struct elf_file *file, uint32_t section_type);
 /* Names the stubs through which an x86-64 file calls shared libraries, as NAME@plt. */
 void symbol_table_add_stubs(struct symbol_table *table, const struct elf_file *file);
-/* Takes the kernel's own symbols from a file like /proc/kallsyms, and says whether there were any. */
-bool symbol_table_add_kallsyms(struct symbol_table *table, const char *path);
 
 /* Keeps one name for each function, drops the labels inside functions, and gives the others a size. */
 void symbol_table_finish(struct symbol_table *table);

@@ -41,13 +41,13 @@ static void show_routines(const struct view *view, const struct routines *routin
     if (!view->json)
         print_listing_legend(flow, &format);
     for (size_t i = 0; i < shown; i++) {
-        const struct listing listing = make_listing(flow, &index, &routines->items[i], style);
+        struct listing listing = make_listing(flow, &index, &routines->items[i], style);
 
         if (view->json)
             json_append(functions, listing_json(flow, &listing));
         else
             print_listing(flow, &listing, &format);
-        free(listing.lines);
+        listing_clear(&listing);
     }
     coverage_index_clear(&index);
     if (view->json)
@@ -86,6 +86,8 @@ int annotate_command(int argc, char **argv)
         FLAG_OPTION("columns", &columns, "put the numbers in columns with headers, not in comments"),
         FLAG_OPTION("att", &style.att, "use AT&T syntax, not Intel's"),
         FLAG_OPTION("no-source", &style.no_source, "name source lines, but do not read their files"),
+        FLAG_OPTION("any-source", &style.any_source, "show source text even if its file is newer than the binary",
+                    .excludes = WORDS("no-source")),
         OUTPUT_OPTION("html", &view->html, &page_kind, "write one page that draws the branches as arcs",
                       .excludes = WORDS("json", "columns")),
         {0},

@@ -43,8 +43,7 @@ static json_t *line_json(const struct listing *listing, const struct listing_lin
     json_put(object, "address", json_address(line->place.address));
     json_put(object, "bytes", json_text(hex_text(line->bytes, line->length)));
     json_put(object, "assembly", json_text(line->assembly));
-    json_put(object, "file", json_text(line->source.file));
-    json_put(object, "line", line->source.file != NULL ? json_count(line->source.number) : json_null());
+    json_put_source(object, line->source);
     json_put(object, "samples", json_count(line->samples));
     json_put(object, "sample_percent", json_percent(line->period, listing->routine->period));
     json_put(object, "blocks", json_count(coverage->blocks));

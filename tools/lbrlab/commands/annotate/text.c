@@ -6,6 +6,7 @@
 enum {
     SAMPLES_WIDTH = 7,
     COLUMNS_WIDTH = 64,
+    INLINED_INDENT = 2,
 };
 
 /* As in perf, a comment leaves out smaller shares. */
@@ -70,11 +71,33 @@ static int comment_column(const struct listing *listing)
     return widest;
 }
 
-static void print_source(const struct listing_line *line, int indent)
+/* Whether `line` is `inner`, or one of the callers that are shown for it. */
+static bool leads_to(struct source_line line, struct source_line inner)
 {
-    const char *text = line->source_text != NULL ? safe_text(line->source_text) : "";
+    while (inner.inlined != NULL && !source_line_equal(line, inner))
+        inner = source_line_caller(inner);
+    return source_line_equal(line, inner);
+}
 
-    printf("%*s%s%s%s\n", indent, "", source_line_name(line->source), text[0] != '\0' ? "  " : "", text);
+/*
+ * An inlined line stands under its callers, a step further in. Those that the instruction `before` has too are not
+ * repeated. Returns the line's indent.
+ */
+static int print_source(const struct listing *listing, struct source_line line, const struct source_line *before,
+                        bool is_caller, int indent)
+{
+    if (line.inlined != NULL)
+        indent = print_source(listing, source_line_caller(line), before, true, indent) + INLINED_INDENT;
+    if (is_caller && before != NULL && leads_to(line, *before))
+        return indent;
+
+    const char *text = safe_text(listing_source_text(listing, line));
+
+    printf("%*s", indent, "");
+    if (line.inlined != NULL)
+        printf("inlined %s, ", short_name(line.inlined->function));
+    printf("%s%s%s\n", source_line_alone(line), text[0] != '\0' ? "  " : "", text);
+    return indent;
 }
 
 static void print_code(const struct listing *listing, const struct listing_line *line, int address_width)
@@ -101,9 +124,8 @@ static void print_routine_heading(const struct flow *flow, const struct listing 
     if (listing->cycles > 0)
         printf(", IPC %.2f", ratio_of(listing->instructions, listing->cycles));
     putchar('\n');
-    if (listing->stray_records > 0)
-        printf("Records that start at no instruction: %lu. This may not be the binary that ran.\n",
-               listing->stray_records);
+    for (size_t i = 0; i < listing->note_count; i++)
+        puts(safe_text(listing->notes[i]));
 }
 
 void print_listing(const struct flow *flow, const struct listing *listing, const struct listing_format *format)
@@ -119,7 +141,8 @@ void print_listing(const struct flow *flow, const struct listing *listing, const
         const struct listing_line *line = &listing->lines[i];
 
         if (line->opens_source)
-            print_source(line, (format->columns ? COLUMNS_WIDTH : SAMPLES_WIDTH) + 2);
+            print_source(listing, line->source, i > 0 ? &line[-1].source : NULL, false,
+                         (format->columns ? COLUMNS_WIDTH : SAMPLES_WIDTH) + 2);
         printf("%*s", SAMPLES_WIDTH, percent_text(line->period, listing->routine->period, 0));
         if (format->columns)
             print_columns(listing, line);

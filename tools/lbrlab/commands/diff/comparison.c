@@ -78,8 +78,8 @@ static struct diff_site *site_of(const struct side_reader *reader, const struct 
     if (place->symbol == NULL)
         return function;
 
-    const struct source_line first = object_line(place->object, place->symbol->start);
-    const struct source_line line = object_line(place->object, place->address);
+    const struct source_line first = source_line_outermost(object_line(place->object, place->symbol->start));
+    const struct source_line line = source_line_own(object_line(place->object, place->address));
 
     if (line.file == NULL)
         return function;
@@ -92,7 +92,8 @@ static struct diff_site *site_of(const struct side_reader *reader, const struct 
 
     struct diff_site *site = key_map_get(sites, &key, NULL);
 
-    site->lines[reader->side] = line;
+    /* The site has every inlined copy of the line. */
+    site->lines[reader->side] = (struct source_line){.file = line.file, .number = line.number};
     return site;
 }
 

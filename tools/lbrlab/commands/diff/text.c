@@ -108,7 +108,7 @@ static void print_sites(const struct comparison *comparison, const struct view *
         } else {
             add_shares(&grid, comparison, site);
         }
-        grid_add_text(&grid, "function", site->function);
+        grid_add_text(&grid, "function", short_name(site->function));
         grid_add_text(&grid, "line", lines_of(site));
     }
     if (count == 0)

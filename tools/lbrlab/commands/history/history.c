@@ -34,6 +34,7 @@ static struct history_root *root_at(struct history_reader *reader, const struct 
         .object = place->object,
         .symbol = place->symbol,
         .file = line.file != NULL ? intern(line.file) : NULL,
+        .inlined = line.inlined,
         .line_or_address = line.file != NULL ? line.number : place->address,
     };
     bool added;

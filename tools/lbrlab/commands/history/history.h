@@ -17,6 +17,7 @@ struct history_root {
         const struct object_file *object;
         const struct symbol *symbol;
         const char *file; /* interned */
+        const struct inlined_call *inlined;
         uint64_t line_or_address;
     } key;
     struct place place; /* its lowest address that was sampled */

@@ -54,7 +54,8 @@ static void print_branch(const struct printer *printer, const struct history_nod
 static void print_frame(const struct printer *printer, const struct history_node *node)
 {
     printf("%6.1f%% %6.1f%% %9lu  %s%s\n", percent_of(node->period, printer->whole),
-           percent_of(node->own_period, printer->whole), node->samples, printer->rails, frame_name(&node->key));
+           percent_of(node->own_period, printer->whole), node->samples, printer->rails,
+           short_name(frame_name(&node->key)));
 }
 
 /* A chain of branches that does not fork stays at one level; a call tree indents every callee. */

@@ -1,8 +1,24 @@
 #include "tools/lbrlab/commands/shared/view_json.h"
 
+void json_put_source(json_t *object, struct source_line line)
+{
+    json_t *calls = json_array();
+
+    for (const struct inlined_call *inlined = line.inlined; inlined != NULL; inlined = inlined->call.inlined) {
+        json_t *call = json_object();
+
+        json_put(call, "function", json_text(inlined->function));
+        json_put(call, "file", json_text(inlined->call.file));
+        json_put(call, "line", json_count(inlined->call.number));
+        json_append(calls, call);
+    }
+    json_put(object, "file", json_text(line.file));
+    json_put(object, "line", line.file != NULL ? json_count(line.number) : json_null());
+    json_put(object, "inlined", calls);
+}
+
 json_t *place_json(const struct place *place)
 {
-    const struct source_line line = object_line(place->object, place->address);
     const struct symbol *symbol = place->symbol;
     json_t *object = json_object();
 
@@ -10,8 +26,7 @@ json_t *place_json(const struct place *place)
     json_put(object, "address", json_address(place->address));
     json_put(object, "symbol", json_text(symbol != NULL ? symbol_name(symbol) : NULL));
     json_put(object, "offset", symbol != NULL ? json_count(place->address - symbol->start) : json_null());
-    json_put(object, "file", json_text(line.file));
-    json_put(object, "line", line.file != NULL ? json_count(line.number) : json_null());
+    json_put_source(object, object_line(place->object, place->address));
     return object;
 }
 

@@ -5,6 +5,9 @@
 #include "tools/lbrlab/commands/shared/view.h"
 #include "tools/lbrlab/common/json.h"
 
+/* Adds "file" and "line", and "inlined": each function that the line was inlined through, with the line that calls it.
+ */
+void json_put_source(json_t *object, struct source_line line);
 json_t *place_json(const struct place *place);
 /* Null if it is empty. */
 json_t *cycles_json(const struct cycle_histogram *histogram);

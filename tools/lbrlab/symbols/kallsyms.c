@@ -1,0 +1,149 @@
+#include "tools/lbrlab/symbols/kallsyms.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "tools/lbrlab/common/array.h"
+#include "tools/lbrlab/symbols/cache.h"
+#include "tools/lbrlab/symbols/module.h"
+#include "tools/lbrlab/symbols/text_file.h"
+
+struct kernel_function {
+    uint64_t address;
+    char *name;
+    unsigned binding;
+};
+
+struct kernel_part {
+    const char *module; /* empty for the kernel itself */
+    struct kernel_function *functions;
+    size_t count;
+    uint64_t lowest;
+};
+
+struct kallsyms {
+    struct key_map parts;
+    bool is_of_another_boot; /* in which everything lay elsewhere */
+};
+
+static unsigned binding_of_type(char type)
+{
+    if (type == 'T')
+        return STB_GLOBAL;
+    return type == 't' ? STB_LOCAL : STB_WEAK;
+}
+
+/* "ADDRESS TYPE NAME", and for a module then "[MODULE]". Without privilege, every address reads as 0. */
+static void take_line(void *context, char *line)
+{
+    static const char spaces[] = " \t";
+    struct kallsyms *kallsyms = context;
+    const uint64_t address = strtoull(line, &line, 16);
+    const char *type = strtok(line, spaces), *name = strtok(NULL, spaces), *module = strtok(NULL, " \t[]");
+
+    if (address == 0 || name == NULL || type[1] != '\0' || strchr("tTwW", type[0]) == NULL)
+        return;
+
+    struct kernel_part *part = string_map_get(&kallsyms->parts, module != NULL ? module : "", NULL);
+
+    if (part->count == 0 || address < part->lowest)
+        part->lowest = address;
+    APPEND(part->functions, part->count,
+           (struct kernel_function){.address = address, .name = copy_string(name), .binding = binding_of_type(*type)});
+}
+
+static bool is_running(const struct object_file *kernel)
+{
+    uint8_t notes[4096];
+    FILE *file = build_id_is_set(&kernel->build_id) ? fopen("/sys/kernel/notes", "re") : NULL;
+
+    if (file == NULL)
+        return false;
+
+    const size_t size = fread(notes, 1, sizeof notes, file);
+
+    fclose(file);
+    return memmem(notes, size, kernel->build_id.bytes, sizeof kernel->build_id.bytes) != NULL;
+}
+
+static bool has_moved(const struct kallsyms *kallsyms, const struct object_file *kernel)
+{
+    const struct kernel_part *part = string_map_find(&kallsyms->parts, "");
+
+    for (size_t i = 0; part != NULL && kernel->load_address != 0 && i < part->count; i++) {
+        if (text_equal(part->functions[i].name, kernel->anchor))
+            return part->functions[i].address != kernel->load_address;
+    }
+    return false;
+}
+
+static struct kallsyms *read_list(const struct object_store *store)
+{
+    struct kallsyms *kallsyms = allocate(1, sizeof *kallsyms);
+    const struct object_file *kernel = store->kernel;
+
+    kallsyms->parts = STRING_MAP(struct kernel_part);
+    if (store->kallsyms_path != NULL) {
+        read_lines(store->kallsyms_path, take_line, kallsyms);
+    } else if (kernel != NULL) {
+        const char *copy = cached_file(kernel, "kallsyms");
+
+        if (is_running(kernel))
+            read_lines("/proc/kallsyms", take_line, kallsyms);
+        if (kallsyms->parts.count == 0 && copy != NULL)
+            read_lines(copy, take_line, kallsyms);
+    }
+    kallsyms->is_of_another_boot = kernel != NULL && has_moved(kallsyms, kernel);
+    return kallsyms;
+}
+
+/* Where the list has the module. If it has been loaded again since, its first function shows its first page. */
+static uint64_t base_of(const struct kallsyms *kallsyms, const struct kernel_part *part,
+                        const struct object_file *module)
+{
+    const bool is_as_recorded =
+        !kallsyms->is_of_another_boot && part->lowest - module->load_address < module->memory_size;
+
+    return is_as_recorded ? module->load_address : part->lowest & ~(uint64_t)PAGE_MASK;
+}
+
+bool object_read_kallsyms(struct object_file *object)
+{
+    struct object_store *store = object->store;
+    const bool is_module = object->kind == OBJECT_MODULE;
+
+    if (store->kallsyms == NULL)
+        store->kallsyms = read_list(store);
+
+    const struct kernel_part *part =
+        string_map_find(&store->kallsyms->parts, is_module ? module_name(object->path) : "");
+
+    if (part == NULL)
+        return false;
+
+    const uint64_t base = is_module ? base_of(store->kallsyms, part, object) : 0;
+
+    object->symbols.end = is_module ? object->memory_size : 0;
+    for (const struct kernel_function *next = part->functions; next < part->functions + part->count; next++)
+        symbol_table_add(&object->symbols, (struct symbol_candidate){
+                                               .start = next->address - base,
+                                               .name = next->name,
+                                               .binding = next->binding,
+                                           });
+    return true;
+}
+
+void kallsyms_free(struct kallsyms *kallsyms)
+{
+    if (kallsyms == NULL)
+        return;
+    for (size_t i = 0; i < kallsyms->parts.count; i++) {
+        struct kernel_part *part = key_map_item(&kallsyms->parts, i);
+
+        for (size_t j = 0; j < part->count; j++)
+            free(part->functions[j].name);
+        free(part->functions);
+    }
+    key_map_clear(&kallsyms->parts);
+    free(kallsyms);
+}
