@@ -6,8 +6,8 @@ PREFIX ?= /usr/local
 BENCH_CFLAGS ?= -O2 -g
 
 # These are the user's text: make does not expand them, and scripts take them from the environment.
-$(foreach name,ARGS BENCH BENCH_CFLAGS EVENTS SIGN_KEY SIGN_CERT,$(eval override $(name) := $$(value $(name))))
-export ARGS BENCH BENCH_CFLAGS EVENTS SIGN_KEY SIGN_CERT
+$(foreach name,ARGS BENCH BENCH_CFLAGS BENCH_LIBS EVENTS SIGN_KEY SIGN_CERT,$(eval override $(name) := $$(value $(name))))
+export ARGS BENCH BENCH_CFLAGS BENCH_LIBS EVENTS SIGN_KEY SIGN_CERT
 # So are these, but other projects leave such names in the environment, so only the command line counts.
 $(foreach name,CPU KERNEL TIMEOUT, \
     $(eval override $(name) := $$(if $$(filter command line,$$(origin $(name))),$$(value $(name)))))
@@ -72,7 +72,8 @@ make                $(BUILD)/lbrlab.efi, lbrlab, lbrlab-qemu, lbrlab-witness and
 make qemu-run       run the suite on the virtual LBR; logs go to $(BUILD)/logs/CPU.log
                       CPU=name, CPU=a,b or CPU=all (default haswell,knl)
                       ARGS='only=branch/', ARGS=info, ARGS=list ...
-                      BENCH=my.c or my.asm samples it instead (default CPU skylake)
+                      BENCH=my.c or my.asm samples it instead (default CPU skylake);
+                      with ARGS='trace arg=1..8' or ARGS=count it traces or counts it
                       ACCEL=kvm uses this host's own LBR, with no model
                       TIMEOUT=seconds limits each run; otherwise only a stalled one is stopped
 make linux-witness  run the ring-3 cases under Linux on the virtual LBR; takes CPU= (knl),
@@ -80,7 +81,8 @@ make linux-witness  run the ring-3 cases under Linux on the virtual LBR; takes C
 make kvm-witness    run the suite as a guest of a real KVM, on Bochs; takes CPU= (skylake),
                       ARGS= and KERNEL=bzImage or .deb (Debian's, fetched into $(BUILD))
 make image          $(BUILD)/lbrlab.efi alone
-make bench-elf      $(BUILD)/bench/my.elf from BENCH=my.c or my.asm; takes BENCH_CFLAGS= (-O2 -g)
+make bench-elf      $(BUILD)/bench/my.elf from BENCH=my.c or my.asm; takes BENCH_CFLAGS= (-O2 -g),
+                      and BENCH_LIBS='more.c libmine.a'
 make usb            $(BUILD)/lbrlab.img, for a USB stick; takes ARGS=, SIGN_KEY=, SIGN_CERT=
 make iso            $(BUILD)/lbrlab.iso, for virtual media; takes the same
 make install        takes PREFIX= (now $(PREFIX)), DESTDIR=, LIBDIR= and MANDIR=

@@ -1,9 +1,9 @@
 #include "arch/pmu.h"
 
 #include "lib/lbr/msr.h"
+#include "lib/sample/sample.h"
 
 enum {
-    CLASSIC_COUNTERS = 8, /* those past the eighth have their MSRs elsewhere */
     FIXED_COUNTERS = 8,
     FIXED_RING_BITS = 3,
 };
@@ -17,7 +17,7 @@ static uint32_t counters_of(const struct cpu_identity *identity)
 {
     const uint32_t count = identity->perfmon.eax >> 8 & 0xff;
 
-    return count < CLASSIC_COUNTERS ? count : CLASSIC_COUNTERS;
+    return count < MAX_COUNTERS ? count : MAX_COUNTERS;
 }
 
 uint64_t pmu_busy_counters(const struct cpu *cpu, const struct cpu_identity *identity)

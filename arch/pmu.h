@@ -20,6 +20,7 @@ enum {
 enum {
     EVENT_INSTRUCTIONS = 0xc0,
     EVENT_BRANCHES = 0xc4,
+    EVENT_MISPREDICTS = 0xc5,
     EVENT_RING3 = 1 << 16,
     EVENT_RING0 = 1 << 17,
     EVENT_INTERRUPT = 1 << 20,

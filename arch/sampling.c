@@ -15,7 +15,7 @@ static const struct total_event {
     [TOTAL_CYCLES] = {.number = PMU_CYCLES, .code = 0x3c, .fixed_counter = 1},
     [TOTAL_INSTRUCTIONS] = {.number = PMU_INSTRUCTIONS, .code = 0xc0, .fixed_counter = 0},
     [TOTAL_BRANCHES] = {.number = PMU_BRANCHES, .code = EVENT_BRANCHES, .fixed_counter = NOT_FIXED},
-    [TOTAL_MISPREDICTS] = {.number = PMU_MISPREDICTS, .code = 0xc5, .fixed_counter = NOT_FIXED},
+    [TOTAL_MISPREDICTS] = {.number = PMU_MISPREDICTS, .code = EVENT_MISPREDICTS, .fixed_counter = NOT_FIXED},
 };
 
 static uint64_t ring_bit(const struct sample_session *session)
@@ -73,13 +73,15 @@ const char *sampling_take(struct sampling_driver *sampling, const struct lbr *lb
         take_counter(sampling, identity, order[i], busy | sampling->ours);
     if (sampling->ours >> FIRST_FIXED_BIT != 0)
         sampling->firmware_fixed_ctrl = cpu_read(lbr->cpu, MSR_FIXED_CTRL);
+    sampling->stop_counting =
+        (struct msr_write){.msr = MSR_GLOBAL_CTRL, .value = sampling->pmu.firmware.global_ctrl & ~sampling->ours};
     sampling_stop(sampling);
     return NULL;
 }
 
 void sampling_stop(struct sampling_driver *sampling)
 {
-    cpu_write(sampling->pmu.cpu, MSR_GLOBAL_CTRL, sampling->pmu.firmware.global_ctrl & ~sampling->ours);
+    cpu_write(sampling->pmu.cpu, sampling->stop_counting.msr, sampling->stop_counting.value);
 }
 
 void sampling_give_back(struct sampling_driver *sampling)
@@ -155,9 +157,10 @@ static void plan_resuming(struct sampling_driver *sampling, struct pmi_state *st
     const bool streamlined = has_streamlined_freeze(sampling->pmu.version);
     const uint64_t frozen = (freezes_lbr ? STATUS_LBR_FROZEN : 0) | (freezes_counters ? STATUS_COUNTERS_FROZEN : 0);
 
+    sampling->thaw = (struct msr_write){.msr = MSR_GLOBAL_STATUS_RESET, .value = streamlined ? frozen : 0};
     state->resume_count = 0;
-    if (streamlined && frozen != 0)
-        add_resume(state, (struct msr_write){.msr = MSR_GLOBAL_STATUS_RESET, .value = frozen});
+    if (sampling->thaw.value != 0)
+        add_resume(state, sampling->thaw);
     if (!streamlined && freezes_counters)
         add_resume(state, sampling->start_counting);
     if (sampling->handler_stops_recording || (freezes_lbr && !streamlined))

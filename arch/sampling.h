@@ -17,8 +17,11 @@ struct sampling_driver {
         uint64_t firmware_count, firmware_select;
     } totals[TOTAL_COUNT];
 
+    struct msr_write stop_counting;
+
     /* Set by sampling_arm. */
     struct msr_write start_recording, start_counting;
+    struct msr_write thaw; /* ends a freeze that neither of the starting writes ends */
     bool handler_stops_recording;
 };
 

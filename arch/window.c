@@ -31,7 +31,7 @@ static void set_window_gate(uint8_t vector, uint64_t handler)
     window_idt[vector] = interrupt_gate(handler, stack, vector == VECTOR_BREAKPOINT || vector >= FIRST_RING3_VECTOR);
 }
 
-void window_run(const struct window *window)
+void window_prepare(const struct window *window)
 {
     current_window = *window;
     current_window.replaced_by_code = current_window.replaced_by_stub = NOT_STOPPED;
@@ -41,7 +41,17 @@ void window_run(const struct window *window)
         set_window_gate((uint8_t)vector, window_stub((uint8_t)vector));
     for (uint32_t i = 0; i < window->own_handler_count; i++)
         set_window_gate(window->own_handlers[i].vector, window->own_handlers[i].address);
-    trap_run_to_event(window_enter, window_idt, window->on_event, window->context);
+}
+
+void window_run_prepared(void)
+{
+    trap_run_to_event(window_enter, window_idt, current_window.on_event, current_window.context);
+}
+
+void window_run(const struct window *window)
+{
+    window_prepare(window);
+    window_run_prepared();
 }
 
 uint32_t window_replaced_value(void)

@@ -20,6 +20,8 @@ enum {
     VECTOR_IPI = 0xf1,
     VECTOR_PMI = 0xf2,
     VECTOR_ALARM = 0xf3,
+    VECTOR_PAUSE = 0xf4, /* two more INTs, by which a benchmark's harness has measuring stopped and started */
+    VECTOR_RESUME = 0xf5,
 };
 
 struct window {
@@ -40,6 +42,10 @@ struct window {
 
 /* Runs the window's code until its event has been handled. */
 void window_run(const struct window *window);
+
+/* The two halves of window_run, for a window that is to run many times with little in between. */
+void window_prepare(const struct window *window);
+void window_run_prepared(void);
 
 /* What the first write of `stop` replaced, in the latest window. */
 uint32_t window_replaced_value(void);

@@ -91,20 +91,26 @@ static enum verdict check_cores(const struct platform *platform, const struct op
 
 bool kernel_check_options(const struct platform *platform, const struct options *options, struct text *reason)
 {
-    if (options->command != COMMAND_SAMPLE)
+    if (!runs_benchmarks(options->command))
         return catalog_check_prefixes(options, reason);
     if (options->core.choice == CORES_ALL)
-        return REFUSE(reason, "sample runs on one core: give core=N, or leave it out for the boot core");
+        return REFUSE(reason, "%s runs on one core: give core=N, or leave it out for the boot core",
+                      command_name(options->command));
     return sampler_prepare(platform, options, reason);
 }
 
-static enum verdict sample_one_core(const struct platform *platform, const struct options *options, struct text *reason)
+static enum verdict measure_on_one_core(const struct platform *platform, const struct options *options,
+                                        struct text *reason)
 {
     cores[0].number = platform->boot_core;
     if (options->core.choice == CORES_ONE && survey_choose(cores, platform, options, reason) == 0)
         return VERDICT_USAGE;
     survey_cores(platform, options, 1);
-    if (reporter.tally.usable_cores == 0)
+
+    const bool can_be_borrowed =
+        cores[0].probe == PROBE_NOT_RUN || cores[0].probe == PROBE_RECORDS || cores[0].probe == PROBE_SILENT;
+
+    if (options->command == COMMAND_COUNT ? !can_be_borrowed : reporter.tally.usable_cores == 0)
         return tally_verdict(&reporter.tally, reason);
     return sampler_run(&reporter, &cores[0], options, reason);
 }
@@ -114,8 +120,8 @@ static enum verdict run_command(const struct platform *platform, const struct op
     /* The user's mistakes come first, so that they show on a machine without an LBR too. */
     if (!kernel_check_options(platform, options, reason))
         return VERDICT_USAGE;
-    if (options->command == COMMAND_SAMPLE)
-        return sample_one_core(platform, options, reason);
+    if (runs_benchmarks(options->command))
+        return measure_on_one_core(platform, options, reason);
     if (options->command == COMMAND_LIST)
         return list_cases(options, reason);
 

@@ -25,6 +25,7 @@ bool machine_guard(struct machine *machine, void (*part)(void *context), void *c
         apic_mask_pmi(&machine->apic);
     }
     sampling_give_back(&machine->sampling);
+    counting_give_back(&machine->counting);
     pmu_give_back(&machine->pmu);
     if (apic_is_enabled(&machine->apic))
         apic_settle(&machine->apic, native_let_one_in);

@@ -6,7 +6,7 @@
 #include "kernel/machine/machine.h"
 #include "kernel/machine/platform.h"
 
-enum { MAX_CONTEXT_SIZE = 8192 };
+enum { MAX_CONTEXT_SIZE = 16384 };
 
 struct job {
     /* The machine has only its `cpu` at first. The job takes what it needs, and leaves the giving back to us. */

@@ -13,9 +13,9 @@ void machine_probe(struct machine *machine, struct core_evidence *core, void (*t
     struct lbr_caps caps;
 
     identify_capabilities(&core->identity, &machine->cpu);
+    core->busy_counters = pmu_busy_counters(&machine->cpu, &core->identity);
     if (caps_from_identity(&caps, &core->identity, layout_by_name(core->chosen_layout)) != CAPS_OK)
         return;
-    core->busy_counters = pmu_busy_counters(&machine->cpu, &core->identity);
     if (core->identity.extended.ebx & LEAF7_EBX_TRACE)
         cpu_try_read(&machine->cpu, MSR_TRACE_CONTROL, &core->trace_control);
     lbr_take(&machine->lbr, &machine->cpu, &caps);
@@ -33,7 +33,8 @@ void machine_take(struct machine *machine, const struct core_evidence *core, con
 {
     machine->core = core;
     machine->counts_smis = true;
-    lbr_take(&machine->lbr, &machine->cpu, caps);
+    if (caps != NULL)
+        lbr_take(&machine->lbr, &machine->cpu, caps);
     apic_take(&machine->apic, &machine->cpu, core->apic_base);
 }
 

@@ -3,6 +3,7 @@
 #define KERNEL_MACHINE_MACHINE_H
 
 #include "arch/apic.h"
+#include "arch/counting.h"
 #include "arch/lbr.h"
 #include "arch/sampling.h"
 #include "lib/check/evidence.h"
@@ -14,7 +15,8 @@ struct machine {
     struct lbr lbr;
     struct apic apic;
     struct pmu pmu;                  /* for a case that overflows a counter */
-    struct sampling_driver sampling; /* for the sampler */
+    struct sampling_driver sampling; /* for sample */
+    struct counting_driver counting; /* for trace and count */
     bool counts_smis;
 };
 
@@ -24,7 +26,7 @@ struct machine {
  */
 void machine_probe(struct machine *machine, struct core_evidence *core, void (*take_branches)(void *context));
 
-/* Takes the LBR and the APIC of a core that has been probed. */
+/* Takes the APIC of a core that has been probed, and its LBR unless `caps` is NULL. */
 void machine_take(struct machine *machine, const struct core_evidence *core, const struct lbr_caps *caps);
 
 /* Gives back the LBR and the APIC, if they were taken. machine_guard gives back the rest. */

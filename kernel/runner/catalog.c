@@ -25,7 +25,7 @@ static bool entry_at(struct catalog_entry *entry, uint32_t overall_position, con
         entry->seed = options->seed + (uint64_t)repeat * options->sequences + (position - first_sequence);
         text_set(entry->name, sizeof entry->name, "sequence/%lu", entry->seed);
     }
-    return repeat < options->repeats;
+    return repeat < options_repeats(options);
 }
 
 bool catalog_entry_holds(const struct catalog_entry *entry)

@@ -70,7 +70,7 @@ static bool add_bench(struct benches *benches, const struct platform *platform, 
 {
     struct bench *bench = &benches->list[benches->count];
 
-    *bench = (struct bench){.facts.number = benches->count++, .needs_setup = true};
+    *bench = (struct bench){.facts.number = benches->count++};
     if (!inspect(bench, platform, name, reason))
         return false;
     bench->facts.load_bias = (ring3 ? RING3_ALIAS : RING0_ALIAS) + BENCH_SPACING * benches->count;
@@ -88,8 +88,7 @@ static bool add_bench(struct benches *benches, const struct platform *platform, 
     return true;
 }
 
-static bool add_stack_and_buffer(struct benches *benches, const struct platform *platform, bool ring3,
-                                 struct text *reason)
+static bool add_stack(struct benches *benches, const struct platform *platform, bool ring3, struct text *reason)
 {
     const uint64_t address = (ring3 ? RING3_ALIAS : RING0_ALIAS) + STACK_OFFSET;
     void *stack = allocate(platform, STACK_SIZE, "the benchmark's stack", reason);
@@ -97,10 +96,8 @@ static bool add_stack_and_buffer(struct benches *benches, const struct platform 
     if (stack == NULL)
         return false;
     benches->frame_address = address + STACK_SIZE - sizeof(struct harness_frame);
-    benches->buffer = allocate(platform, benches->buffer_size, "the samples; give a smaller buffer=", reason);
     add_region(benches, address, stack, STACK_SIZE, PAGE_WRITE | (ring3 ? PAGE_RING3 : 0U));
-    add_region(benches, (uintptr_t)benches->buffer, benches->buffer, benches->buffer_size, PAGE_WRITE);
-    return benches->buffer != NULL;
+    return true;
 }
 
 bool benches_open(struct benches *benches, const struct platform *platform, const struct sampling_options *options,
@@ -108,7 +105,7 @@ bool benches_open(struct benches *benches, const struct platform *platform, cons
 {
     const bool ring3 = options->ring != 0;
 
-    *benches = (struct benches){.image = platform->image, .buffer_size = options->buffer_mib * MIB};
+    *benches = (struct benches){.image = platform->image};
     benches->image.regions = benches->regions;
     if (options->benches.count == 0 && !add_bench(benches, platform, builtin_benches[0].name, ring3, reason))
         return false;
@@ -116,8 +113,17 @@ bool benches_open(struct benches *benches, const struct platform *platform, cons
         if (!add_bench(benches, platform, options->benches.names[i], ring3, reason))
             return false;
     }
-    if (!add_stack_and_buffer(benches, platform, ring3, reason))
-        return false;
+    return add_stack(benches, platform, ring3, reason);
+}
+
+bool benches_add_buffer(struct benches *benches, const struct platform *platform, size_t size, const char *advice,
+                        struct text *reason)
+{
+    benches->buffer_size = (size + PAGE_SIZE - 1) / PAGE_SIZE * PAGE_SIZE;
+    benches->buffer = allocate(platform, benches->buffer_size, "the results", reason);
+    if (benches->buffer == NULL)
+        return REFUSE(reason, "; %s", advice);
+    add_region(benches, (uintptr_t)benches->buffer, benches->buffer, benches->buffer_size, PAGE_WRITE);
     benches->image.spare_table_count += paging_tables_for(benches->image.spare_table_count * PAGE_SIZE);
     benches->image.spare_tables =
         allocate(platform, benches->image.spare_table_count * PAGE_SIZE, "page tables", reason);

@@ -12,7 +12,8 @@ struct bench {
     struct sample_bench facts;
     struct elf_program program;
     uint8_t *memory;
-    bool needs_setup; /* never run, or left in the middle of a call */
+    bool needs_setup; /* its memory is not as a whole call at this point left it */
+    bool is_given_up; /* at this point, since it crashed or timed out */
 };
 
 struct benches {
@@ -28,5 +29,9 @@ struct benches {
 /* False, with the reason, if one cannot be found, is no benchmark, or does not fit. */
 bool benches_open(struct benches *benches, const struct platform *platform, const struct sampling_options *options,
                   struct text *reason);
+
+/* Adds memory for what is measured, which completes the image. `advice` is for the reason, if there is too little. */
+bool benches_add_buffer(struct benches *benches, const struct platform *platform, size_t size, const char *advice,
+                        struct text *reason);
 
 #endif

@@ -2,95 +2,27 @@
 
 #include "arch/native.h"
 #include "arch/vector_unit.h"
-#include "arch/window.h"
 #include "kernel/machine/job.h"
+#include "kernel/sampler/stage.h"
 #include "lib/sample/filter.h"
 
-struct call {
-    struct call_request request;
-    struct call_result result;
-    struct machine *machine;
-    bool crashed; /* in our own code */
-};
-
-static enum repeat_ending ending_of(const struct trap_frame *frame)
+static void run_loop(struct call *call, struct stage_switches switches, uint64_t function, uint64_t before,
+                     uint64_t calls)
 {
-    switch (frame->vector) {
-    case VECTOR_FINISH:
-        return ENDING_RETURNED;
-    case VECTOR_PMI:
-        return ENDING_ENOUGH_SAMPLES;
-    case VECTOR_ALARM:
-        return ENDING_TIMED_OUT;
-    default:
-        return ENDING_CRASHED;
-    }
+    stage_prepare(call, before != 0 ? stage_pausing_loop(call) : harness_loop, pmi_return, switches);
+    stage_run(call, function, before, calls);
+    call->result.repeat.calls = stage_frame(call)->calls;
 }
 
-static void on_event(void *context, const struct trap_frame *frame)
-{
-    struct call *call = context;
-    struct call_result *result = &call->result;
-
-    if (result->stage == STAGE_SAMPLED)
-        sampling_stop(&call->machine->sampling);
-    result->repeat.ending = ending_of(frame);
-    result->ip = frame->rip;
-    result->vector = (uint8_t)frame->vector;
-    if (result->repeat.ending == ENDING_CRASHED)
-        trap_describe(&result->repeat.crash, frame);
-    if (ending_is_broken(result->repeat.ending) && (result->stage == STAGE_SAMPLED || call->request.records_throughout))
-        lbr_capture(&call->machine->lbr, &result->snapshot);
-}
-
-/* Completes and runs a window that has only its two writes. A foreign NMI or a spurious interrupt is passed over. */
-static void run_window(struct call *call, struct window window)
-{
-    const struct call_request *request = &call->request;
-    const struct stage_plan *plan = &request->stages[call->result.stage];
-    const bool ring3 = request->session.ring != 0;
-    struct machine *machine = call->machine;
-    volatile struct harness_frame *frame = (volatile struct harness_frame *)(uintptr_t)request->frame_address;
-    const uint8_t spurious = (uint8_t)machine->apic.firmware.spurious; /* the vector is the low byte */
-    const struct lbrlab_handler handlers[] = {
-        {.address = memory_alias(pmi_return, false), .vector = VECTOR_NMI},
-        {.address = memory_alias(pmi_return, false), .vector = spurious >= VECTOR_OLD_SPURIOUS ? spurious : VECTOR_NMI},
-        {.address = call->result.pmi_handler, .vector = VECTOR_PMI},
-    };
-    const struct harness_entry entry = {
-        .rip = memory_alias(harness_loop, ring3),
-        .cs = ring3 ? SELECTOR_CODE3 : SELECTOR_CODE0,
-        .rflags = FLAGS_FIXED | FLAGS_INTERRUPTS,
-        .rsp = request->frame_address,
-        .ss = ring3 ? SELECTOR_DATA3 : SELECTOR_DATA0,
-    };
-
-    if (machine->cpu.fault.happened)
-        return;
-    *frame = (struct harness_frame){.function = plan->function, .call_limit = plan->calls};
-    window.entry = memory_alias(harness_start, false);
-    window.stop = machine->lbr.stop;
-    window.rsi = (uintptr_t)&entry;
-    window.own_handlers = handlers;
-    window.own_handler_count = COUNT_OF(handlers);
-    window.on_event = on_event;
-    window.context = call;
-    apic_set_alarm(&machine->apic, VECTOR_ALARM, request->timeout * request->timer_per_second);
-    window_run(&window);
-    call->result.repeat.calls = frame->calls;
-}
-
-static void run_unsampled(struct call *call)
+static void run_unmeasured(struct call *call, uint64_t function, uint64_t before, uint64_t calls)
 {
     struct lbr *lbr = &call->machine->lbr;
-    const struct msr_write nothing = lbr->stop;
     const uint32_t mode = filter_mode(filter_complete(0, call->request.session.ring), &lbr->caps);
-    struct window window = {.start = nothing, .start_counter = nothing};
+    struct stage_switches switches = {0};
 
-    call->result.pmi_handler = memory_alias(pmi_return, false);
     if (call->request.records_throughout)
-        window.start_counter = lbr_prepare(lbr, mode, lbr->caps.depth).start;
-    run_window(call, window);
+        switches.start_recording = lbr_prepare(lbr, mode, lbr->caps.depth).start;
+    run_loop(call, switches, function, before, calls);
 }
 
 static void run_sampled(struct call *call)
@@ -115,7 +47,15 @@ static void run_sampled(struct call *call)
                  filter_mode(request->session.filter, &machine->lbr.caps));
     call->result.pmi_handler = memory_alias(sampling->handler_stops_recording ? pmi_entry_stopping : pmi_entry, false);
     apic_route_pmi(&machine->apic, VECTOR_PMI);
-    run_window(call, (struct window){.start = sampling->start_recording, .start_counter = sampling->start_counting});
+
+    const struct stage_switches switches = {
+        .start_recording = sampling->start_recording,
+        .start_counting = sampling->start_counting,
+        .stop_counting = sampling->stop_counting,
+        .thaw = sampling->thaw,
+    };
+
+    run_loop(call, switches, request->main, request->before, request->calls);
     call->result.repeat.samples = request->sample_limit - (uint32_t)pmi_state.wanted;
     sampling_read_totals(sampling, &pmi_state, &call->result.repeat);
 }
@@ -123,16 +63,36 @@ static void run_sampled(struct call *call)
 /* An SMI counts from before the counters are loaded, since its return may start them (SDM, "IA32_DEBUGCTL MSR"). */
 static void run_stage(void *context)
 {
+    static void (*const measured_stages[])(struct call *) = {
+        [METHOD_SAMPLE] = run_sampled,
+        [METHOD_TRACE] = stage_trace,
+        [METHOD_COUNT] = stage_count,
+    };
     struct call *call = context;
-    struct machine *machine = call->machine;
-    const uint32_t smis_before = machine_smi_count(machine);
+    const struct call_request *request = &call->request;
+    const uint32_t smis_before = machine_smi_count(call->machine);
 
-    vector_unit_take(&machine->cpu);
-    if (call->result.stage == STAGE_SAMPLED)
-        run_sampled(call);
+    vector_unit_take(&call->machine->cpu);
+    call->result.pmi_handler = memory_alias(pmi_return, false);
+    call->result.repeat.calls = 0;
+    if (call->result.stage == STAGE_SETUP)
+        run_unmeasured(call, request->setup, 0, 1);
+    else if (call->result.stage == STAGE_WARMUP)
+        run_unmeasured(call, request->main, request->before, request->session.warmups);
     else
-        run_unsampled(call);
-    call->result.repeat.smis = machine_smi_count(machine) - smis_before;
+        measured_stages[request->session.method](call);
+    if (request->session.method == METHOD_SAMPLE)
+        call->result.repeat.smis = machine_smi_count(call->machine) - smis_before;
+}
+
+/* trace and count warm up within their measured stage, so that the predictors learn the very way into each call. */
+static bool has_stage(const struct call_request *request, enum stage stage)
+{
+    if (stage == STAGE_SETUP)
+        return request->setup != 0;
+    if (stage == STAGE_WARMUP)
+        return request->session.warmups != 0 && (request->session.method == METHOD_SAMPLE || request->calls == 0);
+    return request->calls != 0;
 }
 
 static void run_stages(struct machine *machine, void *context)
@@ -141,7 +101,7 @@ static void run_stages(struct machine *machine, void *context)
     struct call_request *request = &call->request;
 
     call->machine = machine;
-    machine_take(machine, &request->core, &request->caps);
+    machine_take(machine, &request->core, request->session.method != METHOD_COUNT ? &request->caps : NULL);
     if (!apic_is_enabled(&machine->apic)) {
         call->result.obstacle = "the local APIC is disabled";
         return;
@@ -154,8 +114,8 @@ static void run_stages(struct machine *machine, void *context)
     if (request->timer_per_second == 0)
         request->timer_per_second = apic_measure_timer(&machine->apic, request->tsc_per_second);
     cpu_write(&machine->cpu, MSR_SYSCALL_ENTRY, 0);
-    for (enum stage stage = 0; stage < STAGE_COUNT; stage++) {
-        if (request->stages[stage].calls == 0)
+    for (enum stage stage = STAGE_SETUP; stage <= STAGE_MEASURED; stage++) {
+        if (!has_stage(request, stage))
             continue;
         call->result.stage = stage;
         call->crashed = !machine_guard(machine, run_stage, call);
@@ -163,6 +123,8 @@ static void run_stages(struct machine *machine, void *context)
             return;
     }
 }
+
+_Static_assert(sizeof(struct call) <= MAX_CONTEXT_SIZE, "a job can take it");
 
 bool call_run(struct call_result *result, const struct platform *platform, const struct image_layout *image,
               struct call_request *request)

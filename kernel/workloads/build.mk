@@ -1,12 +1,12 @@
 # Benchmarks: the user's own, and those that are built into the image.
 
 # The first is the default.
-BUILTIN_BENCHES := biased random jump-table virtual recursion sort
+BUILTIN_BENCHES := biased random jump-table virtual recursion sort return-stack mispredict
 BUILTIN_BENCH_FILES := $(BUILTIN_BENCHES:%=$(BUILD)/bench/%.elf)
 BENCH_BUILDER := tools/run/bench-elf.sh kernel/workloads/runtime/runtime.c $(TOOLCHAIN_SETTING)
 
 # $(call build_benchmark,FLAGS) builds one of our own, whatever the user has set for theirs.
-build_benchmark = $(Q)BENCH_INSPECT= BENCH_CFLAGS='-O2 -g' tools/run/bench-elf.sh $< $@ $1 >/dev/null
+build_benchmark = $(Q)BENCH_INSPECT= BENCH_LIBS= BENCH_CFLAGS='-O2 -g' tools/run/bench-elf.sh $< $@ $1 >/dev/null
 
 IMAGE_ASM_OBJECTS += $(BUILD)/image/kernel/workloads/builtin.o
 
@@ -27,6 +27,8 @@ $(BUILD)/image/kernel/workloads/builtin.o: kernel/workloads/builtin.asm $(NASM_I
 
 # A benchmark may use the vector registers, which the image's flags forbid. Its prototypes are the user's to give.
 $(BUILD)/lint/kernel/workloads/runtime/runtime.c.ok: LINT_FLAGS = $(HOST_FLAGS) -O2 -Wno-missing-prototypes
+
+$(BUILD)/lint/kernel/workloads/programs/%.ok: private IMAGE_FLAGS += -Wno-missing-prototypes
 
 $(call program,bench-inspect,$(call host_objects,tools/run/bench-inspect.c $(call sources_in,lib/elf) lib/text.c))
 

@@ -29,7 +29,7 @@ static inline const void *elf_bytes(const struct elf_program *program, uint64_t 
     return offset <= program->file_size && size <= program->file_size - offset ? program->file + offset : NULL;
 }
 
-/* Sets `main` and `setup`, once the segments are known. False, with the reason, if a symbol is missing or unfit. */
+/* Sets the three entries, once the segments are known. False, with the reason, if a symbol is missing or unfit. */
 bool elf_find_entries(struct elf_program *program, struct text *reason);
 
 #endif

@@ -17,7 +17,7 @@ struct elf_program {
     size_t file_size;
     uint64_t memory_size; /* a multiple of 4096 */
     uint64_t main;
-    uint64_t setup; /* 0 if there is none */
+    uint64_t setup, before; /* 0 if there is none */
     uint32_t build_id_size;
     uint8_t build_id[MAX_BUILD_ID_SIZE];
     uint32_t segment_count;

@@ -1,4 +1,4 @@
-/* Finds bench_main and bench_setup. The dynamic symbols count too, since they outlast strip. */
+/* Finds bench_main, bench_setup and bench_before. The dynamic symbols count too, since they outlast strip. */
 #include "lib/elf/file.h"
 
 enum { MAX_NAME_SIZE = 64 };
@@ -33,6 +33,15 @@ static bool is_code(const struct elf_program *program, const elf_symbol *symbol)
     return false;
 }
 
+static uint64_t *entry_named(struct elf_program *program, const char *name)
+{
+    if (text_equal(name, "bench_main"))
+        return &program->main;
+    if (text_equal(name, "bench_setup"))
+        return &program->setup;
+    return text_equal(name, "bench_before") ? &program->before : NULL;
+}
+
 static bool read_symbols(struct elf_program *program, const struct elf_symbols *table, struct text *reason)
 {
     for (uint64_t i = 1; i < table->count; i++) {
@@ -40,18 +49,21 @@ static bool read_symbols(struct elf_program *program, const struct elf_symbols *
         char name[MAX_NAME_SIZE];
 
         copy_name(name, &table->names, symbol->st_name);
+
+        uint64_t *entry = entry_named(program, name);
+
         if (symbol->st_shndx == SHN_UNDEF) {
-            if (ELF64_ST_BIND(symbol->st_info) == STB_WEAK || name[0] == '\0')
+            /* The linker is told to look for the optional entries in libraries, and leaves their names if it finds
+             * none. */
+            if (ELF64_ST_BIND(symbol->st_info) == STB_WEAK || name[0] == '\0' || entry != NULL)
                 continue;
             return REFUSE(reason, "it uses the undefined symbol '%s'; a benchmark has no C library", name);
         }
-        const bool is_main = text_equal(name, "bench_main");
-
-        if (!is_main && !text_equal(name, "bench_setup"))
+        if (entry == NULL)
             continue;
         if (!is_code(program, symbol))
             return REFUSE(reason, "%s is not a plain function in an executable segment", name);
-        *(is_main ? &program->main : &program->setup) = symbol->st_value;
+        *entry = symbol->st_value;
     }
     return true;
 }

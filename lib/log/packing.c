@@ -10,7 +10,7 @@ enum {
     MAX_ADDRESS_BITS = 12 + 63,
     MAX_CYCLE_BITS = 32,
     MAX_RECORD_BITS = 4 + 2 * MAX_ADDRESS_BITS + CLASS_BITS + 3 + MAX_CYCLE_BITS,
-    MAX_HEAD_BITS = 64 + 2 + COUNT_BITS + MAX_ADDRESS_BITS,
+    MAX_HEAD_BITS = 64 + 2 + 2 * COUNT_BITS + MAX_ADDRESS_BITS,
 };
 
 _Static_assert(LBRLAB_CLASS_LIMIT <= 1 << CLASS_BITS && LBR_MAX_DEPTH < 1 << COUNT_BITS, "the fields are wide enough");
@@ -111,8 +111,11 @@ void pack_sample(struct bit_writer *bits, const struct sample *sample, const str
 {
     uint64_t last_to = 0;
 
-    put_bits(bits, sample->count != depth, 1);
-    if (sample->count != depth)
+    put_bits(bits, sample->count != depth || sample->is_cut, 1);
+    /* A count that equals the depth needs no spelling out, so that code is free to mark a call that is cut. */
+    if (sample->is_cut)
+        put_bits(bits, depth, COUNT_BITS);
+    if (sample->count != depth || sample->is_cut)
         put_bits(bits, sample->count, COUNT_BITS);
     for (uint32_t i = sample->count; i > 0; i--) {
         pack_record(bits, &sample->records[i - 1], dictionary, last_to);
@@ -123,9 +126,13 @@ void pack_sample(struct bit_writer *bits, const struct sample *sample, const str
 
 bool unpack_sample(struct bit_reader *bits, struct sample *sample, const struct dictionary *dictionary, uint32_t depth)
 {
+    const bool has_count = take_bits(bits, 1) != 0;
     uint64_t last_to = 0;
 
-    sample->count = take_bits(bits, 1) != 0 ? (uint32_t)take_bits(bits, COUNT_BITS) : depth;
+    sample->count = has_count ? (uint32_t)take_bits(bits, COUNT_BITS) : depth;
+    sample->is_cut = has_count && sample->count == depth;
+    if (sample->is_cut)
+        sample->count = (uint32_t)take_bits(bits, COUNT_BITS);
     if (sample->count > LBR_MAX_DEPTH)
         return false;
     for (uint32_t i = sample->count; i > 0; i--) {

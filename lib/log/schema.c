@@ -95,6 +95,11 @@ static const char *const relation_names[] = {
     [RELATION_OBSERVED] = "observed",
     [RELATION_EQUAL] = "equal",
 };
+static const char *const method_words[] = {
+    [METHOD_SAMPLE] = "sample",
+    [METHOD_TRACE] = "trace",
+    [METHOD_COUNT] = "count",
+};
 static const char *const ending_names[] = {
     [ENDING_RETURNED] = "returned",   [ENDING_ENOUGH_SAMPLES] = "enough", [ENDING_BUFFER_FULL] = "full",
     [ENDING_TIMED_OUT] = "timed-out", [ENDING_CRASHED] = "crashed",
@@ -211,6 +216,7 @@ static const struct log_field end_fields[] = {
 };
 
 static const struct log_field session_fields[] = {
+    FIELD("method", NAME(log_session, session.method, method_words)),
     FIELD("event", STRING(log_session, session.event), HEX(log_session, session.event_select)),
     FIELD("period", DECIMAL(log_session, session.period), DECIMAL(log_session, session.jitter)),
     FIELD("filter", HEX(log_session, session.filter)),
@@ -218,6 +224,9 @@ static const struct log_field session_fields[] = {
     FIELD("depth", UP_TO(log_session, session.depth, LBR_MAX_DEPTH)),
     FIELD("repeats", DECIMAL(log_session, session.repeats), DECIMAL(log_session, session.warmups)),
     FIELD("has", FLAG(log_session, session.has_mispredict), FLAG(log_session, session.has_cycles)),
+    FIELD("points", DECIMAL(log_session, session.points)),
+    ARRAY_IN(log_session, "counted", SHAPE_LIST, session.events, session.event_count, STRING(counted_event, name),
+             HEX(counted_event, select), UP_TO(counted_event, turn, MAX_EVENTS), DECIMAL(counted_event, counter)),
     FIELD("on", NAME(log_session, origin, origin_names)),
     END_OF_FIELDS,
 };
@@ -235,6 +244,7 @@ static const struct log_field repeat_fields[] = {
     FIELD("id", DECIMAL(log_repeat, id)),
     FIELD("bench", UP_TO(log_repeat, repeat.bench, MAX_BENCHES - 1)),
     FIELD("number", DECIMAL(log_repeat, repeat.number)),
+    FIELD("point", DECIMAL(log_repeat, repeat.point), DECIMAL(log_repeat, repeat.arg)),
     FIELD("end", NAME(log_repeat, repeat.ending, ending_names)),
     FIELD("calls", DECIMAL(log_repeat, repeat.calls)),
     FIELD("samples", DECIMAL(log_repeat, repeat.samples)),
@@ -243,6 +253,11 @@ static const struct log_field repeat_fields[] = {
           DECIMAL(log_repeat, repeat.totals[TOTAL_INSTRUCTIONS]), DECIMAL(log_repeat, repeat.totals[TOTAL_BRANCHES]),
           DECIMAL(log_repeat, repeat.totals[TOTAL_MISPREDICTS])),
     FIELD("smis", DECIMAL(log_repeat, repeat.smis)),
+    FIELD("left-out", DECIMAL(log_repeat, repeat.left_out)),
+    FIELD("cut", DECIMAL(log_repeat, repeat.cut)),
+    ARRAY_IN(log_repeat, "count", SHAPE_LIST, repeat.counts, repeat.event_count,
+             UP_TO(event_count, event, MAX_EVENTS - 1), DECIMAL(event_count, empty), DECIMAL(event_count, least),
+             DECIMAL(event_count, median), DECIMAL(event_count, most)),
     CRASH(offsetof(struct log_repeat, repeat.crash)),
     FIELD("ip", HEX(log_repeat, repeat.last.ip)),
     ARRAY_IN(log_repeat, "last", SHAPE_LIST, repeat.last.records, repeat.last.count, ADDRESS(sample_record, from),

@@ -17,7 +17,10 @@ struct key_type {
 enum key_scope {
     FOR_ANY_COMMAND,
     FOR_CASES,
+    FOR_BENCHMARKS, /* sample, trace and count */
+    FOR_RECORDING,  /* sample and trace */
     FOR_SAMPLING,
+    FOR_COUNTING,
 };
 
 /* A table of these ends with one that has no name. */

@@ -7,6 +7,7 @@
 
 #include "lib/lbr/layout.h"
 #include "lib/options/key.h"
+#include "lib/options/normalise.h"
 #include "lib/sample/sample.h"
 
 enum command {
@@ -14,7 +15,14 @@ enum command {
     COMMAND_INFO,
     COMMAND_LIST,
     COMMAND_SAMPLE,
+    COMMAND_TRACE,
+    COMMAND_COUNT,
 };
+
+static inline bool runs_benchmarks(enum command command)
+{
+    return command == COMMAND_SAMPLE || command == COMMAND_TRACE || command == COMMAND_COUNT;
+}
 
 enum core_choice {
     CORES_TYPES, /* the first core of each type */
@@ -67,9 +75,13 @@ struct bench_names {
     char names[MAX_BENCHES][BENCH_NAME_SIZE];
 };
 
+#define DEFAULT_EVENT "branches"
+
 struct sampling_options {
     struct bench_names benches;
+    char args[OPTION_LINE_MAX + 1]; /* for sweep.h; empty for none */
     char event[EVENT_NAME_SIZE];
+    char events[OPTION_LINE_MAX + 1]; /* names with commas between; see options_events */
     uint32_t period;
     uint32_t jitter_percent;
     uint32_t samples; /* in each repeat; 0 for as many as one call gives */
@@ -86,7 +98,7 @@ struct options {
     enum command command;
     char only[PREFIXES_SIZE];    /* lower-case prefixes with commas between; empty for every case */
     char require[PREFIXES_SIZE]; /* likewise: the cases that must not be skipped; empty for none */
-    uint32_t repeats;
+    uint32_t repeats;            /* see options_repeats */
     uint32_t hold_seconds;
     const struct lbr_layout *layout; /* NULL: go by the model */
     uint64_t seed;
@@ -108,6 +120,12 @@ extern const struct key option_keys[];
 struct options options_default(void);
 
 const char *command_name(enum command command);
+
+/* repeat=, or the command's own default. */
+uint32_t options_repeats(const struct options *options);
+
+/* Fills in the names of the events that the command is to count, and returns how many there are. */
+uint32_t options_events(char names[MAX_EVENTS][EVENT_NAME_SIZE], const struct options *options);
 
 /* Appends the settings in force, without the command, as they would be typed. */
 void options_describe(struct text *text, const struct options *options);

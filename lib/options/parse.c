@@ -163,8 +163,8 @@ enum options_result options_parse(struct options *options, enum options_origin o
     for (struct option_line line; option_line_read(&parser.source, &line);)
         parse_line(&parser, &line);
     if (parser.options.require[0] != '\0' && !text_equal(parser.options.require, options->require) &&
-        (parser.options.command == COMMAND_LIST || parser.options.command == COMMAND_SAMPLE))
-        complain(&parser, "require= is for check and info: list and sample run no case");
+        (parser.options.command == COMMAND_LIST || runs_benchmarks(parser.options.command)))
+        complain(&parser, "require= is for check and info: the other commands run no case");
     if (origin == FROM_BOOT_ENTRY && !parser.any_ours)
         return ignore_foreign(&parser, whole, message);
     *options = parser.options;

@@ -10,7 +10,7 @@
 
 enum {
     OPTIONS_MAX_FILE_SIZE = 65536,
-    OPTIONS_MESSAGE_SIZE = 320,
+    OPTIONS_MESSAGE_SIZE = 384,
 };
 
 enum options_result {

@@ -197,6 +197,38 @@ static bool read_event(const struct key *key, void *field, const char *value, st
 
 const struct key_type key_event = {.read = read_event, .write = key_write_string};
 
+uint32_t split_events(char names[MAX_EVENTS][EVENT_NAME_SIZE], const char *list)
+{
+    uint32_t count = 0;
+
+    do {
+        uint32_t first = 0;
+
+        if (count == MAX_EVENTS || !take_item(&list, names[count], EVENT_NAME_SIZE))
+            return 0;
+        while (!text_equal(names[first], names[count]))
+            first++;
+        count += first == count;
+    } while (*list != '\0');
+    return count;
+}
+
+static bool read_events(const struct key *key, void *field, const char *value, struct text *expected)
+{
+    char names[MAX_EVENTS][EVENT_NAME_SIZE];
+
+    text_add(expected,
+             "up to %u names or raw codes with commas between, such as cycles,r20c4, each in at most %u "
+             "characters",
+             MAX_EVENTS, EVENT_NAME_SIZE - 1);
+    if (split_events(names, value) == 0)
+        return false;
+    text_set(field, key->size, "%s", value);
+    return true;
+}
+
+const struct key_type key_events = {.read = read_events, .write = key_write_string};
+
 static const char *filter_name_at(const void *unused, size_t index)
 {
     (void)unused;

@@ -3,6 +3,7 @@
 #define LIB_OPTIONS_VALUES_H
 
 #include "lib/options/key.h"
+#include "lib/sample/sample.h"
 
 /* A struct core_option: a number up to the key's `most`, or one of its names, which go by enum core_choice. */
 extern const struct key_type key_core;
@@ -16,6 +17,10 @@ extern const struct key_type key_serial;
 extern const struct key_type key_benches;
 /* A char array of EVENT_NAME_SIZE. */
 extern const struct key_type key_event;
+/* A char array, with names of events that have commas between. */
+extern const struct key_type key_events;
+/* Takes such a list apart, keeping each name once. Returns how many there are, or 0 if it is no such list. */
+uint32_t split_events(char names[MAX_EVENTS][EVENT_NAME_SIZE], const char *list);
 /* A uint32_t, with a set of enum branch_filter. */
 extern const struct key_type key_filter;
 /* A uint32_t, which is 0 or 3. */

@@ -10,10 +10,13 @@
 
 bool cpus_check_any_machine(const struct options *options, struct text *reason)
 {
-    const char *event = options->sampling.event;
+    char names[MAX_EVENTS][EVENT_NAME_SIZE];
 
-    return options->command != COMMAND_SAMPLE || catalog_knows(image_events, event) ||
-           REFUSE(reason, "no CPU in the image's tables has an event '%s'", event);
+    for (uint32_t i = 0, count = options_events(names, options); i < count; i++) {
+        if (!catalog_knows(image_events, names[i]))
+            return REFUSE(reason, "no CPU in the image's tables has an event '%s'", names[i]);
+    }
+    return true;
 }
 
 static bool is_in_sysfs(uint32_t core)
@@ -44,19 +47,30 @@ static bool identify_counters(struct cpu_identity *identity, uint32_t core)
     return identity->perfmon.eax != 0;
 }
 
-/* Whether any of the first `core_count` cores has the event. */
-static bool check_event(const struct options *options, uint32_t core_count, struct text *reason)
+static bool has_events(const struct cpu_identity *identity, const struct options *options, struct text *reason)
+{
+    char names[MAX_EVENTS][EVENT_NAME_SIZE];
+    uint64_t select = 0;
+
+    for (uint32_t i = 0, count = options_events(names, options); i < count; i++) {
+        if (!catalog_find(&select, image_events, identity, names[i], reason))
+            return false;
+    }
+    return true;
+}
+
+/* Whether any of the first `core_count` cores has the events. */
+static bool check_events(const struct options *options, uint32_t core_count, struct text *reason)
 {
     struct text refusal = LOCAL_TEXT(TEXT_LINE_SIZE);
 
     for (uint32_t core = 0; core < core_count; core++) {
         struct cpu_identity identity;
-        uint64_t select = 0;
 
         if (!identify_counters(&identity, core))
             continue;
         refusal.length = 0;
-        if (catalog_find(&select, image_events, &identity, options->sampling.event, &refusal))
+        if (has_events(&identity, options, &refusal))
             return true;
     }
     return refusal.length != 0 ? REFUSE(reason, "%s", refusal.data) : cpus_check_any_machine(options, reason);
@@ -73,6 +87,6 @@ bool cpus_check_this_machine(const struct options *options, struct text *reason)
     if (options->core.choice != CORES_TYPES && survey_choose(cores, &platform, options, reason) == 0)
         return false;
     /* The boot core is Linux's first. The firmware may number the others differently, so core=N may be of any type. */
-    return options->command != COMMAND_SAMPLE ||
-           check_event(options, options->core.choice == CORES_ONE ? platform.core_count : 1, reason);
+    return !runs_benchmarks(options->command) ||
+           check_events(options, options->core.choice == CORES_ONE ? platform.core_count : 1, reason);
 }

@@ -24,7 +24,7 @@ not_yet_run=/run/lbrlab-reboot
 
 usage() {
     cat <<END
-Usage: $program [OPTION...] [check|info|list|sample] [KEY=VALUE...]
+Usage: $program [OPTION...] [check|info|list|sample|trace|count] [KEY=VALUE...]
 Restarts this machine into lbrlab.efi, once. That saves its log on the EFI system
 partition, and restarts the machine as usual. lbrlab.efi(7) has the KEYs.
 

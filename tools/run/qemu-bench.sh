@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# The part of qemu-run.sh that samples $BENCH.
+# The part of qemu-run.sh that measures $BENCH.
 
 # shellcheck source=tools/run/bench-list.sh
 source "${BASH_SOURCE[0]%/*}/bench-list.sh"
@@ -11,12 +11,16 @@ bench_options=()
 
 # prepare_benches BUILD FOLDER, with the user's options in $ARGS: fills the arrays above.
 prepare_benches() {
-    local file
+    local file ARGS=${ARGS:-}
 
     build_benches "$1" "$2"
     for file in "${bench_files[@]}"; do
         bench_arguments+=(--file "$file")
     done
+    if [[ " ${ARGS,,} " =~ [[:space:]](trace|count)[[:space:]] ]]; then
+        bench_options=("bench=$bench_names" timeout=250)
+        return
+    fi
     # The virtual LBR follows every instruction, vector ones slowly, so counting them bounds the time for any benchmark.
     bench_options=(sample "bench=$bench_names" samples=300 timeout=250)
     if [[ ${ARGS:-} =~ (event|period)\ *= ]]; then
@@ -30,7 +34,7 @@ prepare_benches() {
 show_next_commands() {
     local input view views name elf elves=("${bench_elves[@]}")
 
-    ((facts[samples] > 0)) || return 0
+    [[ ${facts[command]:-} == count ]] || ((facts[samples] > 0)) || return 0
     if ((${#elves[@]} == 0)); then
         for name in "${built_ins[@]}"; do
             elves+=("$1/image/bench/$name.elf")
@@ -42,9 +46,11 @@ show_next_commands() {
     done
     [[ ${facts[call_stack]} == yes ]] && views=(history) || views=(report annotate)
     ((${#elves[@]} < 2)) || views+=(diff)
+    [[ ${facts[command]:-} != count ]] || views=(report)
     echo Next:
     for view in "${views[@]}"; do
         printf '  %q %s %s\n' "$1/lbrlab" "$view" "$input"
     done
-    printf '  %q export %s -o perf.data\n' "$1/lbrlab" "$input"
+    [[ ! -v facts[points] ]] || printf '  %q report %s --html sweep.html\n' "$1/lbrlab" "$input"
+    [[ ${facts[command]:-} != sample ]] || printf '  %q export %s -o perf.data\n' "$1/lbrlab" "$input"
 }

@@ -61,6 +61,8 @@ show_progress() {
             line+="${line:+, }$cpu ${facts[cases]}/${facts[planned]}"
         elif [[ ${facts[command]:-} == sample ]]; then
             line+="${line:+, }$cpu sampling"
+        elif [[ ${facts[command]:-} == @(trace|count) ]]; then
+            line+="${line:+, }$cpu measuring"
         else
             line+="${line:+, }$cpu booting"
         fi

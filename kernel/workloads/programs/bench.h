@@ -6,9 +6,6 @@
 
 #define OUT_OF_LINE __attribute__((noinline))
 
-void bench_setup(void);
-void bench_main(void);
-
 /* A linear congruential generator, with Knuth's constants. Only its upper bits are any good. */
 static inline uint32_t next_random(uint64_t *state)
 {

@@ -104,7 +104,7 @@ TEST(mistakes_are_named_with_the_nearest_right_word)
         {"--only=int/", "did you mean 'only='?"},
         {"chekc", "unknown command 'chekc': did you mean the command 'check'?"},
         {"info=1", "did you mean the command 'info'?"},
-        {"profile", "unknown command 'profile': give a command (check, info, list or sample)"},
+        {"profile", "unknown command 'profile': give a command (check, info, list, sample, trace or count)"},
         {"sample period=31", "period= takes a number from 32 to"},
         {"filter=any_cal,u", "did you mean 'any_call'?"},
         {"bench=a,b,c,d,e", "up to 4 ELF files"},

@@ -41,7 +41,9 @@ TEST(the_man_pages_have_every_option_and_no_other)
 TEST(the_manual_has_every_option_of_the_image)
 {
     for (const struct key *key = option_keys; key->name != NULL; key++) {
-        const char *path = key->scope == FOR_SAMPLING ? "docs/sampling.md" : "docs/options.md";
+        const char *path = key->scope == FOR_COUNTING     ? "docs/microbenchmarks.md"
+                           : key->scope >= FOR_BENCHMARKS ? "docs/sampling.md"
+                                                          : "docs/options.md";
 
         expect_item(path, read_text(path), TABLE_ROW, key);
     }

@@ -22,7 +22,7 @@ void explain_sampling(const struct line_sink *sink, const struct run_report *rep
         const struct logged_repeat *entry = &sampling->repeats[i];
         const struct sample_repeat *repeat = &entry->logged.repeat;
 
-        explain_repeat(sink, &sampling->benches[repeat->bench], repeat);
+        explain_repeat(sink, &sampling->session, &sampling->benches[repeat->bench], repeat);
         if (entry->intact_samples < repeat->samples)
             sink_line(sink, "  warning: the log has lost %u of its samples", repeat->samples - entry->intact_samples);
     }

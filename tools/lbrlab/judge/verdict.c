@@ -13,7 +13,8 @@ static bool has_last_repeat(const struct logged_sampling *sampling)
     const struct sample_repeat *last = &sampling->repeats[sampling->repeat_count - 1].logged.repeat;
     const bool is_last_bench = last->bench + 1 == MAX_BENCHES || !sampling->has_bench[last->bench + 1];
 
-    return last->ending == ENDING_BUFFER_FULL || (last->number == sampling->session.repeats && is_last_bench);
+    return last->ending == ENDING_BUFFER_FULL || (last->number == session_rounds(&sampling->session) && is_last_bench &&
+                                                  last->point + 1 >= sampling->session.points);
 }
 
 static enum verdict judge_repeats(const struct run_report *report, struct text *reason)
@@ -21,7 +22,7 @@ static enum verdict judge_repeats(const struct run_report *report, struct text *
     const struct logged_sampling *sampling = &report->sampling;
     const struct log_run *run = report->run;
     const enum verdict logged = run->has_end ? run->end.verdict : run->closing_verdict;
-    struct sample_tally tally = {0};
+    struct sample_tally tally = {.session = &sampling->session};
     struct text found = LOCAL_TEXT(TEXT_LINE_SIZE);
 
     for (size_t i = 0; i < sampling->repeat_count; i++) {

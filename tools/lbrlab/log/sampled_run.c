@@ -1,5 +1,7 @@
 #include "tools/lbrlab/log/sampled_run.h"
 
+#include "lib/sample/explain.h"
+
 struct search {
     uint32_t wanted;
     uint32_t runs;
@@ -42,7 +44,11 @@ static void end_run(void *context, const struct log_run *run)
 
 static bool is_of_another_command(const struct log_run *run)
 {
-    return run->has_start && !text_equal(run->start.command, "sample");
+    for (enum method method = METHOD_SAMPLE; method <= METHOD_COUNT; method++) {
+        if (text_equal(run->start.command, method_names[method]))
+            return false;
+    }
+    return run->has_start;
 }
 
 bool sampled_run_read(struct sampled_run *sampled, int descriptor, uint32_t run_number,

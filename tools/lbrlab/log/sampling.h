@@ -5,7 +5,7 @@
 #include "lib/log/sample_records.h"
 #include "tools/lbrlab/common/strings.h"
 
-enum { LOG_MAX_REPEATS = 100000 };
+enum { LOG_MAX_REPEATS = MAX_MEASUREMENTS };
 
 struct logged_repeat {
     struct log_repeat logged;
