@@ -15,7 +15,7 @@ for view in report script diff; do
     expect "$view refuses an unknown option" 2 "'--bogus' is not an option"
 done
 run "$lbrlab" report --sort cost "$data"
-expect "an unknown key" 2 'symbol or addr'
+expect "an unknown key" 2 'symbol, addr, .* or cycles'
 run "$lbrlab" report --symbol nowhere "$data"
 expect "an unknown function" 2 "called 'nowhere'"
 run "$lbrlab" report "$scratch/missing"

@@ -17,9 +17,9 @@ TEST(a_bucket_is_at_most_a_32nd_too_low)
     for (uint32_t cycles = 1; cycles <= CYCLES_SATURATED; cycles += cycles < 600 || cycles > 65400 ? 1 : 37) {
         struct cycle_tally tally = {0};
 
-        cycle_tally_add(&tally, (uint16_t)cycles, cycles % 2, 1);
+        cycle_tally_add(&tally, cycles % CYCLE_PARTS, (uint16_t)cycles);
 
-        const struct cycle_histogram histogram = histogram_of(&tally, CYCLES_ALL);
+        const struct cycle_histogram histogram = histogram_of(&tally, cycles % CYCLE_PARTS);
 
         assert_in_range(cycle_percentile(&histogram, 50), cycles < CYCLES_EXACT_BELOW ? cycles : cycles - cycles / 32,
                         cycles);
@@ -28,17 +28,21 @@ TEST(a_bucket_is_at_most_a_32nd_too_low)
     }
 }
 
-TEST(percentiles_are_by_nearest_rank_and_split_by_flag)
+TEST(percentiles_are_by_nearest_rank_and_split_by_part)
 {
     struct cycle_tally tally = {0};
+    struct cycle_histogram all = {0};
 
-    for (uint16_t cycles = 1; cycles <= 100; cycles++)
-        cycle_tally_add(&tally, cycles, cycles > 80, 1);
+    for (uint16_t cycles = 1; cycles <= 100; cycles++) {
+        cycle_tally_add(&tally, cycles > 80 ? CYCLES_OWN_AFTER_MISS : CYCLES_OWN, cycles);
+        cycle_tally_add(&tally, CYCLES_NEXT, 3 * cycles);
+    }
+    cycle_histogram_add_own(&all, &tally);
 
-    const struct cycle_histogram all = histogram_of(&tally, CYCLES_ALL),
-                                 missed = histogram_of(&tally, CYCLES_MISPREDICTED);
+    const struct cycle_histogram missed = histogram_of(&tally, CYCLES_OWN_AFTER_MISS);
 
     assert_int_equal(all.sum, 5050);
+    assert_int_equal(cycle_tally_sum(&tally), 5050);
     assert_int_equal(cycle_percentile(&all, 50), 50);
     assert_int_equal(cycle_percentile(&all, 90), 90);
     assert_int_equal(missed.count, 20);
@@ -46,14 +50,36 @@ TEST(percentiles_are_by_nearest_rank_and_split_by_flag)
     free(tally.cells);
 }
 
-TEST(counts_outgrow_a_cell)
+TEST(counts_outgrow_a_byte)
 {
     struct cycle_tally tally = {0};
 
-    for (int i = 0; i < 70000; i++)
-        cycle_tally_add(&tally, 5, false, UINT16_MAX);
-    assert_int_equal(histogram_of(&tally, CYCLES_ALL).buckets[5], UINT64_C(70000) * UINT16_MAX);
+    for (int i = 0; i < 70000; i++) {
+        cycle_tally_add(&tally, CYCLES_OWN, 5);
+        cycle_tally_add(&tally, CYCLES_OWN, 0);
+    }
+    assert_int_equal(histogram_of(&tally, CYCLES_OWN).buckets[5], 70000);
+    assert_int_equal(histogram_of(&tally, CYCLES_OWN).count, 70000);
+    assert_int_equal(cycle_tally_sum(&tally), 5 * 70000);
     free(tally.cells);
+}
+
+TEST(a_tally_has_the_median_of_its_histogram)
+{
+    for (uint64_t round = 0, seed = 1; round < 300; round++) {
+        const uint64_t least = random_below(&seed, 40), spread = 1 + random_below(&seed, round % 2 ? 4 : 300);
+        struct cycle_tally tally = {0};
+
+        for (uint64_t left = random_below(&seed, round % 3 ? 8 : 5000); left > 0; left--)
+            cycle_tally_add(&tally, (enum cycle_part)random_below(&seed, CYCLE_PARTS),
+                            (uint16_t)(least + random_below(&seed, spread)));
+        for (enum cycle_part part = 0; part < CYCLE_PARTS; part++) {
+            const struct cycle_histogram histogram = histogram_of(&tally, part);
+
+            assert_int_equal(cycle_tally_median(&tally, part), cycle_percentile(&histogram, 50));
+        }
+        free(tally.cells);
+    }
 }
 
 static enum noise_verdict judge_shift(size_t count, double scatter, double shift)

@@ -11,12 +11,12 @@ static struct coverage count_one_by_one(const struct flow_block *blocks, uint64_
     struct coverage counted = {0};
 
     for (const struct flow_block *block = blocks; block < blocks + BLOCKS; block++) {
-        if (block->start.address > address || block->end.address < address)
+        if (flow_block_start_address(block) > address || flow_block_end(block)->address < address)
             continue;
         counted.blocks += flow_block_count(block);
-        if (block->start.address == address)
+        if (flow_block_start_address(block) == address)
             counted.entered += flow_block_count(block);
-        if (block->end.address == address) {
+        if (flow_block_end(block)->address == address) {
             counted.taken += flow_block_count(block);
             counted.predicted += block->counts[PREDICTED];
             counted.flagged += flow_block_count(block) - block->counts[PREDICTION_UNKNOWN];
@@ -45,15 +45,15 @@ static void compare_at(const struct coverage_index *index, const struct flow_blo
 TEST(the_index_agrees_with_counting)
 {
     for (uint64_t round = 0, seed = 1; round < 100; round++) {
+        struct flow_branch ends[BLOCKS];
         struct flow_block blocks[BLOCKS];
         const struct flow_block *pointers[BLOCKS];
 
         for (size_t i = 0; i < BLOCKS; i++) {
-            /* Some run backwards, and some never ran. */
-            blocks[i] = (struct flow_block){.start.address = 2 + random_below(&seed, ADDRESSES - 12)};
-            blocks[i].end.address = blocks[i].start.address - 2 + random_below(&seed, 10);
+            ends[i] = (struct flow_branch){.from.address = 10 + random_below(&seed, ADDRESSES - 12)};
+            blocks[i] = (struct flow_block){.last = &ends[i], .length = (uint32_t)random_below(&seed, 8)};
             for (size_t flag = 0; flag < PREDICTION_STATES; flag++)
-                blocks[i].counts[flag] = random_below(&seed, 3);
+                blocks[i].counts[flag] = (uint32_t)random_below(&seed, 3) + (flag == PREDICTED);
             pointers[i] = &blocks[i];
         }
 

@@ -3,6 +3,7 @@
 #define TOOLS_COMMON_ARRAY_H
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "tools/lbrlab/common/memory.h"
 
@@ -27,6 +28,28 @@ static inline void sort_array(void *items, size_t count, size_t item_size, int (
 {
     if (count > 0)
         qsort(items, count, item_size, compare);
+}
+
+/*
+ * Puts the `most` items that would come first in order at the start, and returns how many that is. The rest of the
+ * array is spoilt. For a few of many, it takes about one comparison for each.
+ */
+static inline size_t sort_first(void *items, size_t count, size_t item_size, size_t most,
+                                int (*compare)(const void *, const void *))
+{
+    char *const bytes = items;
+    size_t kept = count < most ? count : most;
+
+    sort_array(items, kept, item_size, compare);
+    for (size_t i = kept; i < count && most > 0; i++) {
+        if (compare(bytes + i * item_size, bytes + (most - 1) * item_size) < 0)
+            memmove(bytes + kept++ * item_size, bytes + i * item_size, item_size);
+        if (kept == 2 * most || i + 1 == count) {
+            sort_array(items, kept, item_size, compare);
+            kept = most;
+        }
+    }
+    return kept;
 }
 
 /* A binary search: how many items `is_before` the key. All those must come first. */

@@ -1,81 +1,75 @@
 #include "tools/lbrlab/common/key_map.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "tools/lbrlab/common/array.h"
 
 enum {
-    CHUNK_ITEMS = 256,
     FIRST_SLOTS = 64,
+    /* Up to this many, slots cost little, and a sparse table spares most second probes. */
+    SPARSE_SLOTS = 1 << 16,
 };
 
-static uint64_t word_at(const void *key, size_t offset)
-{
-    uint64_t word;
-
-    memcpy(&word, (const char *)key + offset, sizeof word);
-    return word;
-}
-
-static bool has_key(const struct key_map *map, const void *item, const void *key)
-{
-    for (size_t offset = 0; offset < map->key_size; offset += sizeof(uint64_t)) {
-        if (word_at(item, offset) != word_at(key, offset))
-            return false;
-    }
-    return true;
-}
-
 /* The slot that holds the key's item, or the empty one where it belongs. */
-static void **slot_for(const struct key_map *map, const void *key)
+static uint32_t *slot_for(const struct key_map *map, const void *key, uint32_t hash)
 {
-    uint64_t hash = 0;
+    for (uint32_t next = hash;; next++) {
+        uint32_t *slot = &map->slots[next & map->mask];
 
-    for (size_t offset = 0; offset < map->key_size; offset += sizeof hash)
-        hash = hash_word(hash, word_at(key, offset));
-    while (map->slots[hash & map->mask] != NULL && !has_key(map, map->slots[hash & map->mask], key))
-        hash++;
-    return &map->slots[hash & map->mask];
+        if (*slot == 0 || ((*slot ^ hash) <= map->mask &&
+                           memcmp(key_map_item(map, (*slot & map->mask) - 1), key, map->key_size) == 0))
+            return slot;
+    }
 }
 
-void *key_map_item(const struct key_map *map, size_t index)
+static uint32_t slot_value(const struct key_map *map, uint32_t hash, size_t index)
 {
-    return map->chunks[index / CHUNK_ITEMS] + index % CHUNK_ITEMS * map->item_size;
+    return (hash & ~map->mask) | (uint32_t)(index + 1);
 }
 
 static void grow_slots(struct key_map *map)
 {
+    if (map->mask == UINT32_MAX)
+        out_of_memory();
     map->mask = map->slots != NULL ? 2 * map->mask + 1 : FIRST_SLOTS - 1;
     free(map->slots);
-    map->slots = allocate(map->mask + 1, sizeof *map->slots);
+    map->slots = allocate_table((size_t)map->mask + 1, sizeof *map->slots);
+    memset(map->slots, 0, ((size_t)map->mask + 1) * sizeof *map->slots);
     for (size_t i = 0; i < map->count; i++) {
-        void *item = key_map_item(map, i);
+        const void *item = key_map_item(map, i);
+        const uint32_t hash = key_hash(item, map->key_size);
 
-        *slot_for(map, item) = item;
+        *slot_for(map, item, hash) = slot_value(map, hash, i);
     }
+}
+
+static void *item_in(const struct key_map *map, uint32_t slot)
+{
+    return slot != 0 ? key_map_item(map, (slot & map->mask) - 1) : NULL;
 }
 
 void *key_map_find(const struct key_map *map, const void *key)
 {
-    return map->slots != NULL ? *slot_for(map, key) : NULL;
+    return map->slots != NULL ? item_in(map, *slot_for(map, key, key_hash(key, map->key_size))) : NULL;
 }
 
 void *key_map_get(struct key_map *map, const void *key, bool *added)
 {
-    if (map->slots == NULL || 2 * map->count > map->mask)
+    if (map->slots == NULL || map->count > map->mask / (map->mask < SPARSE_SLOTS ? 8 : 2))
         grow_slots(map);
 
-    void **slot = slot_for(map, key);
+    const uint32_t hash = key_hash(key, map->key_size);
+    uint32_t *slot = slot_for(map, key, hash);
+    const size_t next_chunk = (size_t)1 << (KEY_MAP_FIRST_CHUNK_BITS + map->chunk_count);
 
     if (added != NULL)
-        *added = *slot == NULL;
-    if (*slot != NULL)
-        return *slot;
-    if (map->count % CHUNK_ITEMS == 0)
-        APPEND(map->chunks, map->chunk_count, allocate(CHUNK_ITEMS, map->item_size));
-    *slot = key_map_item(map, map->count++);
-    return memcpy(*slot, key, map->key_size);
+        *added = *slot == 0;
+    if (*slot != 0)
+        return key_map_item(map, (*slot & map->mask) - 1);
+    if (map->count + (1 << KEY_MAP_FIRST_CHUNK_BITS) == next_chunk)
+        APPEND(map->chunks, map->chunk_count, allocate_table(next_chunk, map->item_size));
+    *slot = slot_value(map, hash, map->count);
+    return memcpy(memset(key_map_item(map, map->count++), 0, map->item_size), key, map->key_size);
 }
 
 void *string_map_find(const struct key_map *map, const char *key)

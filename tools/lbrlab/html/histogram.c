@@ -11,11 +11,11 @@ enum {
 
 struct bars {
     uint32_t step; /* cycles a bar; a power of two, so that no bucket is split */
-    uint64_t all[BAR_COUNT + 1], mispredicted[BAR_COUNT + 1];
+    uint64_t all[BAR_COUNT + 1], after_miss[BAR_COUNT + 1];
     uint64_t tallest;
 };
 
-static struct bars make_bars(const struct cycle_histogram *all, const struct cycle_histogram *mispredicted)
+static struct bars make_bars(const struct cycle_histogram *all, const struct cycle_histogram *after_miss)
 {
     const uint32_t reach = cycle_percentile(all, 99);
     struct bars bars = {.step = 1, .tallest = 1};
@@ -27,7 +27,7 @@ static struct bars make_bars(const struct cycle_histogram *all, const struct cyc
         const uint32_t bar = position < BAR_COUNT ? position : BAR_COUNT;
 
         bars.all[bar] += all->buckets[bucket];
-        bars.mispredicted[bar] += mispredicted->buckets[bucket];
+        bars.after_miss[bar] += after_miss->buckets[bucket];
         if (bars.all[bar] > bars.tallest)
             bars.tallest = bars.all[bar];
     }
@@ -44,8 +44,8 @@ static double height_of(const struct bars *bars, uint64_t count)
 
 static void write_bar(FILE *page, const struct bars *bars, uint32_t bar)
 {
-    const double lower = height_of(bars, bars->all[bar] - bars->mispredicted[bar]);
-    const double upper = height_of(bars, bars->mispredicted[bar]);
+    const double lower = height_of(bars, bars->all[bar] - bars->after_miss[bar]);
+    const double upper = height_of(bars, bars->after_miss[bar]);
     const uint32_t x = MARGIN + bar * BAR_WIDTH;
 
     markup(page, "<g><title>%u", bar * bars->step);
@@ -53,7 +53,7 @@ static void write_bar(FILE *page, const struct bars *bars, uint32_t bar)
         markup(page, " or more");
     else if (bars->step > 1)
         markup(page, " to %u", (bar + 1) * bars->step - 1);
-    markup(page, " cycles: %lu records, %lu mispredicted</title>", bars->all[bar], bars->mispredicted[bar]);
+    markup(page, " cycles: %lu records, %lu after a mispredict</title>", bars->all[bar], bars->after_miss[bar]);
     markup(page, "<rect class=\"cool\" x=\"%u\" y=\"%.1f\" width=\"%d\" height=\"%.1f\"/>", x,
            (double)PLOT_HEIGHT - lower, BAR_WIDTH - 1, lower);
     markup(page, "<rect class=\"hot\" x=\"%u\" y=\"%.1f\" width=\"%d\" height=\"%.1f\"/></g>\n", x,
@@ -63,12 +63,12 @@ static void write_bar(FILE *page, const struct bars *bars, uint32_t bar)
 void write_histogram(FILE *page, const struct cycle_tally *tally)
 {
     const int plot_width = (BAR_COUNT + 1) * BAR_WIDTH;
-    struct cycle_histogram all = {0}, mispredicted = {0};
+    struct cycle_histogram all = {0}, after_miss = {0};
 
-    cycle_histogram_add(&all, tally, CYCLES_ALL);
-    cycle_histogram_add(&mispredicted, tally, CYCLES_MISPREDICTED);
+    cycle_histogram_add_own(&all, tally);
+    cycle_histogram_add(&after_miss, tally, CYCLES_OWN_AFTER_MISS);
 
-    const struct bars bars = make_bars(&all, &mispredicted);
+    const struct bars bars = make_bars(&all, &after_miss);
 
     markup(page, "<svg class=\"histogram\" viewBox=\"0 -2 %d %d\" role=\"img\" aria-label=\"Cycles\">\n",
            plot_width + 2 * MARGIN, PLOT_HEIGHT + MARGIN + 2);

@@ -1,59 +1,34 @@
 #include "tools/lbrlab/html/profile_page.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/numbers.h"
 #include "tools/lbrlab/html/arcs.h"
+#include "tools/lbrlab/profile/totals.h"
+#include "tools/lbrlab/profile/weighting.h"
 
 enum {
     MOST_HISTOGRAMS = 8,
+    MOST_TARGETS = 8,
     WIDEST_BAR = 90,
-};
-
-struct ranked_branch {
-    const struct flow_branch *branch;
-    uint64_t weight;
-    size_t order;
 };
 
 struct profile_page {
     FILE *html;
+    const struct recording_facts *facts;
     const struct flow *flow;
-    const char *symbol;
+    const struct profile_page_plan *plan;
     struct routines routines;
     size_t shown_routines;
 };
 
-static int compare_weights(const void *left_item, const void *right_item)
+static struct ranking rank(const struct profile_page *page, enum grouping grouping, enum rank_order order, size_t most)
 {
-    const struct ranked_branch *left = left_item, *right = right_item;
-
-    if (left->weight != right->weight)
-        return compare_numbers(right->weight, left->weight);
-    return compare_numbers(left->order, right->order);
-}
-
-static uint64_t branch_cycles(const struct flow_branch *branch)
-{
-    return cycle_tally_sum(&branch->cycles);
-}
-
-/* The branches whose weight is not 0, the greatest first, for the caller to free. */
-static struct ranked_branch *rank_branches(const struct profile_page *page,
-                                           uint64_t (*weight_of)(const struct flow_branch *), size_t *count)
-{
-    struct ranked_branch *ranked = allocate(page->flow->branch_count, sizeof *ranked);
-
-    *count = 0;
-    for (size_t i = 0; i < page->flow->branch_count; i++) {
-        const struct flow_branch *branch = page->flow->branches[i];
-
-        if (weight_of(branch) > 0 && (page->symbol == NULL || symbol_is_named(branch->from.symbol, page->symbol)))
-            ranked[(*count)++] = (struct ranked_branch){.branch = branch, .weight = weight_of(branch), .order = i};
-    }
-    sort_array(ranked, *count, sizeof *ranked, compare_weights);
-    return ranked;
+    return rank_branches(
+        page->flow,
+        (struct rank_request){.grouping = grouping, .order = order, .symbol = page->plan->symbol, .most = most});
 }
 
 /* A link, if the place is on the page. */
@@ -78,10 +53,11 @@ static void write_count_tile(FILE *html, uint64_t count, const char *caption)
     markup(html, "</b>%s</div>", caption);
 }
 
-static void write_heading(struct profile_page *page, const struct recording_facts *facts, const struct strings *notes)
+static void write_heading(struct profile_page *page)
 {
+    const struct recording_facts *facts = page->facts;
+    const struct strings *notes = page->plan->notes;
     const struct flow *flow = page->flow;
-    const uint64_t flagged = flagged_count(flow->counts);
     FILE *html = page->html;
 
     markup(html, "<h1>%s</h1>\n<p class=\"hint\">%s%s%s</p>\n", facts->path, facts->event,
@@ -92,60 +68,184 @@ static void write_heading(struct profile_page *page, const struct recording_fact
     write_count_tile(html, flow->samples, "samples");
     write_count_tile(html, flow->records, "records");
     write_count_tile(html, flow->branch_count, "distinct branches");
-    if (flagged > 0)
+    if (flagged_count(flow->counts) > 0 && has_mispredict_rates(facts, flow))
         markup(html, "<div class=\"card\"><b>%.1f%%</b>of taken mispredicted</div>",
-               percent_of(flow->counts[MISPREDICTED], flagged));
+               share_of(flow->weights.taken[MISPREDICTED], flagged_weight(&flow->weights)));
+    if (flow->weights.lost > 0 && flow_has_cycle_shares(flow))
+        markup(html, "<div class=\"card\"><b>%.1f%%</b>of cycles lost to those</div>",
+               share_of(flow->weights.lost, flow->weights.cycles));
     if (flow->cycles > 0)
         write_count_tile(html, flow->cycles, "cycles in records");
-    markup(html, "</div>\n");
+    markup(html, "</div>\n<p class=\"hint\">%s</p>\n", weighting_sentence(flow->weighting));
 }
 
-static void write_branch(struct profile_page *page, const struct flow_branch *branch, uint64_t most)
+/* Two cells: the share, and a bar of it beside the greatest in the table. */
+static void write_share(FILE *html, const struct flow_branch *branch, double part, double whole, double most)
 {
-    const uint64_t count = flow_branch_count(branch), missed = branch->counts[MISPREDICTED];
-    const uint64_t flagged = flagged_count(branch->counts);
-    FILE *html = page->html;
-    struct cycle_histogram cycles = {0};
+    markup(html, "<td class=\"number\">%.2f%%</td><td><i class=\"bar %s\" style=\"width:%.0fpx\"></i></td>",
+           share_of(part, whole), mispredict_style(branch), 1 + share_of(part, most) * (double)WIDEST_BAR / 100);
+}
 
-    markup(html, "<tr><td class=\"number\">%.2f%%</td><td><i class=\"bar %s\" style=\"width:%.0fpx\"></i></td>",
-           percent_of(count, page->flow->records), mispredict_style(branch),
-           1 + percent_of(count, most) * (double)WIDEST_BAR / 100);
+static void write_count_cell(FILE *html, uint64_t count)
+{
     markup(html, "<td class=\"number\">");
     write_count(html, count);
-    markup(html, "</td><td>%s</td><td class=\"name mono\">", lbrlab_class_name(branch->branch_class));
+    markup(html, "</td>");
+}
+
+/* Every table has these, after its own first columns. */
+static void write_branch_cells(struct profile_page *page, const struct flow_branch *branch)
+{
+    FILE *html = page->html;
+
+    markup(html, "<td>%s</td><td class=\"name mono\">", lbrlab_class_name(branch->branch_class));
     write_place(page, &branch->from, true);
     markup(html, "</td><td class=\"name mono\">");
     write_place(page, &branch->to, false);
     markup(html, "</td><td class=\"name faint\">%s</td><td class=\"number\">",
            source_line_name(object_line(branch->from.object, branch->from.address)));
-    if (flagged > 0)
-        markup(html, "%.1f%%", percent_of(missed, flagged));
-    cycle_histogram_add(&cycles, &branch->cycles, CYCLES_ALL);
-    if (cycles.count > 0)
-        markup(html, "</td><td class=\"number\">%u</td><td class=\"number\">%u", cycle_percentile(&cycles, 50),
-               cycle_percentile(&cycles, 90));
-    markup(html, "</td></tr>\n");
+    if (flagged_weight(&branch->weights) > 0 && has_mispredict_rates(page->facts, page->flow))
+        markup(html, "%.1f%%", share_of(branch->weights.taken[MISPREDICTED], flagged_weight(&branch->weights)));
+    markup(html, "</td>");
 }
 
-static void write_branches(struct profile_page *page, size_t top)
+/* The caller may add headers, and goes on with the body. */
+static void begin_table(FILE *html, const char *heading, const char *style, const char *share, const char *count)
 {
-    size_t count;
-    struct ranked_branch *ranked = rank_branches(page, flow_branch_count, &count);
+    markup(html,
+           "<h2>%s</h2>\n<div class=\"card\"><table class=\"list %s\"><thead><tr><th class=\"number\">%s</th><th></th>"
+           "<th class=\"number\">%s</th><th>Class</th><th>From</th><th>To</th><th>Line</th>"
+           "<th class=\"number\">Mispredicted, of taken</th>",
+           heading, style, share, count);
+}
+
+static void end_table(FILE *html, struct ranking *ranking)
+{
+    markup(html, "</tbody></table>");
+    if (ranking->count < ranking->total)
+        markup(html, "<div class=\"hint\">The first %zu of %zu.</div>", ranking->count, ranking->total);
+    markup(html, "</div>\n");
+    ranking_clear(ranking);
+}
+
+static double most_taken(const struct ranking *ranking)
+{
+    double most = 0;
+
+    for (size_t i = 0; i < ranking->count; i++)
+        most = fmax(most, total_weight(&ranking->groups[i].weights));
+    return most;
+}
+
+static void write_branches(struct profile_page *page, enum rank_order order)
+{
+    struct ranking ranking = rank(page, GROUP_NONE, order, page->plan->most_branches);
+    const double most = most_taken(&ranking);
     FILE *html = page->html;
 
-    markup(html, "<h2>Hot branches</h2>\n<div class=\"card\"><table class=\"list branches\"><thead><tr>"
-                 "<th class=\"number\">Share</th><th></th><th class=\"number\">Records</th><th>Class</th><th>From</th>"
-                 "<th>To</th><th>Line</th><th class=\"number\">Mispredicted, of taken</th>");
+    begin_table(html, order == RANK_CYCLES ? "Branches by the cycles before them" : "Hot branches", "branches", "Share",
+                "Records");
     if (page->flow->cycles > 0)
         markup(html, "<th class=\"number\">Median cycles</th><th class=\"number\">90th</th>");
     markup(html, "</tr></thead><tbody>\n");
-    for (size_t i = 0; i < count && i < top; i++)
-        write_branch(page, ranked[i].branch, ranked->weight);
-    markup(html, "</tbody></table>");
-    if (count > top)
-        markup(html, "<div class=\"hint\">The %zu hottest of %zu.</div>", top, count);
-    markup(html, "</div>\n");
-    free(ranked);
+    for (size_t i = 0; i < ranking.count; i++) {
+        const struct flow_branch *branch = ranking.groups[i].branches[0];
+        struct cycle_histogram cycles = {0};
+
+        markup(html, "<tr>");
+        write_share(html, branch, total_weight(&branch->weights), total_weight(&page->flow->weights), most);
+        write_count_cell(html, flow_branch_count(branch));
+        write_branch_cells(page, branch);
+        cycle_histogram_add_own(&cycles, &branch->cycles);
+        if (cycles.count > 0)
+            markup(html, "<td class=\"number\">%u</td><td class=\"number\">%u</td>", cycle_percentile(&cycles, 50),
+                   cycle_percentile(&cycles, 90));
+        markup(html, "</tr>\n");
+    }
+    end_table(html, &ranking);
+}
+
+static void write_mispredicts(struct profile_page *page, enum rank_order order)
+{
+    const struct flow *flow = page->flow;
+    struct ranking ranking = rank(page, GROUP_NONE, order, page->plan->most_branches);
+    FILE *html = page->html;
+    double most = 0;
+
+    if (ranking.count == 0) {
+        ranking_clear(&ranking);
+        return;
+    }
+    for (size_t i = 0; i < ranking.count; i++)
+        most = fmax(most, ranking.groups[i].weights.taken[MISPREDICTED]);
+    begin_table(html,
+                order == RANK_LOST && flow->weights.lost > 0 ? "Mispredicts that lose most cycles"
+                                                             : "Branches that mispredict most",
+                "mispredicts", "Of all misses", "Misses");
+    if (flow->weights.lost > 0)
+        markup(html, "<th class=\"number\">Cycles a miss</th>");
+    if (flow->weights.lost > 0 && flow_has_cycle_shares(flow))
+        markup(html, "<th class=\"number\">Lost, of all cycles</th>");
+    markup(html, "</tr></thead><tbody>\n");
+    for (size_t i = 0; i < ranking.count; i++) {
+        const struct flow_branch *branch = ranking.groups[i].branches[0];
+        uint32_t cost;
+        const bool has_cost = flow->weights.lost > 0 && branch_miss_cost(branch, &cost);
+
+        markup(html, "<tr>");
+        write_share(html, branch, branch->weights.taken[MISPREDICTED], flow->weights.taken[MISPREDICTED], most);
+        write_count_cell(html, branch->counts[MISPREDICTED]);
+        write_branch_cells(page, branch);
+        if (has_cost)
+            write_count_cell(html, cost);
+        if (has_cost && flow_has_cycle_shares(flow))
+            markup(html, "<td class=\"number\">%.2f%%</td>", share_of(branch->weights.lost, flow->weights.cycles));
+        markup(html, "</tr>\n");
+    }
+    end_table(html, &ranking);
+}
+
+static void write_indirect(struct profile_page *page)
+{
+    struct ranking ranking = rank(page, GROUP_INDIRECT_SITE, page->plan->order, page->plan->most_branches);
+    FILE *html = page->html;
+
+    if (ranking.count == 0) {
+        ranking_clear(&ranking);
+        return;
+    }
+    begin_table(html, "Where indirect branches go", "targets", "Goes there", "Records");
+    markup(html, "</tr></thead><tbody>\n");
+    for (const struct branch_group *site = ranking.groups; site < ranking.groups + ranking.count; site++) {
+        const double taken = total_weight(&site->weights);
+
+        for (size_t i = 0; i < site->branch_count && i < MOST_TARGETS; i++) {
+            markup(html, "<tr>");
+            write_share(html, site->branches[i], total_weight(&site->branches[i]->weights), taken, taken);
+            write_count_cell(html, flow_branch_count(site->branches[i]));
+            write_branch_cells(page, site->branches[i]);
+            markup(html, "</tr>\n");
+        }
+        if (site->branch_count > MOST_TARGETS)
+            markup(html, "<tr><td colspan=\"5\"></td><td class=\"faint\" colspan=\"3\">and %zu more</td></tr>\n",
+                   site->branch_count - MOST_TARGETS);
+    }
+    end_table(html, &ranking);
+}
+
+/* The table that was asked for comes first. */
+static void write_tables(struct profile_page *page)
+{
+    const enum rank_order order = page->plan->order;
+
+    if (order == RANK_MISPREDICTS || order == RANK_LOST) {
+        write_mispredicts(page, order);
+        write_branches(page, RANK_TAKEN);
+    } else {
+        write_branches(page, order);
+        write_mispredicts(page, RANK_LOST);
+    }
+    write_indirect(page);
 }
 
 static void write_routines(struct profile_page *page, const struct listing_style *style, bool has_blocks)
@@ -180,40 +280,43 @@ static void write_routines(struct profile_page *page, const struct listing_style
 
 static void write_histograms(struct profile_page *page)
 {
-    size_t count;
-    struct ranked_branch *ranked = rank_branches(page, branch_cycles, &count);
+    struct ranking ranking = rank(page, GROUP_NONE, RANK_CYCLES, MOST_HISTOGRAMS);
     FILE *html = page->html;
 
-    if (count > 0)
+    if (ranking.count > 0 && ranking.groups[0].weights.cycles > 0)
         markup(html, "<h2>Cycles</h2>\n<p class=\"hint\">Since the record before, for the branches that add up to most."
-                     "<i class=\"key hot\"></i>mispredicted<i class=\"key cool\"></i>the rest</p>\n");
+                     "<i class=\"key hot\"></i>after a mispredict<i class=\"key cool\"></i>the rest</p>\n");
     markup(html, "<div class=\"grid\">\n");
-    for (size_t i = 0; i < count && i < MOST_HISTOGRAMS; i++) {
+    for (size_t i = 0; i < ranking.count && ranking.groups[i].weights.cycles > 0; i++) {
+        const struct flow_branch *branch = ranking.groups[i].branches[0];
+
         markup(html, "<section class=\"card\"><div class=\"caption mono\">");
-        write_place(page, &ranked[i].branch->from, true);
+        write_place(page, &branch->from, true);
         markup(html, "</div><div class=\"caption mono faint\">&rarr; ");
-        write_place(page, &ranked[i].branch->to, false);
-        markup(html, "</div><b>%.1f%%</b> of cycles", percent_of(ranked[i].weight, page->flow->cycles));
-        write_histogram(html, &ranked[i].branch->cycles);
+        write_place(page, &branch->to, false);
+        markup(html, "</div>");
+        if (flow_has_cycle_shares(page->flow))
+            markup(html, "<b>%.1f%%</b> of cycles", share_of(branch->weights.cycles, page->flow->weights.cycles));
+        write_histogram(html, &branch->cycles);
         markup(html, "</section>\n");
     }
     markup(html, "</div>\n");
-    free(ranked);
+    ranking_clear(&ranking);
 }
 
 bool profile_page_save(struct recording *recording, const struct profile_page_plan *plan, const char *path,
                        struct error *error)
 {
     const struct recording_facts *facts = recording_facts(recording);
-    struct profile_page page = {.flow = recording_flow(recording), .symbol = plan->symbol};
+    struct profile_page page = {.facts = facts, .flow = recording_flow(recording), .plan = plan};
     struct fragment whole;
 
     page.routines = find_routines(page.flow, plan->symbol);
     page.shown_routines = page.routines.count < plan->most_routines ? page.routines.count : plan->most_routines;
     page_begin(&whole, "profile", facts->path);
     page.html = whole.stream;
-    write_heading(&page, facts, plan->notes);
-    write_branches(&page, plan->most_branches);
+    write_heading(&page);
+    write_tables(&page);
     write_routines(&page, &plan->style, facts->has_blocks);
     write_histograms(&page);
     free(page.routines.items);

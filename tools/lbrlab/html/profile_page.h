@@ -4,10 +4,12 @@
 
 #include "tools/lbrlab/html/page.h"
 #include "tools/lbrlab/profile/listing.h"
+#include "tools/lbrlab/profile/ranking.h"
 #include "tools/lbrlab/profile/recording.h"
 
 struct profile_page_plan {
     const char *symbol; /* only this function, or NULL */
+    enum rank_order order;
     size_t most_branches, most_routines;
     struct listing_style style;
     const struct strings *notes;
@@ -18,7 +20,7 @@ bool profile_page_save(struct recording *recording, const struct profile_page_pl
 
 /* One routine, with long stretches that never ran folded away. A branch's row has the id "rNUMBER-ADDRESS". */
 void write_code(FILE *page, const struct flow *flow, const struct listing *listing, size_t number);
-/* Bars up to the 99th percentile and one for the rest, with mispredicts stacked on top. `tally` is not empty. */
+/* Bars up to the 99th percentile and one for the rest, with those after a mispredict on top. `tally` is not empty. */
 void write_histogram(FILE *page, const struct cycle_tally *tally);
 
 #endif

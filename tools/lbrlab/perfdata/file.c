@@ -50,9 +50,6 @@ static void survey_stack(struct file_pass *pass, const struct perf_record *recor
 
     note_time(pass, stack->time);
     stack->number = file->stacks++;
-    if (stack->number == 0)
-        file->stack_event = stack->event;
-    file->several_events |= stack->event != file->stack_event;
     attribute->event.stacks++;
     file->entries += stack->count;
     file->tally.samples_outside_filter += is_outside_filter(attribute, record);

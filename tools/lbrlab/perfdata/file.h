@@ -92,8 +92,7 @@ struct perf_file {
     const struct lbr_layout *layout; /* of the CPU, if it is one with a model-specific LBR; or NULL */
     uint32_t depth;                  /* of the LBR, or 0 if that is not known */
     uint64_t stacks, entries;
-    uint32_t stack_event; /* the first with a branch stack */
-    bool several_events, out_of_order;
+    bool out_of_order;
     uint64_t *earliest; /* see perf_earliest_time_from */
     size_t mark_count;
     struct perf_tally tally;

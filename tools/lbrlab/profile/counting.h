@@ -1,37 +1,30 @@
-/* The inner loop of every aggregate view: adds records to their branches and blocks. */
+/* The inner loop of every aggregate view: adds stacks to their branches, blocks and processes. */
 #ifndef TOOLS_PROFILE_COUNTING_H
 #define TOOLS_PROFILE_COUNTING_H
 
 #include "tools/lbrlab/profile/graph.h"
 
-/* How many bytes of the input are prefetched. */
-enum { READ_AHEAD = 2048 };
-
-_Static_assert((int)MISPREDICTED == (int)ENTRY_MISPREDICTED && (int)PREDICTED == (int)ENTRY_PREDICTED,
-               "prediction_of relies on it");
-
-/* As in perf, "predicted" wins if both flags are set. */
-static inline enum branch_prediction prediction_of(uint64_t flags)
-{
-    return (enum branch_prediction)((flags & (ENTRY_PREDICTED | ENTRY_MISPREDICTED)) & ~(flags >> 1 & 1));
-}
-
-static inline bool is_dropped_as_empty(const struct flow_graph *graph, const struct perf_entry *entry)
-{
-    return (entry->from | entry->to) == 0 && !graph->raw;
-}
-
-/* Zero it, and set the first two. A graph can be counted only once. */
-struct record_counter {
-    struct flow_graph *graph;
-    struct omissions *left_out;
-    struct hot_edge *hot;
-    uint32_t hot_count;
+/*
+ * How much a sum over samples owes to chance. Samples come at even steps, so a program's long phases add nothing to
+ * that, and it is judged by the differences between neighbours.
+ */
+struct sum_scatter {
+    double latest, squares;
 };
 
-/* Takes the entries from `first` on. The graph's counts are whole only after counter_finish. */
+struct record_counter {
+    struct flow_graph *graph;
+    struct key_map processes;
+    struct flow_process *latest_process;
+    uint64_t samples;
+    double period, doubt;
+    struct sum_scatter taken, mispredicted;
+};
+
+/* A graph can be counted only once. Clear `processes` when the flow is no longer needed. */
+struct record_counter counter_of(struct flow_graph *graph);
+
 void counter_add(struct record_counter *counter, const struct address_space *space, const struct perf_stack *stack,
-                 size_t first);
-void counter_finish(struct record_counter *counter);
+                 const struct graph_record *records, size_t count);
 
 #endif

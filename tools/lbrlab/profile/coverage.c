@@ -4,101 +4,102 @@
 
 #include "tools/lbrlab/common/array.h"
 
-/* The start or the end of a block. Each array has one more at its end, which holds only the total in `before`. */
-struct block_bound {
-    const struct place *place;
-    const struct flow_block *block;
-    uint64_t before; /* the runs of all earlier bounds' blocks */
-};
-
-static int compare_bounds(const void *left, const void *right)
+static void sort_and_sum(struct block_bounds *bounds, size_t count)
 {
-    return place_compare(((const struct block_bound *)left)->place, ((const struct block_bound *)right)->place);
-}
-
-static void sort_and_sum(struct block_bound *bounds, size_t count)
-{
-    sort_array(bounds, count, sizeof *bounds, compare_bounds);
+    sort_by_place(bounds->items, count);
+    bounds->items[count] = (struct placed_item){0};
+    bounds->before = allocate_table(count + 1, sizeof *bounds->before);
+    bounds->before[0] = 0;
     for (size_t i = 0; i < count; i++)
-        bounds[i + 1].before = bounds[i].before + flow_block_count(bounds[i].block);
+        bounds->before[i + 1] = bounds->before[i] + flow_block_count(bounds->items[i].item);
 }
 
 struct coverage_index coverage_index_of(const struct flow *flow)
 {
     struct coverage_index index = {
-        .starts = allocate(flow->block_count + 1, sizeof *index.starts),
-        .ends = allocate(flow->block_count + 1, sizeof *index.ends),
+        .starts.items = allocate_table(flow->block_count + 1, sizeof *index.starts.items),
+        .ends.items = allocate_table(flow->block_count + 1, sizeof *index.ends.items),
+        .count = flow->block_count,
     };
 
     for (size_t i = 0; i < flow->block_count; i++) {
         const struct flow_block *block = flow->blocks[i];
+        const struct place *end = flow_block_end(block);
 
-        if (block->start.object != block->end.object || block->start.address > block->end.address ||
-            flow_block_count(block) == 0)
-            continue;
-        index.starts[index.count] = (struct block_bound){.place = &block->start, .block = block};
-        index.ends[index.count++] = (struct block_bound){.place = &block->end, .block = block};
+        index.starts.items[i] = index.ends.items[i] =
+            (struct placed_item){.object = end->object, .address = end->address, .item = block};
+        index.starts.items[i].address = flow_block_start_address(block);
     }
-    sort_and_sum(index.starts, index.count);
-    sort_and_sum(index.ends, index.count);
+    sort_and_sum(&index.starts, index.count);
+    sort_and_sum(&index.ends, index.count);
     return index;
 }
 
 void coverage_index_clear(struct coverage_index *index)
 {
-    free(index->starts);
-    free(index->ends);
+    free(index->starts.items);
+    free(index->starts.before);
+    free(index->ends.items);
+    free(index->ends.before);
+}
+
+static int compare_bound(const struct placed_item *bound, const struct place *place)
+{
+    return place_compare(&(struct place){.object = bound->object, .address = bound->address}, place);
 }
 
 static bool is_below(const void *bound, const void *place)
 {
-    return place_compare(((const struct block_bound *)bound)->place, place) < 0;
+    return compare_bound(bound, place) < 0;
 }
 
 static bool is_at_or_below(const void *bound, const void *place)
 {
-    return place_compare(((const struct block_bound *)bound)->place, place) <= 0;
+    return compare_bound(bound, place) <= 0;
 }
 
-static const struct block_bound *first_start_after(const struct coverage_index *index, const struct place *place)
+static size_t count_starts(const struct coverage_index *index, const struct place *place,
+                           bool (*is_before)(const void *, const void *))
 {
-    return &index->starts[count_before(place, index->starts, index->count, sizeof *index->starts, is_at_or_below)];
+    return count_before(place, index->starts.items, index->count, sizeof *index->starts.items, is_before);
+}
+
+static uint64_t runs_started_by(const struct coverage_index *index, const struct place *place)
+{
+    return index->starts.before[count_starts(index, place, is_at_or_below)];
 }
 
 static void add_ending(struct coverage *coverage, const struct flow_block *block)
 {
     coverage->taken += flow_block_count(block);
     coverage->predicted += block->counts[PREDICTED];
-    coverage->flagged += flagged_count(block->counts);
+    coverage->flagged += block->counts[PREDICTED] + block->counts[MISPREDICTED];
     if (block->instructions > 0) {
-        coverage->instructions += block->instructions * block->timed;
+        coverage->instructions += (uint64_t)block->instructions * block->timed;
         coverage->cycles += block->cycles;
     }
 }
 
 struct coverage coverage_at(const struct coverage_index *index, const struct place *place)
 {
-    const size_t next = count_before(place, index->ends, index->count, sizeof *index->ends, is_below);
-    const uint64_t ended = index->ends[next].before, started = first_start_after(index, place)->before;
-    const size_t here = count_before(place, index->starts, index->count, sizeof *index->starts, is_below);
-    struct coverage coverage = {.blocks = started - ended, .entered = started - index->starts[here].before};
+    const struct placed_item *ends = index->ends.items;
+    const size_t next = count_before(place, ends, index->count, sizeof *ends, is_below);
+    const uint64_t ended = index->ends.before[next], started = runs_started_by(index, place);
+    struct coverage coverage = {.blocks = started - ended,
+                                .entered = started - index->starts.before[count_starts(index, place, is_below)]};
 
     if (coverage.blocks == 0)
         return coverage;
-    coverage.at_next_branch = first_start_after(index, index->ends[next].place)->before - ended;
-    for (size_t i = next; i < index->count && place_compare(index->ends[i].place, place) == 0; i++)
-        add_ending(&coverage, index->ends[i].block);
+    coverage.at_next_branch = runs_started_by(index, flow_block_end(ends[next].item)) - ended;
+    for (size_t i = next; i < index->count && compare_bound(&ends[i], place) == 0; i++)
+        add_ending(&coverage, ends[i].item);
     return coverage;
 }
 
 size_t coverage_next_entry(const struct coverage_index *index, const struct place *place, size_t size)
 {
-    const struct place *next = first_start_after(index, place)->place;
-
-    if (next == NULL || next->object != place->object)
-        return 0;
-
+    const struct placed_item *next = &index->starts.items[count_starts(index, place, is_at_or_below)];
     const uint64_t distance = next->address - place->address;
 
-    return distance < size ? distance : 0;
+    return next->item != NULL && next->object == place->object && distance < size ? distance : 0;
 }

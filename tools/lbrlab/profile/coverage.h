@@ -10,11 +10,14 @@
 #define TOOLS_PROFILE_COVERAGE_H
 
 #include "tools/lbrlab/profile/flow.h"
-
-struct block_bound;
+#include "tools/lbrlab/profile/place_order.h"
 
 struct coverage_index {
-    struct block_bound *starts, *ends;
+    /* Each array has one more at its end: no block, and the total. */
+    struct block_bounds {
+        struct placed_item *items; /* the blocks, by that place */
+        uint64_t *before;          /* the runs of all that come earlier */
+    } starts, ends;
     size_t count;
 };
 

@@ -1,20 +1,21 @@
 #include "tools/lbrlab/profile/cycles.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-#include "tools/lbrlab/common/memory.h"
+#include "tools/lbrlab/common/array.h"
 
 enum {
-    FIRST_CELLS = 4,
     BUCKETS_PER_OCTAVE = 32,
     FIRST_OCTAVE_SHIFT = 2,
-    CELL_MISPREDICTED = 427, /* added to the bucket; far from any power of two, so the two kinds seldom collide */
-    CELL_ONE = 1 << 10,
-    CELL_KEY_MASK = CELL_ONE - 1,
 };
 
-_Static_assert((int)CYCLE_BUCKETS <= (int)CELL_MISPREDICTED && CELL_MISPREDICTED + CYCLE_BUCKETS <= CELL_ONE,
-               "every key is distinct, and fits below the count");
+/* A tally has them in order of part, and then of bucket. */
+struct cycle_cell {
+    uint16_t part, bucket;
+    uint32_t count;
+    uint64_t sum;
+};
+
 _Static_assert(BUCKETS_PER_OCTAVE << FIRST_OCTAVE_SHIFT == CYCLES_EXACT_BELOW, "the octaves follow the exact buckets");
 
 static uint32_t bucket_of(uint16_t cycles)
@@ -30,63 +31,85 @@ static uint32_t bucket_of(uint16_t cycles)
            ((uint32_t)cycles >> (FIRST_OCTAVE_SHIFT + octave)) % BUCKETS_PER_OCTAVE;
 }
 
-/* Gives a key a cell with a count of 0. The table has room. */
-static uint32_t *claim_cell(struct cycle_tally *tally, uint32_t key)
+static bool cell_is_before(const void *cell_item, const void *key_item)
 {
-    uint32_t slot = key;
+    const struct cycle_cell *cell = cell_item, *key = key_item;
 
-    while (tally->cells[slot & tally->mask] != 0)
-        slot++;
-    tally->used++;
-    tally->cells[slot & tally->mask] = key;
-    return &tally->cells[slot & tally->mask];
+    return (cell->part << 16 | cell->bucket) < (key->part << 16 | key->bucket);
 }
 
-static void grow_cells(struct cycle_tally *tally)
+void cycle_tally_add_to_cell(struct cycle_tally *tally, enum cycle_part part, uint16_t cycles)
 {
-    const struct cycle_tally old = *tally;
+    if (cycles == 0)
+        return;
 
-    tally->mask = old.cells != NULL ? 2 * old.mask + 1 : FIRST_CELLS - 1;
-    tally->cells = allocate((size_t)tally->mask + 1, sizeof *tally->cells);
-    tally->used = 0;
-    for (size_t i = 0; old.cells != NULL && i <= old.mask; i++) {
-        if (old.cells[i] != 0)
-            *claim_cell(tally, old.cells[i] & CELL_KEY_MASK) = old.cells[i];
+    const struct cycle_cell key = {.part = (uint16_t)part, .bucket = (uint16_t)bucket_of(cycles)};
+    const size_t index = count_before(&key, tally->cells, tally->cell_count, sizeof key, cell_is_before);
+    const uint32_t count = cycles < CYCLES_IN_BYTES ? UINT8_MAX + 1 : 1;
+
+    if (index == tally->cell_count || cell_is_before(&key, &tally->cells[index])) {
+        APPEND(tally->cells, tally->cell_count, key);
+        memmove(&tally->cells[index + 1], &tally->cells[index], (tally->cell_count - 1 - index) * sizeof key);
+        tally->cells[index] = key;
     }
-    free(old.cells);
+    tally->cells[index].count += count;
+    tally->cells[index].sum += (uint64_t)count * cycles;
 }
 
-void cycle_tally_add(struct cycle_tally *tally, uint16_t cycles, bool mispredicted, uint32_t count)
+uint64_t cycle_tally_sum(const struct cycle_tally *tally)
 {
-    const uint32_t key = bucket_of(cycles) + (uint32_t)mispredicted * CELL_MISPREDICTED;
+    uint64_t sum = 0;
 
-    tally->sums[mispredicted] += (uint64_t)cycles * count;
-    for (uint32_t slot = key; tally->cells != NULL && tally->cells[slot & tally->mask] != 0; slot++) {
-        uint32_t *cell = &tally->cells[slot & tally->mask];
+    for (uint32_t cycles = 0; cycles < CYCLES_IN_BYTES; cycles++)
+        sum += cycles * (uint64_t)(tally->bytes[CYCLES_OWN][cycles] + tally->bytes[CYCLES_OWN_AFTER_MISS][cycles]);
+    for (size_t i = 0; i < tally->cell_count && tally->cells[i].part < CYCLES_NEXT; i++)
+        sum += tally->cells[i].sum;
+    return sum;
+}
 
-        if ((*cell & CELL_KEY_MASK) == key && *cell <= UINT32_MAX - count * CELL_ONE) {
-            *cell += count * CELL_ONE;
-            return;
-        }
+uint32_t cycle_tally_median(const struct cycle_tally *tally, enum cycle_part part)
+{
+    size_t next = count_before(&(struct cycle_cell){.part = (uint16_t)part}, tally->cells, tally->cell_count,
+                               sizeof *tally->cells, cell_is_before);
+    uint64_t count = 0, seen = 0;
+    uint32_t bucket = 0;
+
+    for (size_t cycles = 1; cycles < CYCLES_IN_BYTES; cycles++)
+        count += tally->bytes[part][cycles];
+    for (size_t i = next; i < tally->cell_count && tally->cells[i].part == part; i++)
+        count += tally->cells[i].count;
+    /* Past the bytes, whatever is still to be seen is in the next cells. */
+    while (2 * seen < count) {
+        bucket = bucket + 1 < CYCLES_IN_BYTES ? bucket + 1 : tally->cells[next].bucket;
+        seen += bucket < CYCLES_IN_BYTES ? tally->bytes[part][bucket] : 0;
+        if (next < tally->cell_count && tally->cells[next].part == part && tally->cells[next].bucket == bucket)
+            seen += tally->cells[next++].count;
     }
-    if (tally->cells == NULL || tally->used >= tally->mask - tally->mask / 4)
-        grow_cells(tally);
-    *claim_cell(tally, key) += count * CELL_ONE;
+    return cycle_bucket_floor(bucket);
 }
 
 void cycle_histogram_add(struct cycle_histogram *histogram, const struct cycle_tally *tally, enum cycle_part part)
 {
-    histogram->sum +=
-        (part & CYCLES_NOT_MISPREDICTED ? tally->sums[0] : 0) + (part & CYCLES_MISPREDICTED ? tally->sums[1] : 0);
-    for (size_t i = 0; tally->cells != NULL && i <= tally->mask; i++) {
-        const uint32_t key = tally->cells[i] & CELL_KEY_MASK;
-        const bool mispredicted = key >= CELL_MISPREDICTED;
-
-        if (part & (mispredicted ? CYCLES_MISPREDICTED : CYCLES_NOT_MISPREDICTED)) {
-            histogram->buckets[key - (mispredicted ? CELL_MISPREDICTED : 0)] += tally->cells[i] / CELL_ONE;
-            histogram->count += tally->cells[i] / CELL_ONE;
-        }
+    for (size_t cycles = 1; cycles < CYCLES_IN_BYTES; cycles++) {
+        histogram->buckets[cycles] += tally->bytes[part][cycles];
+        histogram->count += tally->bytes[part][cycles];
+        histogram->sum += tally->bytes[part][cycles] * cycles;
     }
+    for (size_t i = 0; i < tally->cell_count; i++) {
+        const struct cycle_cell *cell = &tally->cells[i];
+
+        if (cell->part != part)
+            continue;
+        histogram->buckets[cell->bucket] += cell->count;
+        histogram->count += cell->count;
+        histogram->sum += cell->sum;
+    }
+}
+
+void cycle_histogram_add_own(struct cycle_histogram *histogram, const struct cycle_tally *tally)
+{
+    cycle_histogram_add(histogram, tally, CYCLES_OWN);
+    cycle_histogram_add(histogram, tally, CYCLES_OWN_AFTER_MISS);
 }
 
 uint32_t cycle_bucket_floor(size_t bucket)

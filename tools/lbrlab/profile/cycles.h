@@ -3,9 +3,8 @@
  *
  * Counts fall into buckets: one for each count below 128, and from there 32 for each power of two, so a percentile is
  * at most a 32nd too low. A histogram is the plain array of all buckets, and is made only for what is shown. While
- * counting, each of a program's many branches has a tally instead, because most use only a few buckets. That is a small
- * hash table of 32-bit cells. The low bits of a cell are its key, which stands for a bucket and the mispredict flag,
- * and the high bits count its records. When those are full, the key takes one more cell.
+ * counting, each of a program's many branches has a tally instead. Most blocks take only a few cycles, so the tally has
+ * a byte for each of the lowest buckets. Higher buckets, and what the bytes carry over, go into a sorted array.
  */
 #ifndef TOOLS_PROFILE_CYCLES_H
 #define TOOLS_PROFILE_CYCLES_H
@@ -16,20 +15,23 @@ enum {
     CYCLES_SATURATED = 0xffff,                       /* the counter stopped here */
     CYCLES_EXACT_BELOW = 128,                        /* from here, a bucket is a 32nd of a power of two */
     CYCLE_BUCKETS = CYCLES_EXACT_BELOW + 9 * 32 + 1, /* the last holds only saturated counts */
+    CYCLES_IN_BYTES = 32,
 };
 
-/* Which records to take, by their own flag. */
+/* A mispredict does not delay its own record. The pipeline refills afterwards, so the cost is in the next one. */
 enum cycle_part {
-    CYCLES_NOT_MISPREDICTED = 1 << 0,
-    CYCLES_MISPREDICTED = 1 << 1,
-    CYCLES_ALL = CYCLES_NOT_MISPREDICTED | CYCLES_MISPREDICTED,
+    CYCLES_OWN,            /* of the branch's records, unless the record before was mispredicted */
+    CYCLES_OWN_AFTER_MISS, /* ... and if it was */
+    CYCLES_NEXT,           /* of the record that came next, unless the branch was mispredicted */
+    CYCLES_NEXT_AFTER_MISS,
+    CYCLE_PARTS,
 };
 
-/* The packed form, which is private. Zero is empty. */
+/* The packed form, which is private. Zero is empty. Its owner frees `cells`. */
 struct cycle_tally {
-    uint64_t sums[2]; /* by whether the record was mispredicted */
-    uint32_t *cells;
-    uint32_t mask, used;
+    struct cycle_cell *cells;
+    uint32_t cell_count;
+    uint8_t bytes[CYCLE_PARTS][CYCLES_IN_BYTES];
 };
 
 /* Zero is empty. Records with a count of 0 have no time, and are in no histogram. */
@@ -38,16 +40,25 @@ struct cycle_histogram {
     uint64_t buckets[CYCLE_BUCKETS];
 };
 
-/* `cycles` is not 0, and `count` is from 1 to 65535. */
-void cycle_tally_add(struct cycle_tally *tally, uint16_t cycles, bool mispredicted, uint32_t count);
+/* The rare half of cycle_tally_add. */
+void cycle_tally_add_to_cell(struct cycle_tally *tally, enum cycle_part part, uint16_t cycles);
 
-static inline uint64_t cycle_tally_sum(const struct cycle_tally *tally)
+/* A part can take 2^32 - 1 counts. */
+static inline void cycle_tally_add(struct cycle_tally *tally, enum cycle_part part, uint16_t cycles)
 {
-    return tally->sums[0] + tally->sums[1];
+    if (cycles >= CYCLES_IN_BYTES || ++tally->bytes[part][cycles] == 0)
+        cycle_tally_add_to_cell(tally, part, cycles);
 }
 
-/* Adds to what the histogram has, so that branches can be merged. */
+/* Of the branch's own records. */
+uint64_t cycle_tally_sum(const struct cycle_tally *tally);
+
+/* What cycle_percentile would give for 50, without the cost of a histogram. */
+uint32_t cycle_tally_median(const struct cycle_tally *tally, enum cycle_part part);
+
+/* Each adds to what the histogram has, so that branches can be merged. The second takes both of the own parts. */
 void cycle_histogram_add(struct cycle_histogram *histogram, const struct cycle_tally *tally, enum cycle_part part);
+void cycle_histogram_add_own(struct cycle_histogram *histogram, const struct cycle_tally *tally);
 
 /* The least count that falls in the bucket. */
 uint32_t cycle_bucket_floor(size_t bucket);

@@ -1,6 +1,5 @@
 #include "tools/lbrlab/profile/doubled.h"
 
-#include "tools/lbrlab/profile/code.h"
 #include "tools/lbrlab/symbols/search.h"
 
 struct repeated_branch {
@@ -113,37 +112,41 @@ void doubled_records_find_files(const struct doubled_records *doubled, struct st
     }
 }
 
-static bool is_in_doubt(const struct doubled_records *doubled, const struct repeat_site *site,
-                        struct stack_source *source)
+static bool is_in_doubt(const struct doubled_records *doubled, const struct repeat_site *site, struct flow_graph *graph)
 {
-    uint32_t instructions;
-
     if (site->to > site->from || !repeats_only_at_top(doubled, site->from, site->to))
         return false;
 
-    const struct place end = process_table_locate(&source->processes, space_of(site, source), site->from);
-    const struct place start = process_table_locate(&source->processes, space_of(site, source), site->to);
+    const struct block_code block = graph_block_code(graph, space_of(site, graph->source), site->to, site->from);
 
-    return block_is_possible(&start, &end, &instructions) && instructions == 0;
+    return block.is_possible && block.instructions == 0;
 }
 
-void doubled_records_prepare(struct doubled_records *doubled, struct stack_source *source)
+void doubled_records_prepare(struct doubled_records *doubled, struct flow_graph *graph)
 {
+    const struct stack_receiver receiver = {.stack = note_deeper_repeats, .context = doubled};
+
     for (size_t i = 0; i < doubled->sites.count && !doubled->has_seen_every_entry; i++) {
-        doubled->has_seen_every_entry = is_in_doubt(doubled, key_map_item(&doubled->sites, i), source);
+        doubled->has_seen_every_entry = is_in_doubt(doubled, key_map_item(&doubled->sites, i), graph);
         if (doubled->has_seen_every_entry)
-            source_visit(source, &(struct stack_receiver){.stack = note_deeper_repeats, .context = doubled}, NULL);
+            source_visit(graph->source, &receiver, NULL);
     }
+}
+
+static bool has_every_branch(const struct stack_source *source, const struct perf_stack *stack)
+{
+    return filter_keeps_every_branch(source->facts.is_log ? source->facts.filter
+                                                          : source->perf.attributes[stack->event].event.filter);
 }
 
 bool is_doubled(const struct doubled_records *doubled, struct flow_graph *graph, const struct address_space *space,
                 const struct perf_stack *stack)
 {
-    if (graph->raw || !graph->source->facts.has_blocks || !may_be_doubled(stack))
+    if (graph->raw || !may_be_doubled(stack) || !has_every_branch(graph->source, stack))
         return false;
 
-    const struct flow_block *block = graph_find_edge(graph, space, stack, 0)->block;
+    const struct perf_entry *newest = stack->entries;
+    const struct block_code block = graph_block_code(graph, space, newest->to, newest->from);
 
-    return block == NULL ||
-           (block->instructions == 0 && repeats_only_at_top(doubled, stack->entries->from, stack->entries->to));
+    return !block.is_possible || (block.instructions == 0 && repeats_only_at_top(doubled, newest->from, newest->to));
 }

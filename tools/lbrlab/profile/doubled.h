@@ -32,7 +32,7 @@ void doubled_records_survey(void *context, const struct perf_stack *stack);
 void doubled_records_find_files(const struct doubled_records *doubled, struct stack_source *source);
 
 /* Makes the pass over every entry, if it is needed. Call it again after a file has been dropped. */
-void doubled_records_prepare(struct doubled_records *doubled, struct stack_source *source);
+void doubled_records_prepare(struct doubled_records *doubled, struct flow_graph *graph);
 
 /* Whether the newest record is to be left out. */
 bool is_doubled(const struct doubled_records *doubled, struct flow_graph *graph, const struct address_space *space,

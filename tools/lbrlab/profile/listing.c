@@ -172,7 +172,7 @@ struct cycle_histogram line_cycles(const struct listing_line *line)
     struct cycle_histogram histogram = {0};
 
     for (size_t i = 0; i < line->branch_count; i++)
-        cycle_histogram_add(&histogram, &line->branches[i]->cycles, CYCLES_ALL);
+        cycle_histogram_add_own(&histogram, &line->branches[i]->cycles);
     return histogram;
 }
 

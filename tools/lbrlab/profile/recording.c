@@ -17,10 +17,11 @@
 #include "tools/lbrlab/common/input.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/perfdata/parts.h"
-#include "tools/lbrlab/profile/counting.h"
 #include "tools/lbrlab/profile/doubled.h"
 #include "tools/lbrlab/profile/fit.h"
 #include "tools/lbrlab/profile/time_order.h"
+#include "tools/lbrlab/profile/totals.h"
+#include "tools/lbrlab/profile/weighting.h"
 
 /* A record of a perf.data has at most 64 KiB. */
 enum { MAX_ENTRIES = UINT16_MAX / sizeof(struct perf_entry) };
@@ -35,6 +36,7 @@ struct recording {
     struct flow flow;
     const struct flow_visitor *visitor;
     const struct stack_receiver *receiver;
+    struct graph_record found[MAX_ENTRIES];
     struct flow_record records[MAX_ENTRIES];
     struct perf_entry entries[MAX_ENTRIES];
 };
@@ -73,6 +75,8 @@ bool recording_read(struct recording *recording, const char *path, int descripto
     recording->source.facts.path = path;
     if (!source_read(&recording->source, descriptor, &survey, error))
         return false;
+    if (recording->source.perf.entries > FLOW_MAX_RECORDS)
+        return error_add(error, "it has more than %u records", FLOW_MAX_RECORDS);
     if (recording->source.facts.raw || !recording->source.facts.has_blocks)
         doubled_records_clear(&recording->doubled);
     return true;
@@ -80,9 +84,8 @@ bool recording_read(struct recording *recording, const char *path, int descripto
 
 void recording_free(struct recording *recording)
 {
-    free(recording->flow.branches);
-    free(recording->flow.blocks);
-    free(recording->flow.hits);
+    flow_clear(&recording->flow);
+    key_map_clear(&recording->counter.processes);
     graph_clear(&recording->graph);
     doubled_records_clear(&recording->doubled);
     source_clear(&recording->source);
@@ -109,59 +112,78 @@ static bool test_files(struct recording *recording)
 
 static void read_all(struct recording *recording, const struct stack_receiver *receiver, const char *activity)
 {
-    doubled_records_prepare(&recording->doubled, &recording->source);
+    doubled_records_prepare(&recording->doubled, &recording->graph);
     recording->left_out = (struct omissions){0};
     source_visit(&recording->source, receiver, activity);
 }
 
 /* Returns how many of the newest entries to pass over. */
-static size_t begin_stack(struct recording *recording, const struct perf_stack *stack,
-                          const struct address_space **space)
+static size_t count_doubled(struct recording *recording, const struct address_space *space,
+                            const struct perf_stack *stack)
 {
-    *space = process_table_find(&recording->source.processes, stack->pid, stack->time);
-
-    const bool doubled = is_doubled(&recording->doubled, &recording->graph, *space, stack);
+    const bool doubled = is_doubled(&recording->doubled, &recording->graph, space, stack);
 
     recording->left_out.doubled_records += doubled;
     return doubled;
 }
 
-static bool drops_as_empty(struct recording *recording, const struct perf_entry *entry)
+static const struct address_space *space_of(struct recording *recording, const struct perf_stack *stack)
 {
-    const bool dropped = is_dropped_as_empty(&recording->graph, entry);
+    return process_table_find(&recording->source.processes, stack->pid, stack->time);
+}
 
-    if (dropped)
-        recording->left_out.empty_entries++;
-    return dropped;
+static bool fell_in_selected_file(const struct recording *recording, const struct address_space *space,
+                                  const struct perf_stack *stack)
+{
+    const struct selection *selection = &recording->source.options.selection;
+
+    if (selection->dsos.count == 0)
+        return true;
+
+    const struct object_mapping *mapping = process_table_mapping(&recording->source.processes, space, stack->ip);
+
+    return selects_object(selection, mapping != NULL ? mapping->object : NULL);
+}
+
+/* Puts them in `found`, and returns how many. */
+static size_t find_records(struct recording *recording, const struct address_space *space,
+                           const struct perf_stack *stack)
+{
+    const size_t first = count_doubled(recording, space, stack);
+    const size_t count = graph_find_records(&recording->graph, space, stack, first, recording->found);
+
+    recording->left_out.empty_entries += stack->count - first - count;
+    return count;
 }
 
 static void show_sample(void *context, const struct perf_stack *stack)
 {
     struct recording *recording = context;
-    const struct address_space *space;
-    size_t count = 0;
+    const struct address_space *space = space_of(recording, stack);
 
-    for (size_t i = begin_stack(recording, stack, &space); i < stack->count; i++) {
-        const struct perf_entry *entry = &stack->entries[i];
+    if (!selects_stack(&recording->source, stack) ||
+        !(recording->visitor->selects_records || fell_in_selected_file(recording, space, stack)))
+        return;
 
-        if (drops_as_empty(recording, entry))
-            continue;
+    const size_t count = find_records(recording, space, stack);
 
-        const struct graph_edge *edge = graph_find_edge(&recording->graph, space, stack, i);
+    for (size_t i = 0; i < count; i++) {
+        const struct graph_record *found = &recording->found[i];
 
-        if (edge->block == NULL && edge->start != 0)
-            recording->left_out.impossible_blocks++;
-        recording->records[count++] = (struct flow_record){
-            .branch = edge->branch,
-            .cycles = cycles_of(entry->flags),
-            .prediction = prediction_of(entry->flags),
-            .aborted = entry->flags & ENTRY_ABORTED,
+        recording->left_out.impossible_blocks += found->block != NULL && !found->block->is_possible;
+        recording->records[i] = (struct flow_record){
+            .branch = found->branch,
+            .cycles = cycles_of(found->flags),
+            .prediction = prediction_of(found->flags),
+            .aborted = found->flags & ENTRY_ABORTED,
+            .ends_block = found->block != NULL && found->block->is_possible,
         };
     }
 
     const struct flow_sample sample = {
         .ip = graph_find_hit(&recording->graph, space, stack->ip)->ip,
         .period = stack->period,
+        .weight = weigh_stack(&recording->source.facts, stack, recording->found, count).each,
         .repeat = stack->repeat,
         .count = count,
         .records = recording->records,
@@ -181,90 +203,41 @@ void recording_visit(struct recording *recording, const struct flow_visitor *vis
 static void count_sample(void *context, const struct perf_stack *stack)
 {
     struct recording *recording = context;
-    const struct address_space *space;
-    const size_t first = begin_stack(recording, stack, &space);
+    const struct address_space *space = space_of(recording, stack);
 
-    counter_add(&recording->counter, space, stack, first);
-
-    struct flow_hit *hit = graph_find_hit(&recording->graph, space, stack->ip);
-
-    hit->samples++;
-    hit->period += stack->period;
-    recording->flow.samples++;
-    recording->flow.period += stack->period;
-}
-
-/* Branches, blocks and hits all start with their places. */
-static int compare_first_places(const void *left, const void *right)
-{
-    return place_compare(*(const struct place *const *)left, *(const struct place *const *)right);
-}
-
-static int compare_both_places(const void *left, const void *right)
-{
-    const int order = compare_first_places(left, right);
-
-    return order != 0 ? order
-                      : place_compare(*(const struct place *const *)left + 1, *(const struct place *const *)right + 1);
-}
-
-/* Asking whether a record is doubled may have added a block that then never ran. */
-static void list_blocks(struct flow *flow, const struct key_map *blocks)
-{
-    flow->blocks = key_map_sorted(blocks, compare_both_places);
-    for (size_t i = 0; i < blocks->count; i++) {
-        if (flow_block_count(flow->blocks[i]) > 0)
-            flow->blocks[flow->block_count++] = flow->blocks[i];
-    }
-}
-
-static void count_all(struct recording *recording)
-{
-    recording->flow = (struct flow){0};
-    recording->counter = (struct record_counter){.graph = &recording->graph, .left_out = &recording->left_out};
-    read_all(recording, &(struct stack_receiver){.stack = count_sample, .context = recording}, "reading");
-    counter_finish(&recording->counter);
+    if (selects_stack(&recording->source, stack))
+        counter_add(&recording->counter, space, stack, recording->found, find_records(recording, space, stack));
 }
 
 const struct flow *recording_flow(struct recording *recording)
 {
-    const struct flow_graph *graph = &recording->graph;
-    struct flow *flow = &recording->flow;
-
     if (recording->has_flow)
-        return flow;
+        return &recording->flow;
     recording->has_flow = true;
-    do
-        count_all(recording);
-    while (!test_files(recording));
-    flow->branches = key_map_sorted(&graph->branches, compare_both_places);
-    flow->branch_count = graph->branches.count;
-    flow->hits = key_map_sorted(&graph->hits, compare_first_places);
-    flow->hit_count = graph->hits.count;
-    list_blocks(flow, &graph->blocks);
-    for (size_t i = 0; i < flow->branch_count; i++) {
-        const struct flow_branch *branch = flow->branches[i];
-
-        for (size_t state = 0; state < PREDICTION_STATES; state++)
-            flow->counts[state] += branch->counts[state];
-        flow->records += flow_branch_count(branch);
-        flow->cycles += cycle_tally_sum(&branch->cycles);
-    }
-    return flow;
+    do {
+        key_map_clear(&recording->counter.processes);
+        recording->counter = counter_of(&recording->graph);
+        read_all(recording, &(struct stack_receiver){.stack = count_sample, .context = recording}, "reading");
+    } while (!test_files(recording));
+    recording->flow = flow_of_counts(&recording->counter, &recording->left_out);
+    return &recording->flow;
 }
 
 static void clean_stack(void *context, const struct perf_stack *stack)
 {
     struct recording *recording = context;
+    const struct address_space *space = space_of(recording, stack);
     struct perf_stack clean = *stack;
-    const struct address_space *space;
 
+    if (!selects_stack(&recording->source, stack) || !fell_in_selected_file(recording, space, stack))
+        return;
     clean.entries = recording->entries;
     clean.classes = NULL;
     clean.count = 0;
-    for (size_t i = begin_stack(recording, stack, &space); i < stack->count; i++) {
-        __builtin_prefetch((const void *)((uintptr_t)&stack->entries[i] + READ_AHEAD), 0, 0);
-        if (!drops_as_empty(recording, &stack->entries[i]))
+    for (size_t i = count_doubled(recording, space, stack); i < stack->count; i++) {
+        if (is_dropped_as_empty(&recording->graph, &stack->entries[i]))
+            recording->left_out.empty_entries++;
+        else
             recording->entries[clean.count++] = stack->entries[i];
     }
     recording->receiver->stack(recording->receiver->context, &clean);
@@ -285,10 +258,5 @@ void recording_visit_stacks(struct recording *recording, const struct stack_rece
 
 struct omissions recording_omissions(const struct recording *recording)
 {
-    struct omissions omissions = recording->left_out;
-
-    /* Unless every branch was recorded, no pair of records is expected to make a block. */
-    if (!recording->source.facts.has_blocks)
-        omissions.impossible_blocks = 0;
-    return omissions;
+    return recording->left_out;
 }

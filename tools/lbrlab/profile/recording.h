@@ -5,16 +5,18 @@
 #include "tools/lbrlab/log/sampled_run.h"
 #include "tools/lbrlab/perfdata/file.h"
 #include "tools/lbrlab/profile/flow.h"
+#include "tools/lbrlab/profile/selection.h"
 #include "tools/lbrlab/symbols/store.h"
 
 struct recording;
 
-/* Its strings must last. */
+/* Its strings and lists must last. */
 struct recording_options {
     const char *symfs, *kallsyms; /* either may be NULL */
     const char *bench;            /* of a log: only this one, by name or number; or NULL */
     uint32_t run;                 /* of a log; 0 for the last that sampled */
     bool raw;                     /* keep what perf keeps */
+    struct selection selection;
     /* Is told how far each long pass has come, and at its end that `done` is `total`. May be NULL. */
     void (*progress)(const char *activity, uint64_t done, uint64_t total);
 };
@@ -26,8 +28,10 @@ struct omissions {
 
 struct recording_facts {
     const char *path;
-    const char *event, *cpu; /* safe to print; empty if not known */
-    uint32_t filter;         /* enum branch_filter */
+    const char *event, *cpu;  /* safe to print; empty if not known */
+    const char *other_events; /* likewise: those with stacks that were left out, unless one was named */
+    enum event_kind event_kind;
+    uint32_t filter; /* enum branch_filter */
     bool is_log;
     bool raw;
     bool synthetic;  /* mispredicts and cycles come from the virtual LBR */
@@ -44,17 +48,25 @@ struct recording_facts {
     const struct object_store *store;
 };
 
+/* Samples of mispredicts favour the records that have them, so much that a rate in those says nothing of the run. */
+static inline bool has_mispredict_rates(const struct recording_facts *facts, const struct flow *flow)
+{
+    return facts->event_kind != EVENT_MISPREDICTS || facts->raw || flow->weighting == WEIGHTED;
+}
+
 struct flow_record {
     const struct flow_branch *branch;
     uint16_t cycles; /* 0 if not known */
     enum branch_prediction prediction;
     bool aborted;
+    bool ends_block; /* one that is possible */
 };
 
 /* Unless `raw`, it has no empty entries and no doubled record. `count` may be 0. */
 struct flow_sample {
     struct place ip;
     uint64_t period;
+    double weight;   /* of each record, if the flow is WEIGHTED */
     uint32_t repeat; /* of a log: an index into the facts' repeats */
     size_t count;
     const struct flow_record *records; /* newest first */
@@ -63,6 +75,8 @@ struct flow_sample {
 struct flow_visitor {
     void (*sample)(void *context, const struct flow_sample *sample);
     void *context;
+    bool
+        selects_records; /* by their branches' is_selected; else it gets only the samples that fell in selected files */
 };
 
 /* Returns a descriptor for recording_read, which the caller closes; or -1. "-" is standard input. */

@@ -3,6 +3,7 @@
 #include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/key_map.h"
 #include "tools/lbrlab/common/safe_text.h"
+#include "tools/lbrlab/profile/place_order.h"
 
 enum { WIDEST_GAP = 128 }; /* between two blocks of one nameless routine */
 
@@ -72,28 +73,31 @@ static void add_functions(struct routines *routines, const struct flow *flow, co
     key_map_clear(&seen);
 }
 
-static bool is_nameless(const struct flow_block *block)
-{
-    return block->start.symbol == NULL && block->end.symbol == NULL && block->start.object == block->end.object &&
-           block->instructions > 0;
-}
-
 static void add_nameless(struct routines *routines, const struct flow *flow)
 {
-    for (size_t i = 0; i < flow->block_count;) {
-        const struct flow_block *first = flow->blocks[i++];
-        uint64_t size = first->end.address - first->start.address + 1;
+    struct placed_item *starts = NULL;
+    size_t count = 0;
 
-        if (!is_nameless(first))
-            continue;
-        for (; i < flow->block_count && is_nameless(flow->blocks[i]) &&
-               place_within(&flow->blocks[i]->start, &first->start, size + WIDEST_GAP);
-             i++) {
-            if (!place_within(&flow->blocks[i]->end, &first->start, size))
-                size = flow->blocks[i]->end.address - first->start.address + 1;
-        }
-        add_routine(routines, flow, first->start, size);
+    for (size_t i = 0; i < flow->block_count; i++) {
+        const struct flow_block *block = flow->blocks[i];
+
+        if (flow_block_end(block)->symbol == NULL && block->instructions > 0 && flow_block_start(block).symbol == NULL)
+            APPEND(starts, count,
+                   (struct placed_item){flow_block_end(block)->object, flow_block_start_address(block), block});
     }
+    sort_by_place(starts, count);
+    for (size_t i = 0; i < count;) {
+        const struct place first = flow_block_start(starts[i].item);
+        uint64_t size = 0;
+
+        for (; i < count && starts[i].object == first.object && starts[i].address - first.address < size + WIDEST_GAP;
+             i++) {
+            if (!place_within(flow_block_end(starts[i].item), &first, size))
+                size = flow_block_end(starts[i].item)->address - first.address + 1;
+        }
+        add_routine(routines, flow, first, size);
+    }
+    free(starts);
 }
 
 static int compare_heat(const void *left_item, const void *right_item)

@@ -55,8 +55,6 @@ static bool read_perf_data(struct stack_source *source, int descriptor, const st
         return false;
     if (source->store.kallsyms_path == NULL)
         source->store.kallsyms_path = perf_saved_kallsyms(input.path);
-    source->facts.filter = source->perf.attributes[source->perf.stack_event].event.filter;
-    source->facts.event = safe_text(source->perf.attributes[source->perf.stack_event].event.name);
     source->facts.cpu = safe_text(source->perf.cpu);
     return true;
 }
@@ -161,23 +159,17 @@ static bool read_log(struct stack_source *source, int descriptor, const struct s
     }
     facts->is_log = true;
     facts->synthetic = sampling->synthetic;
-    facts->filter = sampling->session.filter;
-    facts->event = safe_text(sampling->session.event);
     facts->cpu = safe_text(source->log.has_identity ? source->log.identity.brand : "");
     return records > 0 || error_add(error, "it has no branch stacks; see what lbrlab check says of it");
 }
 
 bool source_read(struct stack_source *source, int descriptor, const struct stack_receiver *survey, struct error *error)
 {
-    struct recording_facts *facts = &source->facts;
-
     if (!(is_perf_data(descriptor) ? read_perf_data : read_log)(source, descriptor, survey, error))
         return false;
     process_table_finish(&source->processes);
     separate_versions(source);
-    facts->call_stack = facts->filter & FILTER_CALL_STACK;
-    facts->has_blocks = facts->raw || filter_keeps_every_branch(facts->filter);
-    return true;
+    return selection_apply(source, error);
 }
 
 void source_clear(struct stack_source *source)
@@ -187,6 +179,7 @@ void source_clear(struct stack_source *source)
     process_table_clear(&source->processes);
     object_store_clear(&source->store);
     free(source->facts.repeats);
+    free(source->chosen_events);
 }
 
 void source_visit(struct stack_source *source, const struct stack_receiver *receiver, const char *activity)

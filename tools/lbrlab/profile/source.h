@@ -9,6 +9,7 @@ struct stack_source {
     struct recording_options options;
     struct recording_facts facts;
     struct perf_file perf;
+    bool *chosen_events; /* one for each of its attributes */
     struct sampled_run log;
     struct object_store store;
     struct process_table processes;

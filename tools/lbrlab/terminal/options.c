@@ -90,6 +90,13 @@ static double read_number(const struct command_option *option, const char *value
     return number;
 }
 
+uint32_t read_whole_number(const char *name, const char *value, uint32_t least, uint32_t most)
+{
+    const struct command_option option = {.name = name, .kind = OPTION_NUMBER, .least = least, .most = most};
+
+    return (uint32_t)read_number(&option, value);
+}
+
 static uint32_t read_choice(const struct command_option *option, const char *value)
 {
     struct text choices = LOCAL_TEXT(TEXT_LINE_SIZE);

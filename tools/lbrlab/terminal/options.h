@@ -77,6 +77,9 @@ struct command_syntax {
  */
 struct strings parse_command_line(const struct command_syntax *syntax, int argc, char **argv);
 
+/* Reads a value as an OPTION_NUMBER of that name would, and likewise ends the command if it is bad. */
+uint32_t read_whole_number(const char *name, const char *value, uint32_t least, uint32_t most);
+
 /* The names of the options that were given. Like getopt's state, there is one for the program. */
 extern struct strings given_options;
 bool option_is_given(const char *name);

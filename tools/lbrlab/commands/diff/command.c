@@ -22,7 +22,7 @@ static void read_side(struct view *view, size_t side)
     struct error error = {0};
 
     if (is_single)
-        view->reading.bench = side == 0 ? "1" : "2";
+        strings_add(&view->benches, side == 0 ? "1" : "2");
     if (!view_read_input(view, path, &error))
         die(EXIT_USAGE, "%s", error.message);
 
@@ -40,7 +40,7 @@ static void read_side(struct view *view, size_t side)
 
 static void read_sides(struct view *view)
 {
-    if (view->paths.count == 1 && view->reading.bench != NULL)
+    if (view->paths.count == 1 && view->benches.count > 0)
         die(EXIT_USAGE, "--bench needs two logs; of a single one, diff compares the first two benchmarks");
     for (size_t side = 0; side < SIDES; side++) {
         read_side(view, side);

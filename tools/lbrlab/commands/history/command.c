@@ -72,5 +72,6 @@ int history_command(int argc, char **argv)
     };
 
     view_parse(view, syntax, argc, argv);
+    view->reading.selection.event_default = folded ? EVENTS_WITH_CALL_STACKS : EVENTS_WITH_BLOCKS;
     return view_end(view, show(view, limits, folded));
 }

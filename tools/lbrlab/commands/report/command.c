@@ -8,8 +8,6 @@
 #include "tools/lbrlab/html/page.h"
 #include "tools/lbrlab/terminal/print_json.h"
 
-enum { SORT_SYMBOL, SORT_ADDRESS };
-
 /* As `lbrlab check --html` does. */
 static int write_check_page(const struct view *view)
 {
@@ -25,25 +23,32 @@ static int write_check_page(const struct view *view)
     return check_logs(&plan, &view->paths, view->inputs[0].descriptor);
 }
 
-static int print_report(const struct view *view, struct recording *recording, bool by_address)
+static bool has_branch_of(struct recording *recording, const char *symbol)
 {
-    struct branch_summary summary;
-    int status = EXIT_SUCCESS;
+    struct ranking ranking = rank_branches(recording_flow(recording), (struct rank_request){.symbol = symbol});
 
-    summary_make(&summary, recording, by_address, view->symbol);
-    if (view->symbol != NULL && summary.row_count == 0) {
-        print_error("no recorded branch starts or ends in a function called '%s'", view->symbol);
-        status = EXIT_USAGE;
-    } else if (view->json) {
-        summary_print_json(&summary, view);
-    } else {
-        summary_print_text(&summary, view);
-    }
-    summary_clear(&summary);
-    return status;
+    ranking_clear(&ranking);
+    return ranking.total > 0;
 }
 
-static int report(struct view *view, bool by_address)
+static int print_report(const struct view *view, enum report_sort sort)
+{
+    struct branch_summary summary;
+
+    if (view->symbol != NULL && !has_branch_of(view->inputs[0].recording, view->symbol)) {
+        print_error("no recorded branch starts or ends in a function called '%s'", view->symbol);
+        return EXIT_USAGE;
+    }
+    summary_make(&summary, view, sort);
+    if (view->json)
+        summary_print_json(&summary, view);
+    else
+        summary_print_text(&summary);
+    summary_clear(&summary);
+    return EXIT_SUCCESS;
+}
+
+static int report(struct view *view, enum report_sort sort)
 {
     struct error error = {0};
     const bool was_read = view_read_input(view, view->paths.items[0], &error);
@@ -54,9 +59,9 @@ static int report(struct view *view, bool by_address)
     if (!was_read)
         die(EXIT_USAGE, "%s", error.message);
     view_check_inputs(view);
+    view->order = order_of_sort(sort);
 
-    const int status = view->html != NULL ? view_save_page(view, &(struct listing_style){0})
-                                          : print_report(view, recording, by_address);
+    const int status = view->html != NULL ? view_save_page(view, &(struct listing_style){0}) : print_report(view, sort);
 
     print_notes(recording);
     return status;
@@ -67,22 +72,24 @@ int report_command(int argc, char **argv)
     struct view *view = &(struct view){0};
     uint32_t sort = SORT_SYMBOL;
     const struct command_option options[] = {
-        CHOICE_OPTION("sort", WORDS("symbol", "addr"), &sort,
-                      "group the branches by function (the default), or list each"),
+        CHOICE_OPTION("sort", report_sort_names, &sort,
+                      "group the branches by function (the default); or list each by how often it was taken or "
+                      "mispredicted, by the cycles that its mispredicts lost, or by those before it"),
         TEXT_OPTION("symbol", "NAME", &view->symbol, "only the branches from or to this function, and its blocks"),
         NUMBER_OPTION("top", "N", &view->top, 0, INT32_MAX,
-                      "how many rows; 0 for all (default: 25 branches and 10 blocks, or in JSON, all)"),
+                      "how many rows; 0 for all (default: 25 branches and fewer of the rest, or in JSON, all)"),
         OUTPUT_OPTION("html", &view->html, &page_kind, "write a page instead; INPUT may also be the log of a check",
                       .excludes = WORDS("json")),
         {0},
     };
     const struct command_syntax syntax = {
         .usage = "Usage: lbrlab report [OPTION...] INPUT\n"
-                 "Shows the branches that were taken most, totals by kind, and the blocks that\n"
-                 "cost most cycles.\n",
+                 "Shows the branches that were taken most, the mispredicts that cost most, where\n"
+                 "indirect branches go, totals by kind, process, object and function, and the\n"
+                 "blocks that cost most cycles.\n",
         .options = options,
     };
 
     view_parse(view, syntax, argc, argv);
-    return view_end(view, report(view, sort == SORT_ADDRESS));
+    return view_end(view, report(view, (enum report_sort)sort));
 }

@@ -2,121 +2,77 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
-#include "tools/lbrlab/common/array.h"
+#include "lib/sample/explain.h"
+#include "tools/lbrlab/profile/totals.h"
+#include "tools/lbrlab/profile/weighting.h"
+
+enum {
+    DEFAULT_ROWS = 25,
+    DEFAULT_TOTALS = 10,
+    DEFAULT_SHORT_LIST = 5,
+};
+
+const char *const report_sort_names[] = {"symbol", "addr", "mispredicts", "lost", "cycles", NULL};
+
+enum rank_order order_of_sort(enum report_sort sort)
+{
+    static const enum rank_order orders[] = {
+        [SORT_SYMBOL] = RANK_TAKEN, [SORT_ADDRESS] = RANK_TAKEN, [SORT_MISPREDICTS] = RANK_MISPREDICTS,
+        [SORT_LOST] = RANK_LOST,    [SORT_CYCLES] = RANK_CYCLES,
+    };
+
+    return orders[sort];
+}
 
 static void add_branch(struct branch_figures *figures, const struct flow_branch *branch)
 {
     for (size_t state = 0; state < PREDICTION_STATES; state++)
         figures->counts[state] += branch->counts[state];
-    figures->count += flow_branch_count(branch);
     figures->aborts += branch->aborts;
     figures->in_transaction += branch->in_transaction;
+    add_weights(&figures->weights, &branch->weights);
 }
 
-struct row_figures summary_row_figures(const struct summary_row *row)
+struct row_figures summary_row_figures(const struct branch_group *row)
 {
     struct row_figures figures = {0};
 
     for (size_t i = 0; i < row->branch_count; i++) {
         const struct flow_branch *branch = row->branches[i];
+        uint32_t cost;
 
         add_branch(&figures.total, branch);
         figures.by_class[branch->branch_class] += flow_branch_count(branch);
-        cycle_histogram_add(&figures.cycles, &branch->cycles, CYCLES_ALL);
-        cycle_histogram_add(&figures.predicted_cycles, &branch->cycles, CYCLES_NOT_MISPREDICTED);
-        cycle_histogram_add(&figures.mispredicted_cycles, &branch->cycles, CYCLES_MISPREDICTED);
+        cycle_histogram_add_own(&figures.cycles, &branch->cycles);
+        cycle_histogram_add(&figures.next_cycles, &branch->cycles, CYCLES_NEXT);
+        cycle_histogram_add(&figures.next_cycles_after_miss, &branch->cycles, CYCLES_NEXT_AFTER_MISS);
+        if (branch_miss_cost(branch, &cost)) {
+            figures.costed_misses += branch->counts[MISPREDICTED];
+            figures.lost_cycles += branch->counts[MISPREDICTED] * cost;
+        }
     }
     return figures;
 }
 
-static int compare_functions(struct place left, struct place right)
+static void add_record_total(struct record_total *total, const struct flow_branch *branch)
 {
-    left.address = left.symbol != NULL ? left.symbol->start : left.address;
-    right.address = right.symbol != NULL ? right.symbol->start : right.address;
-    return place_compare(&left, &right);
-}
-
-static int compare_by_functions(const void *left_item, const void *right_item)
-{
-    const struct flow_branch *left = *(const struct flow_branch *const *)left_item;
-    const struct flow_branch *right = *(const struct flow_branch *const *)right_item;
-    const int order = compare_functions(left->from, right->from);
-
-    return order != 0 ? order : compare_functions(left->to, right->to);
-}
-
-static int compare_rows(const void *left_item, const void *right_item)
-{
-    const struct summary_row *left = left_item, *right = right_item;
-
-    if (left->count != right->count)
-        return compare_numbers(right->count, left->count);
-    return (left->branches > right->branches) - (left->branches < right->branches);
-}
-
-static void make_rows(struct branch_summary *summary, const char *symbol)
-{
-    const struct flow *flow = summary->flow;
-    const struct flow_branch **branches = allocate(flow->branch_count, sizeof(struct flow_branch *));
-    size_t count = 0;
-
-    for (size_t i = 0; i < flow->branch_count; i++) {
-        if (symbol == NULL || symbol_is_named(flow->branches[i]->from.symbol, symbol) ||
-            symbol_is_named(flow->branches[i]->to.symbol, symbol))
-            branches[count++] = flow->branches[i];
-    }
-    if (!summary->by_address)
-        sort_array(branches, count, sizeof(struct flow_branch *), compare_by_functions);
-    summary->branches = branches;
-    summary->rows = allocate(count, sizeof *summary->rows);
-    for (size_t i = 0; i < count; i++) {
-        if (i == 0 || summary->by_address || compare_by_functions(&branches[i - 1], &branches[i]) != 0)
-            summary->rows[summary->row_count++].branches = &branches[i];
-        summary->rows[summary->row_count - 1].branch_count++;
-        summary->rows[summary->row_count - 1].count += flow_branch_count(branches[i]);
-    }
-    sort_array(summary->rows, summary->row_count, sizeof *summary->rows, compare_rows);
-}
-
-static int compare_blocks(const void *left_item, const void *right_item)
-{
-    const struct flow_block *left = *(const struct flow_block *const *)left_item;
-    const struct flow_block *right = *(const struct flow_block *const *)right_item;
-
-    if (left->cycles != right->cycles)
-        return compare_numbers(right->cycles, left->cycles);
-    if (flow_block_count(left) != flow_block_count(right))
-        return compare_numbers(flow_block_count(right), flow_block_count(left));
-
-    const int order = place_compare(&left->start, &right->start);
-
-    return order != 0 ? order : place_compare(&left->end, &right->end);
-}
-
-static void rank_blocks(struct branch_summary *summary, const char *symbol)
-{
-    const struct flow *flow = summary->flow;
-
-    summary->blocks = allocate(flow->block_count, sizeof(struct flow_block *));
-    for (size_t i = 0; i < flow->block_count; i++) {
-        if (symbol == NULL || symbol_is_named(flow->blocks[i]->start.symbol, symbol))
-            summary->blocks[summary->block_count++] = flow->blocks[i];
-    }
-    sort_array(summary->blocks, summary->block_count, sizeof(struct flow_block *), compare_blocks);
+    total->count += flow_branch_count(branch);
+    total->weight += total_weight(&branch->weights);
 }
 
 static void add_totals(struct branch_summary *summary)
 {
     for (size_t i = 0; i < summary->flow->branch_count; i++) {
         const struct flow_branch *branch = summary->flow->branches[i];
-        const uint64_t count = flow_branch_count(branch);
 
         add_branch(&summary->classes[branch->branch_class], branch);
-        summary->backward += branch->backward ? count : 0;
-        summary->cond_backward += branch->backward && branch->branch_class == LBRLAB_COND ? count : 0;
-        summary->crossing_4k += branch->crosses_4k ? count : 0;
-        summary->crossing_2m += branch->crosses_2m ? count : 0;
+        add_record_total(branch->backward ? &summary->backward : &summary->forward, branch);
+        if (branch->branch_class == LBRLAB_COND)
+            add_record_total(branch->backward ? &summary->cond_backward : &summary->cond_forward, branch);
+        if (branch->crosses_4k || branch->crosses_2m)
+            add_record_total(branch->crosses_4k ? &summary->crossing_4k : &summary->crossing_2m, branch);
     }
 }
 
@@ -132,63 +88,77 @@ static bool sum_total(const struct recording_facts *facts, enum total total, uin
     return facts->repeat_count > 0;
 }
 
-/*
- * No counter gives the taken branches. But each ends one block, so there are about as many as the counted instructions
- * over a block's mean length; or without code, the counted cycles over a block's mean time.
- */
-static void estimate_taken(struct branch_summary *summary)
+static double if_precise(double estimate, double margin)
 {
-    double runs = 0, decoded = 0, instructions = 0, timed = 0, cycles = 0;
-    uint64_t total;
-
-    for (size_t i = 0; i < summary->flow->block_count; i++) {
-        const struct flow_block *block = summary->flow->blocks[i];
-        const double count = (double)flow_block_count(block);
-
-        runs += count;
-        decoded += block->instructions > 0 ? count : 0;
-        instructions += count * block->instructions;
-        timed += (double)block->timed;
-        cycles += (double)block->cycles;
-    }
-    if (decoded > runs / 2 && sum_total(summary->facts, TOTAL_INSTRUCTIONS, &total)) {
-        summary->gap.basis = "instructions";
-        summary->gap.taken = (double)total * decoded / instructions;
-    } else if (timed > runs / 2 && sum_total(summary->facts, TOTAL_CYCLES, &total)) {
-        summary->gap.basis = "cycles";
-        summary->gap.taken = (double)total * timed / cycles;
-    }
-    if (sum_total(summary->facts, TOTAL_BRANCHES, &total) && summary->gap.taken > (double)total)
-        summary->gap.taken = (double)total;
+    return 100 * margin <= TOLERANCE_PERCENT * estimate ? estimate : (double)NAN;
 }
 
+/* The weights stand for the samples' periods. The counter of their event also has what came after the last. */
 static void measure_gap(struct branch_summary *summary)
 {
-    const struct recording_facts *facts = summary->facts;
-    const uint64_t *counts = summary->flow->counts;
+    const struct flow *flow = summary->flow;
     struct mispredict_gap *gap = &summary->gap;
+    const enum total basis = total_of_event(summary->facts->event_kind);
+    uint64_t events = flow->period;
 
-    gap->counted = sum_total(facts, TOTAL_MISPREDICTS, &gap->mispredicts);
-    if (!gap->counted || flagged_count(counts) == 0 || !(facts->filter & FILTER_ANY) || facts->call_stack)
+    gap->counted = sum_total(summary->facts, TOTAL_MISPREDICTS, &gap->mispredicts);
+    gap->taken = gap->explained = gap->unexplained = NAN;
+    if (!gap->counted || flow->weighting != WEIGHTED || flagged_count(flow->counts) == 0)
         return;
-    estimate_taken(summary);
-    gap->explained = gap->taken * (double)counts[MISPREDICTED] / (double)flagged_count(counts);
-    gap->explained = fmin(gap->explained, (double)gap->mispredicts);
+
+    const bool has_total = basis != TOTAL_COUNT && sum_total(summary->facts, basis, &events);
+    const double scale = has_total ? ratio_of(events, flow->period) : 1;
+    const double explained = fmin(scale * flow->weights.taken[MISPREDICTED], (double)gap->mispredicts);
+
+    gap->taken = if_precise(scale * total_weight(&flow->weights), scale * flow->taken_margin);
+    gap->explained = if_precise(explained, scale * flow->mispredicted_margin);
+    gap->unexplained = if_precise((double)gap->mispredicts - explained, scale * flow->mispredicted_margin);
+    if (!isnan(gap->taken))
+        gap->basis = has_total ? total_name(basis) : "samples";
 }
 
-void summary_make(struct branch_summary *summary, struct recording *recording, bool by_address, const char *symbol)
+static struct ranking rank(const struct view *view, enum grouping grouping, enum rank_order order, size_t usual)
 {
+    return rank_branches(recording_flow(view->inputs[0].recording),
+                         (struct rank_request){.grouping = grouping,
+                                               .order = order,
+                                               .symbol = grouping != GROUP_OBJECT ? view->symbol : NULL,
+                                               .most = view_limit(view, view->json ? SIZE_MAX : usual)});
+}
+
+void summary_make(struct branch_summary *summary, const struct view *view, enum report_sort sort)
+{
+    const struct flow *flow = recording_flow(view->inputs[0].recording);
+    const enum rank_order order = order_of_sort(sort), order_of_totals = order != RANK_TAKEN ? order : RANK_SAMPLES;
+    const size_t most = view_limit(view, view->json ? SIZE_MAX : DEFAULT_TOTALS);
+
     *summary = (struct branch_summary){
-        .facts = recording_facts(recording), .flow = recording_flow(recording), .by_address = by_address};
-    make_rows(summary, symbol);
-    rank_blocks(summary, symbol);
+        .facts = recording_facts(view->inputs[0].recording),
+        .flow = flow,
+        .sort = sort,
+        .rows = rank(view, sort == SORT_SYMBOL ? GROUP_SYMBOLS : GROUP_NONE, order, DEFAULT_ROWS),
+        .indirect = rank(view, GROUP_INDIRECT_SITE, order, DEFAULT_SHORT_LIST),
+        .functions = rank(view, GROUP_FUNCTION, order_of_totals, DEFAULT_TOTALS),
+        .objects = rank(view, GROUP_OBJECT, order_of_totals, DEFAULT_TOTALS),
+        .most_targets = view_limit(view, view->json ? SIZE_MAX : DEFAULT_SHORT_LIST),
+        .process_count = MIN(flow->process_count, most),
+    };
+    if (!view->json && order != RANK_LOST && order != RANK_MISPREDICTS)
+        summary->costliest = rank(view, GROUP_NONE, RANK_LOST, DEFAULT_SHORT_LIST);
+    summary->blocks = rank_blocks(flow, view->symbol, most, &summary->block_total);
+    summary->block_count = MIN(summary->block_total, most);
     add_totals(summary);
-    measure_gap(summary);
+    /* The counters cannot be narrowed to a file. */
+    if (view->reading.selection.dsos.count == 0)
+        measure_gap(summary);
 }
 
 void summary_clear(struct branch_summary *summary)
 {
-    free(summary->branches);
-    free(summary->rows);
+    ranking_clear(&summary->rows);
+    ranking_clear(&summary->costliest);
+    ranking_clear(&summary->indirect);
+    ranking_clear(&summary->functions);
+    ranking_clear(&summary->objects);
     free(summary->blocks);
 }

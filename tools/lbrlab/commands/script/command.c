@@ -52,7 +52,7 @@ int script_command(int argc, char **argv)
                  "Prints each sample as perf script -F ip,brstack does: its ip, then its\n"
                  "records, newest first, as FROM/TO/prediction/transaction/abort/cycles/type.\n",
     };
-    struct view view = {0};
+    struct view view = {.reading.selection.event_default = EVENTS_ALL};
 
     view_parse(&view, syntax, argc, argv);
     return view_end(&view, print_stacks(&view));

@@ -8,12 +8,14 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/lbrlab/commands/shared/view_selection.h"
 #include "tools/lbrlab/terminal/colour.h"
 #include "tools/lbrlab/terminal/messages.h"
 #include "tools/lbrlab/html/profile_page.h"
 
 enum {
     MOST_ELF_FILES = 64,
+    MOST_WORDS = 1024,
     PAGE_BRANCHES = 20,
 };
 
@@ -35,18 +37,29 @@ static void check_path(const char *option, const char *path, bool wants_folder)
 
 void view_parse(struct view *view, struct command_syntax syntax, int argc, char **argv)
 {
+    const uint32_t inputs = view->takes_two_inputs ? 2 : 1;
     uint32_t colour = COLOUR_IF_TERMINAL;
+    struct selection_words words = {0};
     struct recording_options *reading = &view->reading;
     const struct command_option shared[] = {
         FLAG_OPTION("json", &view->json, "write JSON"),
-        FLAG_OPTION("raw", &reading->raw, "keep empty entries, doubled records and impossible blocks, as perf does"),
+        FLAG_OPTION(
+            "raw", &reading->raw,
+            "as perf does: keep empty entries, doubled records and impossible blocks, and weigh all records alike"),
         LIST_OPTION("elf", "FILE", &view->elf_paths, MOST_ELF_FILES,
                     "a binary that was sampled, or its debug file; repeatable"),
         INPUT_OPTION("symfs", "FOLDER", &reading->symfs, "look for the recorded paths under this folder"),
         INPUT_OPTION("kallsyms", "FILE", &reading->kallsyms, "a copy of the recorded kernel's /proc/kallsyms"),
-        TEXT_OPTION("bench", "NAME", &reading->bench, "of a log: only this benchmark, by name or number"),
-        NUMBER_OPTION("run", "N", &reading->run, 1, LOG_MAX_RUNS,
-                      "of a log: which run (default: the last that sampled)"),
+        LIST_OPTION("comm", "NAME,...", &words.comms, MOST_WORDS, "only the threads of this name"),
+        LIST_OPTION("pid", "N,...", &words.pids, MOST_WORDS, "only this process"),
+        LIST_OPTION("cpu", "N-M,...", &words.cpus, MOST_WORDS, "only the samples taken on these CPUs"),
+        LIST_OPTION("dso", "FILE,...", &words.dsos, MOST_WORDS, "only this program or library, by name or path"),
+        LIST_OPTION("event", "NAME", &view->events, inputs, "only this event, by name or number",
+                    .only_once = inputs == 1),
+        LIST_OPTION("bench", "NAME", &view->benches, inputs, "of a log: only this benchmark, by name or number",
+                    .only_once = inputs == 1),
+        LIST_OPTION("run", "N", &view->runs, inputs, "of a log: which run (default: the last that sampled)",
+                    .only_once = inputs == 1),
         CHOICE_OPTION("color", WORDS("auto", "always", "never"), &colour, "auto, the default, honours NO_COLOR"),
         {0},
     };
@@ -54,6 +67,7 @@ void view_parse(struct view *view, struct command_syntax syntax, int argc, char 
     syntax.shared_options = shared;
     syntax.epilogue = epilogue;
     view->paths = parse_command_line(&syntax, argc, argv);
+    take_selection(&reading->selection, &words);
     check_path("--symfs", reading->symfs, true);
     check_path("--kallsyms", reading->kallsyms, false);
     if (view->paths.count != 1 && (view->paths.count != 2 || !view->takes_two_inputs))
@@ -73,6 +87,10 @@ int view_end(struct view *view, int status)
         close(view->inputs[i].descriptor);
     }
     strings_clear(&view->elf_paths);
+    strings_clear(&view->benches);
+    strings_clear(&view->runs);
+    strings_clear(&view->events);
+    clear_selection(&view->reading.selection);
     return status;
 }
 
@@ -94,11 +112,22 @@ void print_rest(size_t count, size_t shown)
         printf("  and %zu more; --top 0 shows all\n", count - shown);
 }
 
+/* NULL if the option was not given. */
+static const char *value_for_input(const struct strings *values, size_t input)
+{
+    return values->count > 0 ? values->items[MIN(input, values->count - 1)] : NULL;
+}
+
 bool view_read_input(struct view *view, const char *path, struct error *error)
 {
-    struct view_input *input = &view->inputs[view->input_count++], *first = &view->inputs[0];
+    const size_t index = view->input_count++;
+    const char *run = value_for_input(&view->runs, index);
+    struct view_input *input = &view->inputs[index], *first = &view->inputs[0];
     struct error cause = {0};
 
+    view->reading.bench = value_for_input(&view->benches, index);
+    view->reading.run = run != NULL ? read_whole_number("run", run, 1, LOG_MAX_RUNS) : 0;
+    view->reading.selection.event = value_for_input(&view->events, index);
     input->recording = recording_new(&view->reading);
     for (size_t i = 0; i < view->elf_paths.count; i++) {
         if (!recording_add_file(input->recording, view->elf_paths.items[i], &cause))
@@ -155,6 +184,7 @@ int view_save_page(const struct view *view, const struct listing_style *style)
     struct strings notes = list_notes(recording, NOTES_WITH_FILES);
     const struct profile_page_plan plan = {
         .symbol = view->symbol,
+        .order = view->order,
         .most_branches = view_limit(view, PAGE_BRANCHES),
         .most_routines = view_limit(view, LISTING_DEFAULT_ROUTINES),
         .style = *style,

@@ -4,6 +4,7 @@
 
 #include "tools/lbrlab/terminal/options.h"
 #include "tools/lbrlab/profile/listing.h"
+#include "tools/lbrlab/profile/ranking.h"
 #include "tools/lbrlab/profile/recording.h"
 
 enum { VIEW_MAX_INPUTS = 2 };
@@ -13,11 +14,13 @@ struct view {
     struct strings paths;
     struct recording_options reading;
     struct strings elf_paths;
+    struct strings benches, runs, events; /* one for all inputs, or one for each */
     bool json;
 
     /* For the options that only some views have in their tables. */
     const char *symbol, *html;
-    uint32_t top; /* see view_limit */
+    uint32_t top;          /* see view_limit */
+    enum rank_order order; /* of a page's branches */
 
     struct view_input {
         int descriptor;
@@ -26,7 +29,8 @@ struct view {
     size_t input_count;
 };
 
-/* The view starts as zero, but for `takes_two_inputs`. The syntax needs only its usage and any options of its own. */
+/* The view starts as zero, but for `takes_two_inputs` and the default of events. The syntax needs only its usage and
+ * any options of its own. */
 void view_parse(struct view *view, struct command_syntax syntax, int argc, char **argv);
 
 /* Frees all, and returns `status`. */

@@ -19,11 +19,12 @@ static void add_log_notes(const struct recording_facts *facts, struct strings *n
         strings_add(notes, SYNTHETIC_NOTE);
 }
 
-static void add_perf_notes(const struct perf_file *file, struct strings *notes)
+static void add_perf_notes(const struct recording_facts *facts, struct strings *notes)
 {
-    perf_list_notes(file, notes);
-    if (file->several_events)
-        strings_add(notes, "the branch stacks of several events are shown together");
+    perf_list_notes(facts->perf, notes);
+    if (facts->other_events[0] != '\0')
+        strings_add_format(notes, "only the stacks of %s are shown; --event picks those of %s", facts->event,
+                           facts->other_events);
 }
 
 static void add_file_notes(const struct recording_facts *facts, struct strings *notes)
@@ -71,7 +72,7 @@ struct strings list_notes(const struct recording *recording, enum note_scope sco
     if (facts->is_log)
         add_log_notes(facts, &notes);
     else
-        add_perf_notes(facts->perf, &notes);
+        add_perf_notes(facts, &notes);
     if (scope == NOTES_WITH_FILES)
         add_file_notes(facts, &notes);
     if (!facts->raw)
