@@ -12,6 +12,8 @@
  *   bias BYTES                                   is added to their addresses
  *   sample PID TIME IP [FROM TO FLAGS]...
  *   walk PID TIME PATH BIAS ENTRY SAMPLES TYPED  samples of a seeded random walk through the code of an ELF file
+ *
+ * In a path or a name, ^ stands for a space.
  */
 #include <err.h>
 #include <linux/perf_event.h>
@@ -74,7 +76,8 @@ static size_t padded_size(const char *text)
 
 static void put_padded(FILE *file, const char *text, size_t size)
 {
-    fputs(text, file);
+    for (const char *next = text; *next != '\0'; next++)
+        fputc(*next == '^' ? ' ' : *next, file);
     for (size_t i = strlen(text); i < size; i++)
         fputc(0, file);
 }

@@ -21,6 +21,7 @@ TEST(each_language_is_demangled)
         {"_ZN4demo4spin17h0123456789abcdefE", "demo::spin"},
         {"_ZN4demo4spin17h0123456789abcdefE.llvm.123456", "demo::spin"},
         {"_ZN41_$LT$demo..Grid$u20$as$u20$demo..Walk$GT$4walk17h0123456789abcdefE", "<demo::Grid as demo::Walk>::walk"},
+        {"work.llvm.123456", "work"},
         {"_RNvCs1234_4demo4spin", "demo::spin"},
         {"_RINvCs1234_4demo4spinmEB2_", "demo::spin::<u32>"},
         {"_D4demo4spinFiZi", "demo.spin(int)"},
@@ -101,6 +102,8 @@ TEST(a_short_name_keeps_what_tells_most)
          "(anonymous namespace)::Less::operator()(...)"},
         {"<demo::Grid<alloc::vec::Vec<u8>, fn(u8) -> u8> as demo::Walk>::walk",
          "<demo::Grid<...> as demo::Walk>::walk"},
+        {"void std::__insertion_sort<Item*, Less>(Item*, Less) [clone .constprop.0] [clone .cold]",
+         "std::__insertion_sort<...>(...).constprop.0.cold"},
         {"a_name_in_plain_c_that_has_no_brackets_and_yet_goes_on_and_on_to_its_end",
          "a_name_in_plain_c_...s_and_yet_goes_on_and_on_to_its_end"},
     };
@@ -133,7 +136,10 @@ TEST(a_function_is_found_as_its_author_wrote_it)
         {"<demo::Grid<T> as demo::Walk>::walk", "<demo::Grid as demo::Walk>::walk"},
         {"<demo::Grid>::new", "demo::Grid::new"},
         {"demo::spin::<u32>", "demo::spin"},
-        {"demo.spin!(int).spin(int)", "demo.spin.spin"},
+        {"demo.spin!(int).spin(int)", "demo.spin"},
+        {"demo.Grid!(int).Grid.walk(int)", "demo.Grid.walk"},
+        {"D main", "main"},
+        {"main.(*Grid).Walk", "main.Grid.Walk"},
         {"main.Sum[go.shape.int]", "main.Sum"},
     };
 

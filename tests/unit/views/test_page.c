@@ -35,9 +35,9 @@ TEST(arcs_that_overlap_get_their_own_lanes)
 {
     static const struct flow_branch branch;
     struct arc arcs[] = {{&branch, 9, 0, 0}, {&branch, 1, 3, 0}, {&branch, 5, 7, 0}, {&branch, 2, 6, 0}};
-    static const size_t from_rows[] = {1, 5, 2, 9}, lanes[] = {1, 1, 2, 3};
+    static const size_t from_rows[] = {1, 2, 5, 9}, lanes[] = {1, 2, 1, 3};
 
-    assert_int_equal(assign_lanes(arcs, COUNT_OF(arcs), 10), 3);
+    assert_int_equal(assign_lanes(arcs, COUNT_OF(arcs)), 3);
     for (size_t i = 0; i < COUNT_OF(arcs); i++) {
         assert_int_equal(arcs[i].from_row, from_rows[i]);
         assert_int_equal(arcs[i].lane, lanes[i]);

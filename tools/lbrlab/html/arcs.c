@@ -47,36 +47,32 @@ static size_t bottom_row(const struct arc *arc)
     return arc->to_row != ARC_LEAVES && arc->to_row > arc->from_row ? arc->to_row : arc->from_row;
 }
 
-static int compare_spans(const void *left_item, const void *right_item)
+/* An arc comes after those that lie inside it. */
+static int compare_ends(const void *left_item, const void *right_item)
 {
     const struct arc *left = left_item, *right = right_item;
-    const size_t left_span = bottom_row(left) - top_row(left), right_span = bottom_row(right) - top_row(right);
 
-    if (left_span != right_span)
-        return compare_numbers(left_span, right_span);
+    if (bottom_row(left) != bottom_row(right))
+        return compare_numbers(bottom_row(left), bottom_row(right));
+    if (top_row(left) != top_row(right))
+        return compare_numbers(top_row(right), top_row(left));
     if (left->from_row != right->from_row)
         return compare_numbers(left->from_row, right->from_row);
     return place_compare(&left->branch->to, &right->branch->to);
 }
 
-size_t assign_lanes(struct arc *arcs, size_t count, size_t row_count)
+size_t assign_lanes(struct arc *arcs, size_t count)
 {
-    uint32_t *busy = allocate(row_count, sizeof *busy); /* by row, a bit for each lane */
+    size_t free_from[MOST_LANES + 1] = {0}; /* by lane, a row */
     size_t lanes = 0;
 
-    sort_array(arcs, count, sizeof *arcs, compare_spans);
+    sort_array(arcs, count, sizeof *arcs, compare_ends);
     for (struct arc *arc = arcs; arc != NULL && arc < arcs + count; arc++) {
-        uint32_t taken = 0;
-
-        for (size_t row = top_row(arc); row <= bottom_row(arc); row++)
-            taken |= busy[row];
-        for (arc->lane = 1; arc->lane < MOST_LANES && arc->to_row != ARC_LEAVES && (taken >> arc->lane & 1);)
+        for (arc->lane = 1; arc->lane < MOST_LANES && arc->to_row != ARC_LEAVES && free_from[arc->lane] > top_row(arc);)
             arc->lane++;
-        for (size_t row = top_row(arc); row <= bottom_row(arc); row++)
-            busy[row] |= 1U << arc->lane;
+        free_from[arc->lane] = bottom_row(arc) + 1;
         lanes = arc->lane > lanes ? arc->lane : lanes;
     }
-    free(busy);
     return lanes;
 }
 
@@ -126,7 +122,7 @@ static void write_arc(FILE *page, const struct arc *arc, int edge, uint64_t most
 
 void write_arcs(FILE *page, struct arc *arcs, size_t count, size_t row_count)
 {
-    const int needed = (int)(assign_lanes(arcs, count, row_count) + 1) * LANE_WIDTH;
+    const int needed = (int)(assign_lanes(arcs, count) + 1) * LANE_WIDTH;
     const int width = needed > LEAST_WIDTH ? needed : LEAST_WIDTH;
     uint64_t most = 1;
 

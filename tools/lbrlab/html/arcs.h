@@ -14,10 +14,10 @@ struct arc {
 };
 
 /*
- * Reorders the arcs, so that the shorter lie inside the longer; those that overlap get different lanes while any is
- * free. Returns how many lanes are used.
+ * Reorders the arcs, and gives each the innermost lane that is free; so one that spans another lies outside it, while
+ * lanes last. Returns how many lanes are used.
  */
-size_t assign_lanes(struct arc *arcs, size_t count, size_t row_count);
+size_t assign_lanes(struct arc *arcs, size_t count);
 
 void write_arcs(FILE *page, struct arc *arcs, size_t count, size_t row_count);
 

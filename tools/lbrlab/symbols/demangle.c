@@ -181,7 +181,11 @@ const char *demangle(const char *linker_name, bool may_be_ada)
     /* What follows an @, such as "plt" or a version, is not part of the mangled name. */
     const char *ending = strchrnul(linker_name, '@');
     char *name = must_have(strndup(linker_name, (size_t)(ending - linker_name)));
+    char *hash = strstr(name, ".llvm.");
 
+    /* ThinLTO's suffix differs from build to build, and says nothing. */
+    if (hash != NULL && strspn(hash + strlen(".llvm."), "0123456789") == strlen(hash + strlen(".llvm.")))
+        *hash = '\0';
     if (!demangle_by_library(name, may_be_ada) && !demangle_fortran(name)) {
         attempt.length = 0;
         keep(name, strlen(name));

@@ -7,6 +7,7 @@
 #include "tools/lbrlab/common/safe_text.h"
 
 #define GAP       "..."
+#define CLONE     " [clone "
 #define ANONYMOUS "(anonymous namespace)::"
 
 enum {
@@ -76,7 +77,8 @@ static const char *after_return_type(const char *name)
     return name;
 }
 
-/* Copies a name, with a gap in place of each group that lies inside `levels` others. The copy is never longer. */
+/* Copies a name, with a gap in place of each group that lies inside `levels` others, and a clone's suffix as in C. The
+ * copy is never longer. */
 static void copy_outline(char *copy, const char *name, size_t levels)
 {
     size_t depth = 0;
@@ -86,6 +88,11 @@ static void copy_outline(char *copy, const char *name, size_t levels)
         const bool opens_arguments = opens(at) && at != name;
         const bool is_too_deep = opens_arguments && depth == levels;
 
+        if (*at == ' ' && text_starts_with(at, CLONE) && strchr(at, ']') != NULL) {
+            next = strchr(at, ']') + 1;
+            copy = mempcpy(copy, at + strlen(CLONE), (size_t)(next - at) - strlen(CLONE "]"));
+            continue;
+        }
         next = is_too_deep ? after_part(at) : at + token_length(at);
         if (is_too_deep && (size_t)(next - at) > strlen("<" GAP ">")) {
             copy = stpcpy(copy, *at == '<' ? "<" GAP ">" : "(" GAP ")");
@@ -131,15 +138,25 @@ const char *short_name(const char *name)
 /* What compilers append to the name of a copy or a part of a function, and linkers to that of a version. */
 static bool is_clone_suffix(const char *at)
 {
-    static const char *const suffixes[] = {"[clone ",   ".cold",       ".part.", ".isra.",   ".constprop.",
-                                           ".lto_priv", ".localalias", ".llvm.", ".__uniq.", ".specialized.",
-                                           "._omp_fn.", ".abi0",       "@@"};
+    static const char *const suffixes[] = {"[clone ",       ".cold",     ".part.",      ".isra.",
+                                           ".constprop.",   ".lto_priv", ".localalias", ".__uniq.",
+                                           ".specialized.", "._omp_fn.", ".abi0",       "@@"};
 
     for (size_t i = 0; i < COUNT_OF(suffixes); i++) {
         if (text_starts_with(at, suffixes[i]))
             return true;
     }
     return (at[0] == '.' && isdigit((unsigned char)at[1])) || (at[0] == '@' && isupper((unsigned char)at[1]));
+}
+
+/* D names a template and then its member, which is most often called the same: "Grid!(int).Grid". */
+static const char *after_eponym(const char *start, const char *arguments, const char *after)
+{
+    const size_t length = *after == '.' ? strcspn(after + 1, ".(") : 0;
+    const bool is_eponym =
+        length > 0 && length <= (size_t)(arguments - start) && memcmp(arguments - length, after + 1, length) == 0;
+
+    return is_eponym ? after + 1 + length : after;
 }
 
 /* Past a part of a name that its author need not type; NULL if none starts at `at`. */
@@ -156,8 +173,13 @@ static const char *after_optional(const char *at, const char *start)
     if (*at == '<' || text_starts_with(at, "::<") || text_starts_with(at, "!(")) {
         const char *end = end_of_group(strpbrk(at, "<(") + 1);
 
-        return *end != '\0' ? end + 1 : NULL;
+        if (*end == '\0')
+            return NULL;
+        return *at == '!' ? after_eponym(start, at, end + 1) : end + 1;
     }
+    /* Go's "package.(*Type).Method" */
+    if (text_starts_with(at, "(*") || text_starts_with(at, ")."))
+        return at + (*at == '(' ? 2 : 1);
     /* An ABI tag, or Go's type arguments */
     if (*at == '[' && at[1] != ']' && !is_clone_suffix(at) && strchr(at, ']') != NULL)
         return strchr(at, ']') + 1;
@@ -200,6 +222,8 @@ bool shown_name_matches(const char *shown, const char *typed)
 {
     const char *start = after_return_type(shown);
 
+    if (text_equal(shown, "D main"))
+        start = shown + strlen("D ");
     return text_equal(shown, typed) || matches_from(shown, typed) || (start != shown && matches_from(start, typed)) ||
            (strstr(typed, GAP) != NULL && text_equal(short_name(shown), typed));
 }

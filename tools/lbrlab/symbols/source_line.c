@@ -49,8 +49,18 @@ struct source_line source_line_outermost(struct source_line line)
     return line;
 }
 
+static bool is_same_line(struct source_line left, struct source_line right)
+{
+    return left.number == right.number &&
+           (left.file == right.file || (left.file != NULL && right.file != NULL && text_equal(left.file, right.file)));
+}
+
 bool source_line_equal(struct source_line left, struct source_line right)
 {
-    return left.number == right.number && left.inlined == right.inlined &&
-           (left.file == right.file || (left.file != NULL && right.file != NULL && text_equal(left.file, right.file)));
+    while (is_same_line(left, right) && left.inlined != right.inlined && left.inlined != NULL &&
+           right.inlined != NULL) {
+        left = source_line_caller(left);
+        right = source_line_caller(right);
+    }
+    return is_same_line(left, right) && left.inlined == right.inlined;
 }

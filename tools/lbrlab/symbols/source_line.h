@@ -31,7 +31,7 @@ struct source_line source_line_own(struct source_line line);
 /* The line in the function that has the symbol. */
 struct source_line source_line_outermost(struct source_line line);
 
-/* Both are the same line of the same inlined call. */
+/* The same line, with the same source_line_caller, and so on outwards. */
 bool source_line_equal(struct source_line left, struct source_line right);
 
 #endif

@@ -1,6 +1,7 @@
 #include "tools/lbrlab/symbols/source_text.h"
 
 #include <md5.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -17,7 +18,7 @@ struct source_file {
     const char *name; /* in the debug information */
     struct strings lines;
     struct timespec modified;
-    char md5[MD5_DIGEST_STRING_LENGTH];
+    uint8_t md5[MD5_DIGEST_LENGTH];
 };
 
 static bool is_named_like_source(const char *path)
@@ -51,11 +52,14 @@ static void take_line(void *lines, char *line)
 static void read_source(struct source_file *source, const char *symfs)
 {
     const char *copy = intern_format("%s%s", symfs, source->name), *path = is_regular_file(copy) ? copy : source->name;
+    char digits[MD5_DIGEST_STRING_LENGTH];
     struct stat status;
 
     if (!is_named_like_source(source->name) || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size == 0 || status.st_size > LARGEST_SOURCE || MD5File(path, source->md5) == NULL)
+        status.st_size == 0 || status.st_size > LARGEST_SOURCE || MD5File(path, digits) == NULL)
         return;
+    for (size_t i = 0; i < sizeof source->md5; i++)
+        source->md5[i] = (uint8_t)strtoul((const char[]){digits[2 * i], digits[2 * i + 1], 0}, NULL, 16);
     source->modified = status.st_mtim;
     read_lines(path, take_line, &source->lines);
 }
@@ -69,13 +73,23 @@ static bool is_newer(const struct source_file *source, const struct elf_file *bi
     return source->modified.tv_nsec > binary->modified.tv_nsec;
 }
 
+/* GNU as writes it backwards. */
+static bool has_checksum(const struct source_file *source, const uint8_t *md5)
+{
+    uint8_t reversed[MD5_DIGEST_LENGTH];
+
+    for (size_t i = 0; i < sizeof reversed; i++)
+        reversed[i] = md5[sizeof reversed - 1 - i];
+    return memcmp(source->md5, md5, sizeof reversed) == 0 || memcmp(source->md5, reversed, sizeof reversed) == 0;
+}
+
 static enum source_version version_of(const struct source_file *source, const struct object_file *object,
                                       struct source_line line)
 {
     if (source->lines.count == 0)
         return SOURCE_AS_COMPILED;
     if (line.md5 != NULL)
-        return text_equal(source->md5, hex_text(line.md5, MD5_DIGEST_LENGTH)) ? SOURCE_AS_COMPILED : SOURCE_CHANGED;
+        return has_checksum(source, line.md5) ? SOURCE_AS_COMPILED : SOURCE_CHANGED;
     return is_newer(source, object->file) || is_newer(source, object->debug_file) ? SOURCE_NEWER : SOURCE_AS_COMPILED;
 }
 

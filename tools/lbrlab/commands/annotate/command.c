@@ -1,4 +1,5 @@
 #include <stdlib.h>
+#include <string.h>
 
 #include "tools/lbrlab/commands/annotate/print.h"
 #include "tools/lbrlab/commands/commands.h"
@@ -7,7 +8,25 @@
 #include "tools/lbrlab/html/page.h"
 #include "tools/lbrlab/terminal/print_json.h"
 
-static _Noreturn void refuse_absent_code(const struct routines *routines, const char *name)
+enum { MOST_SUGGESTIONS = 3 };
+
+/* The hottest functions whose names have `part` in them. */
+static const char *suggestions_for(const struct flow *flow, const char *part)
+{
+    const struct routines all = find_routines(flow, NULL);
+    const char *list = "";
+
+    for (size_t i = 0, count = 0; i < all.count && count < MOST_SUGGESTIONS; i++) {
+        const char *name = short_name(routine_name(&all.items[i]));
+
+        if (all.items[i].start.symbol != NULL && strcasestr(name, part) != NULL)
+            list = intern_format("%s%s'%s'", list, count++ > 0 ? " or " : "", name);
+    }
+    free(all.items);
+    return list;
+}
+
+static _Noreturn void refuse_absent_code(const struct flow *flow, const struct routines *routines, const char *name)
 {
     static const char advice[] = "the binary was not found, or is not for x86; name it with --elf or --symfs";
 
@@ -15,7 +34,12 @@ static _Noreturn void refuse_absent_code(const struct routines *routines, const 
         die(EXIT_USAGE, "there is no code to annotate: %s", advice);
     if (routines->without_code > 0)
         die(EXIT_USAGE, "there is no code for '%s': %s", name, advice);
-    die(EXIT_USAGE, "no sample or record lies in a function named '%s'; lbrlab report lists those that ran", name);
+
+    const char *similar = suggestions_for(flow, name);
+
+    die(EXIT_USAGE, "no sample or record lies in a function named '%s'; %s%s", name,
+        similar[0] != '\0' ? "try " : "lbrlab report lists those that ran, and an inlined one is part of its caller",
+        similar);
 }
 
 static void print_document(const struct recording *recording, json_t *functions, size_t not_shown)
@@ -64,7 +88,7 @@ static int annotate(struct view *view, const struct listing_style *style, bool c
 
     if (routines.count == 0) {
         print_notes(recording);
-        refuse_absent_code(&routines, view->symbol);
+        refuse_absent_code(recording_flow(recording), &routines, view->symbol);
     }
     if (view->html != NULL)
         status = view_save_page(view, style);

@@ -117,13 +117,16 @@ static void print_code(const struct listing *listing, const struct listing_line 
 static void print_routine_heading(const struct flow *flow, const struct listing *listing)
 {
     const struct routine *routine = listing->routine;
+    const char *name = routine_name(routine);
 
-    printf("\n%s in %s: %.2f%% of samples, %.2f%% of records", routine_name(routine),
+    printf("\n%s in %s: %.2f%% of samples, %.2f%% of records", short_name(name),
            safe_text(object_name(routine->start.object)), percent_of(routine->period, flow->period),
            percent_of(routine->records, flow->records));
     if (listing->cycles > 0)
         printf(", IPC %.2f", ratio_of(listing->instructions, listing->cycles));
     putchar('\n');
+    if (!text_equal(name, short_name(name)))
+        puts(name);
     for (size_t i = 0; i < listing->note_count; i++)
         puts(safe_text(listing->notes[i]));
 }
