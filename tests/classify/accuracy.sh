@@ -96,6 +96,9 @@ refuses "a command that fails" "exited with status 7" --classifier "'$lbrlab' cl
 refuses "a broken pipe of its own" "exited with status 141" --classifier "'$lbrlab' classify; exit 141"
 refuses "a word with one dash" "'-j' is not an option" -json
 refuses "a command that never ends" "more answers than" --classifier "echo class; yes ret"
+for filler in class "''" "'# busy'"; do
+    refuses "or that repeats $filler for ever" "100000 lines on end" --classifier "echo class; yes $filler"
+done
 refuses "a command that says nothing" "output: line 1: empty" --classifier true
 refuses "a file that is no log" "Makefile" Makefile
 refuses "options that clash" "--dataset does not go with --json" --dataset --json

@@ -321,12 +321,13 @@ enum table_item table_next(struct table *table)
 
 bool table_next_row(struct table *table)
 {
-    enum table_item item;
+    for (size_t skipped = 0; skipped <= TABLE_MAX_GAP; skipped++) {
+        const enum table_item item = table_next(table);
 
-    do {
-        item = table_next(table);
-    } while (item == TABLE_HEADER || item == TABLE_REMARK);
-    return item == TABLE_ROW;
+        if (item == TABLE_ROW || item == TABLE_END)
+            return item == TABLE_ROW;
+    }
+    return table_error(table, "more than %d lines on end are blank, comments or copies of the header", TABLE_MAX_GAP);
 }
 
 const char *table_cell(const struct table *table, int column)

@@ -13,6 +13,7 @@ enum {
     /* Line ends inside quoted cells, and the NUL, come on top of the limit. */
     TABLE_ROW_CAPACITY = TABLE_MAX_ROW_SIZE + 2 * TABLE_MAX_ROW_LINES + 1,
     TABLE_MAX_PREAMBLE = 100, /* lines before the header */
+    TABLE_MAX_GAP = 100000,   /* lines between two rows */
     TABLE_MAX_COMPLAINTS = 20,
     NO_COLUMN = -1,
 };
