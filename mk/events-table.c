@@ -37,7 +37,7 @@ static void print_events(const struct compiled_events *compiled, const char *nam
 
         fputs("    {", stdout);
         print_string(event->name);
-        printf(", 0x%04lx, %d, DESCRIBED(", event->select, event->obstacle);
+        printf(", 0x%04lx, %d, 0x%x, DESCRIBED(", event->select, event->obstacle, event->barred_counters);
         print_string(event->description);
         fputs(")},\n", stdout);
     }

@@ -1,7 +1,8 @@
 # The event tables of the image and of `lbrlab events list`: the shipped ones, and before them those of EVENTS=.
 
 EVENT_TABLES := $(BUILD)/events/tables.inc
-EVENT_READERS := $(addprefix tools/lbrlab/events/,compile.c entries.c mapfile.c rules.c tree.c) lib/events/select.c
+EVENT_READERS := $(addprefix tools/lbrlab/events/,compile.c entries.c limits.c mapfile.c rules.c tree.c) \
+                 lib/events/select.c
 EVENT_TABLE_USERS := $(BUILD)/image/lib/events/shipped.o $(call host_objects,tools/lbrlab/commands/events/list.c) \
                      $(call sanitized_objects,tools/lbrlab/commands/events/list.c)
 EVENTS_TO_COMPILE := $(or $(EVENTS),$(shell mk/events-tables.sh is-current || echo shipped))

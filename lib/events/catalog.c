@@ -163,6 +163,12 @@ const char *event_obstacle_text(enum event_obstacle obstacle)
         return "needs a fixed counter, and sampling uses a general one";
     case OBSTACLE_OTHER_COUNTER:
         return "needs a particular counter, and sampling uses the first";
+    case OBSTACLE_PEBS:
+        return "works only with PEBS, which lbrlab does not use";
+    case OBSTACLE_TAKEN_ALONE:
+        return "must be counted alone, and sampling counts branches beside it";
+    case OBSTACLE_UNKNOWN_RESTRICTION:
+        return "has a programming restriction that lbrlab does not know";
     case OBSTACLE_NONE:
         break;
     }
@@ -202,20 +208,24 @@ bool catalog_find(uint64_t *event_select, const struct event_catalog *catalog, c
     return accept_select(event_select, entry.event->select, identity, name, reason);
 }
 
-/* Whether the CPU has the event, and no earlier one has taken its name. */
-static bool is_offered(const struct event_catalog *catalog, const struct walk *entry)
+uint8_t catalog_barred_counters(const struct event_catalog *catalog, const struct cpu_identity *identity,
+                                const char *name)
 {
-    return has_counters(entry->identity) && !is_denied_by_cpuid(entry, entry->identity) &&
-           first_entry(catalog, entry->identity, entry->event->name).member == entry->member;
+    const struct event *event = first_entry(catalog, identity, name).event;
+
+    return event != NULL ? event->barred_counters : 0;
+}
+
+static bool exists(const struct walk *entry)
+{
+    return has_counters(entry->identity) && !is_denied_by_cpuid(entry, entry->identity);
 }
 
 void catalog_visit(const struct event_catalog *catalog, const struct cpu_identity *identity,
-                   void (*visit)(void *context, const struct event *event), void *context)
+                   void (*visit)(void *context, const struct event *event, bool exists), void *context)
 {
-    for (struct walk walk = walk_begin(catalog, identity); walk_on(&walk);) {
-        if (is_offered(catalog, &walk))
-            visit(context, walk.event);
-    }
+    for (struct walk walk = walk_begin(catalog, identity); walk_on(&walk);)
+        visit(context, walk.event, exists(&walk));
 }
 
 void catalog_list(const struct line_sink *sink, const struct event_catalog *catalog,
@@ -227,7 +237,7 @@ void catalog_list(const struct line_sink *sink, const struct event_catalog *cata
         const struct event *event = walk.event;
 
         if (event->obstacle != OBSTACLE_NONE || (event->select & ~select_allowed_bits(identity)) != 0 ||
-            !is_offered(catalog, &walk))
+            !exists(&walk) || first_entry(catalog, identity, event->name).member != walk.member)
             continue;
         if (line.length != 0 && line.length + 1 + text_length(event->name) > LIST_WIDTH) {
             sink->put(sink->context, line.data);

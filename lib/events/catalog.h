@@ -23,12 +23,16 @@ enum event_obstacle {
     OBSTACLE_EXTRA_MSR,
     OBSTACLE_FIXED_COUNTER,
     OBSTACLE_OTHER_COUNTER,
+    OBSTACLE_PEBS,
+    OBSTACLE_TAKEN_ALONE,
+    OBSTACLE_UNKNOWN_RESTRICTION,
 };
 
 struct event {
     const char *name;
     uint64_t select;
     enum event_obstacle obstacle;
+    uint8_t barred_counters; /* a bit for each of the first eight general counters that cannot count it */
     const char *description; /* the image has none */
 };
 
@@ -71,9 +75,12 @@ extern const struct event_catalog *const image_events;
 /* Of the rows that name a CPU, the first that fits it, or NULL. This looks at one catalog only. */
 const struct event_match *catalog_match(const struct event_catalog *catalog, const struct cpu_identity *identity);
 
-/* Visits each name that the CPU has, once, with the event that it means. The generic names come first. */
+/*
+ * Visits the events of the CPU's tables, the generic ones first. Of several with one name, only the first counts.
+ * `exists` is false where CPUID denies the event.
+ */
 void catalog_visit(const struct event_catalog *catalog, const struct cpu_identity *identity,
-                   void (*visit)(void *context, const struct event *event), void *context);
+                   void (*visit)(void *context, const struct event *event, bool exists), void *context);
 
 /*
  * Finds an event of this CPU by name, in any letter case, or reads a raw code. `event_select` gets the bits of
@@ -82,6 +89,9 @@ void catalog_visit(const struct event_catalog *catalog, const struct cpu_identit
  */
 bool catalog_find(uint64_t *event_select, const struct event_catalog *catalog, const struct cpu_identity *identity,
                   const char *name, struct text *reason);
+/* Those of the event that catalog_find finds. A raw code has none. */
+uint8_t catalog_barred_counters(const struct event_catalog *catalog, const struct cpu_identity *identity,
+                                const char *name);
 /* Whether the name is a raw code, or that of an event of any CPU at all. */
 bool catalog_knows(const struct event_catalog *catalog, const char *name);
 /* The names that catalog_find knows on this CPU, several to a line. */

@@ -73,9 +73,33 @@ events_command check "$tree"
 expect "any file named after Arm's architecture is Arm's" 1 'OWN: code 0x49 is reserved on Arm' ' 1 problem$'
 
 new_tree
-events a.json "$(event RETURNS 0xc4 Umask=0x08)"
+events a.json "$(event RETURNS 0xc4 Umask=0x08)" "$(event COST 0xc5 Pebs=2)"
 events_command check "$tree"
-expect "a field in the wrong case is not taken for 0" 1 'RETURNS: the field Umask is spelt UMask'
+expect "a field in the wrong case is not taken for 0" 1 'RETURNS: the field Umask is spelt UMask' 'Pebs is spelt PEBS'
+
+# repeated COUNT ITEM: a JSON array.
+repeated() {
+    awk -v count="$1" -v item="$2" 'BEGIN { printf "["; while (--count) printf "%s,", item; print item "]" }'
+}
+
+repeated 300001 '{}' >"$tree/a.json"
+events_command check "$tree"
+expect "too many objects" 1 'a.json: .*limit of 300000 events' ' 1 problem$'
+repeated 1300000 0 | tee "$tree/a.json" >"$tree/b.json"
+events_command check "$tree"
+expect "too many values, over several files" 1 'a.json: entry 1 is not' 'b.json: .*limit of 2500000 JSON values' ' 2 problems$'
+new_tree
+events common.json "$(event LONG 0xc4 "BriefDescription=$(printf '%0100000d' 0)")"
+events cpu/a.json "$(event COMMAS 0x11 "BriefDescription=\\\"$(head -c 400000 /dev/zero | tr '\0' '{')")"
+events_command check "$tree"
+expect "what stands in a string is not counted" 0 '2 events'
+repeated 3000 '{"ArchStdEvent": "LONG"}' >"$tree/cpu/a.json"
+events_command check "$tree"
+expect "but what is inherited is" 1 'a.json: .*limit of 268435456 bytes'
+new_tree
+for link in {1..30}; do ln -s . "$tree/$link"; done
+events_command check "$tree"
+expect "too many folders" 1 'limit of 20000 files and folders'
 
 new_tree
 put mapfile.csv $'\xef\xbb\xbf'GenuineIntel-6-5E,v1,cpu,core

@@ -81,6 +81,32 @@ expect "a file that was not fetched is a warning" 0 'warning: .*absent.json' '!u
 events_command list --cpu lunar-lake-e "$tree/LNL"
 expect "a small core, from a part of the tree" 0 'MINE +r7ec4' '!warning'
 
+new_tree
+events a.json "$(event OLD_PEBS 0xc5 UMask=0x4 PEBS=2)" "$(event NEW_PEBS 0xc5 UMask=0x44 CollectPEBSRecord=3)" \
+    "$(event STORE 0xcd UMask=0x2 PRECISE_STORE=1)" '{"EventName": "NUMBERS", "EventCode": 197, "UMask": 1, "PEBS": 2}' \
+    "$(event PREFERS 0xc5 UMask=0x20 CollectPEBSRecord=2)" "$(event MAY 0xc5 UMask=0x10 PEBS=1)" \
+    "$(event GOLDMONT 0xc4 UMask=0x80 PEBS=2 CollectPEBSRecord=1)" "$(event ARCHITECTURAL 0xc0 PEBS=2)" \
+    "$(event COPIED 0xc4 UMask=0x7e PEBS=2 'BriefDescription=Jumps (Precise event capable)')" \
+    "$(event MODULE 0x2a UMask=0x1 Offmodule=1)" "$(event PAIRED 0x2b UMask=0x1 ProgrammingRestriction=MSRIndex-UMask)" \
+    "$(event NOVEL 0x2c ProgrammingRestriction=Other)" "$(event FREE 0x2d ProgrammingRestriction=None CounterType=PGMABLE)" \
+    "$(event FIXED 0x2f CounterType=FIXED)" "$(event RENAMED 0xc4 UMask=0x11 UMask2=0x01)" "$(event ANY_ORDER 0x30 Counter=3,0)" \
+    "$(event "OFFCORE_RESPONSE:$(printf 'x%.0s' {1..90})" 0xb7 Offcore=1)" \
+    "$(event FLAWED 0x31 Errata=SKL091 Deprecated=1 ELLC=1)" "$(event SOUND 0x32 Errata=null Deprecated=0)" \
+    "$(event LONELY 0x33 TakenAlone=1)"
+events_command list --cpu lunar-lake "$tree"
+expect "events that need PEBS are refused" 0 {OLD_PEBS,NEW_PEBS,STORE,NUMBERS}' +- .*only with PEBS'
+expect "but not those that only can use it" 0 {PREFERS,MAY,GOLDMONT,ARCHITECTURAL,COPIED}' +r'
+expect "Intel's newer fields" 0 {MODULE,PAIRED}' +- .*extra MSR' 'NOVEL +- .*restriction' 'FREE +r002d' \
+    'FIXED +- .*fixed counter' 'RENAMED +r100000011c4' 'ANY_ORDER +r0030' 'LONELY +- .*alone'
+expect "a long name is no fault where it cannot be used" 0 'x{90} - .*extra MSR' '!a name is'
+expect "cautions are shown" 0 'FLAWED .*deprecated.*eDRAM.*errata: SKL091' '!SOUND .*\['
+
+# A list that took quadratic time would not end within the command's minute.
+awk 'BEGIN { for (i = 0; i < 60000; i++) printf "%s{\"EventName\": \"E%d\", \"EventCode\": 1}", i ? "," : "[", i
+             print ",{\"EventName\": \"e7\", \"EventCode\": 1}]" }' >"$tree/a.json"
+events_command list --cpu skylake "$tree"
+check_equal "each of many names is listed once" "$(grep -ci '^  e[0-9]' "$stdout")" 60000
+
 # Linux's tables come first when they are given, so any code of ours that differs from theirs drops out of the list.
 linux_events=${PMU_EVENTS:-}
 if [[ -n $linux_events ]]; then
@@ -93,6 +119,8 @@ if [[ -n $linux_events ]]; then
         awk -v core="$core" '/^[^ ]/ { wanted = index($0, core ")") } wanted { print $1, $2 }' "$stdout" |
             sort >"$scratch/theirs"
         check "$cpu has events" test -s "$scratch/ours"
+        # docs/events.md explains this one.
+        [[ $cpu != silvermont ]] || sed -i /ALL_TAKEN_BRANCHES/d "$scratch/ours"
         check_empty "$cpu has the codes of Linux's tables" comm -23 "$scratch/ours" "$scratch/theirs"
     done
 else

@@ -159,3 +159,20 @@ TEST(the_list_has_each_usable_name_once)
         assert_null(strstr(rest, word));
     }
 }
+
+TEST(an_event_keeps_off_the_counters_that_cannot_count_it)
+{
+    const struct event_catalog own = {
+        .events = &(const struct event){.name = "NARROW", .select = 0x11, .barred_counters = 0xf2},
+        .members = &(const uint32_t){0},
+        .tables = &(const struct event_table){.name = "own", .count = 1},
+        .matches = &(const struct event_match){.family = ANY_FAMILY},
+        .table_count = 1,
+        .match_count = 1,
+    };
+    const struct cpu_identity identity = intel(0x5e);
+
+    assert_int_equal(catalog_barred_counters(&own, &identity, "narrow"), 0xf2);
+    assert_int_equal(catalog_barred_counters(&own, &identity, "branches"), 0);
+    assert_int_equal(catalog_barred_counters(&own, &identity, "r11"), 0);
+}

@@ -17,7 +17,8 @@ struct event_number {
 
 static uint32_t number_of_event(struct compiled_events *compiled, const struct event *event)
 {
-    const char *key = intern_format("%s %lx %d %s", event->name, event->select, event->obstacle, event->description);
+    const char *key = intern_format("%s %lx %d %x %s", event->name, event->select, event->obstacle,
+                                    event->barred_counters, event->description);
     bool added;
     struct event_number *known = string_map_get(&compiled->event_numbers, key, &added);
 
@@ -58,19 +59,10 @@ static void add_match(struct compiled_events *compiled, struct event_match match
     APPEND(compiled->matches, compiled->catalog.match_count, match);
 }
 
-static bool has_unit(const struct entry_set *set, enum unit unit)
-{
-    for (size_t i = 0; i < set->count; i++) {
-        if (set->entries[i].unit == unit)
-            return true;
-    }
-    return false;
-}
-
 /* perf tells a hybrid's cores apart by each event's Unit, and Intel by the mapfile's rows. */
 static void add_model(struct compiled_events *compiled, struct event_match match, const struct entry_set *set)
 {
-    const bool is_hybrid = has_unit(set, UNIT_CORE) || has_unit(set, UNIT_ATOM) || has_unit(set, UNIT_LOW_POWER);
+    const bool is_hybrid = set->has_unit[UNIT_CORE] || set->has_unit[UNIT_ATOM] || set->has_unit[UNIT_LOW_POWER];
 
     if (!is_hybrid || match.core_type != 0) {
         add_match(compiled, match, set,
@@ -82,7 +74,7 @@ static void add_model(struct compiled_events *compiled, struct event_match match
     match.core_type = CORE_TYPE_CORE;
     add_match(compiled, match, set, UNIT_CORE);
     match.core_type = CORE_TYPE_ATOM;
-    if (has_unit(set, UNIT_LOW_POWER)) {
+    if (set->has_unit[UNIT_LOW_POWER]) {
         struct event_match low_power = match;
 
         low_power.native_model = LOW_POWER_NATIVE_MODEL;

@@ -5,12 +5,18 @@
 #include <string.h>
 #include <strings.h>
 
+#include "lib/events/select.h"
 #include "lib/sample/sample.h"
 #include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/json.h"
 #include "tools/lbrlab/events/tree.h"
 
-enum { FIRST_FIXED_COUNTER = 32 };
+enum {
+    FIRST_FIXED_COUNTER = 32,
+    LONGEST_UNUSABLE_NAME = 255,
+    PEBS_ONLY = 2,         /* in the field PEBS */
+    MUST_COLLECT_PEBS = 3, /* in CollectPEBSRecord */
+};
 
 static const struct select_field {
     const char *key;
@@ -25,6 +31,12 @@ static const struct select_field {
     {.key = "CounterMask", .start = FIELD_THRESHOLD, .width = 8},
     {.key = "Equal", .start = FIELD_EQUAL, .width = 1},
     {.key = "UMaskExt", .start = FIELD_UMASK_EXTENSION, .width = 8},
+    {.key = "UMask2", .start = FIELD_UMASK_EXTENSION, .width = 8}, /* the name that Intel has announced for it */
+};
+
+static const char *const restricting_fields[] = {
+    "Counter", "CounterType",       "MSRIndex",      "Offcore",    "Offmodule", "ProgrammingRestriction",
+    "PEBS",    "CollectPEBSRecord", "PRECISE_STORE", "TakenAlone",
 };
 
 /* Fixed counters are numbered differently from one file to the next, so these go by name, as in perf. */
@@ -104,28 +116,106 @@ static void move_to_general_counter(struct entry *entry)
     }
 }
 
+static void check_key(struct event_reader *reader, const char *key, const char *known)
+{
+    if (strcasecmp(key, known) != 0 || text_equal(key, known))
+        return;
+    tree_add_problem(reader->tree, PROBLEM_FATAL, "%s: %s: the field %s is spelt %s", reader->file, reader->name, key,
+                     known);
+    reader->failed = true;
+}
+
 /* An absent field is 0, so "Umask" would quietly choose another event. */
 static void check_spelling(struct event_reader *reader)
 {
     for (void *field = json_object_iter(reader->object); field != NULL;
          field = json_object_iter_next(reader->object, field)) {
-        const char *key = json_object_iter_key(field);
-
-        for (size_t i = 0; i < COUNT_OF(select_fields); i++) {
-            if (strcasecmp(key, select_fields[i].key) != 0 || text_equal(key, select_fields[i].key))
-                continue;
-            tree_add_problem(reader->tree, PROBLEM_FATAL, "%s: %s: the field %s is spelt %s", reader->file,
-                             reader->name, key, select_fields[i].key);
-            reader->failed = true;
-        }
+        for (size_t i = 0; i < COUNT_OF(select_fields); i++)
+            check_key(reader, json_object_iter_key(field), select_fields[i].key);
+        for (size_t i = 0; i < COUNT_OF(restricting_fields); i++)
+            check_key(reader, json_object_iter_key(field), restricting_fields[i]);
     }
+}
+
+/* The counters that can count it, numbered as in IA32_PERF_GLOBAL_CTRL. Any fixed one stands for them all. */
+static uint64_t read_counters(struct event_reader *reader)
+{
+    const json_t *value = json_object_get(reader->object, "Counter");
+    const char *list = json_is_integer(value) ? intern_format("%lu", number_field(reader, "Counter"))
+                                              : string_field(reader->object, "Counter");
+    uint64_t counters = 0;
+
+    if (strncasecmp(list, "Fixed", strlen("Fixed")) == 0 ||
+        strcasecmp(string_field(reader->object, "CounterType"), "FIXED") == 0)
+        return UINT64_C(1) << FIRST_FIXED_COUNTER;
+    for (char *end; isdigit((unsigned char)*list); list = end + strspn(end, ", ")) {
+        const unsigned long counter = strtoul(list, &end, 10);
+
+        counters |= UINT64_C(1) << (counter < FIRST_FIXED_COUNTER ? counter : FIRST_FIXED_COUNTER);
+    }
+    return counters != 0 ? counters : UINT32_MAX;
+}
+
+static bool needs_extra_msr(const struct entry *entry, struct event_reader *reader)
+{
+    return number_field(reader, "MSRIndex") != 0 || number_field(reader, "Offcore") != 0 ||
+           number_field(reader, "Offmodule") != 0 ||
+           text_starts_with(string_field(reader->object, "ProgrammingRestriction"), "MSRIndex") ||
+           strncasecmp(entry->event.name, "OFFCORE_RESPONSE", strlen("OFFCORE_RESPONSE")) == 0;
+}
+
+/*
+ * Goldmont's files give PEBS as 2 for events that work without it, so CollectPEBSRecord decides where it is there.
+ * Linux's copies lack that field, but keep the words of the description.
+ */
+static bool needs_pebs(const struct entry *entry, struct event_reader *reader)
+{
+    if (select_architectural_bit(entry->event.select) != NOT_ARCHITECTURAL)
+        return false;
+    if (json_object_get(reader->object, "CollectPEBSRecord") != NULL)
+        return number_field(reader, "CollectPEBSRecord") == MUST_COLLECT_PEBS;
+    return number_field(reader, "PRECISE_STORE") != 0 ||
+           (entry->wants_pebs && strstr(entry->event.description, "Precise event capable") == NULL);
+}
+
+static void read_restrictions(struct entry *entry, struct event_reader *reader)
+{
+    const char *restriction = string_field(reader->object, "ProgrammingRestriction");
+    const uint64_t counters = read_counters(reader);
+
+    if (needs_extra_msr(entry, reader))
+        entry->event.obstacle = OBSTACLE_EXTRA_MSR;
+    else if (restriction[0] != '\0' && strcasecmp(restriction, "None") != 0)
+        entry->event.obstacle = OBSTACLE_UNKNOWN_RESTRICTION;
+    else if ((uint32_t)counters == 0 || (entry->code == 0 && reader->tree->architecture == ARCHITECTURE_X86))
+        move_to_general_counter(entry);
+    else if (needs_pebs(entry, reader))
+        entry->event.obstacle = OBSTACLE_PEBS;
+    else if (number_field(reader, "TakenAlone") != 0)
+        entry->event.obstacle = OBSTACLE_TAKEN_ALONE;
+    else if (!(counters & 1))
+        entry->event.obstacle = OBSTACLE_OTHER_COUNTER;
+    else
+        entry->event.barred_counters = (uint8_t)~counters;
+}
+
+/* What does not stop the sampler, but should be known before the counts are trusted. */
+static const char *with_cautions(const char *description, struct event_reader *reader)
+{
+    const char *errata = string_field(reader->object, "Errata");
+    struct text cautions = LOCAL_TEXT(TEXT_LINE_SIZE);
+
+    if (number_field(reader, "Deprecated") != 0 && strcasestr(description, "deprecated") == NULL)
+        text_add(&cautions, " [deprecated]");
+    if (number_field(reader, "ELLC") != 0)
+        text_add(&cautions, " [only on parts with eDRAM]");
+    if (errata[0] != '\0' && !text_equal(errata, "null") && !text_equal(errata, "0") && !text_equal(errata, "NA"))
+        text_add(&cautions, " [errata: %.100s]", errata);
+    return cautions.length > 0 ? intern_format("%s%s", description, cautions.data) : description;
 }
 
 static void read_encoding(struct entry *entry, struct event_reader *reader)
 {
-    const char *counters = string_field(reader->object, "Counter");
-    const unsigned long first_counter = strtoul(counters, NULL, 10);
-
     for (size_t i = 0; i < COUNT_OF(select_fields); i++) {
         uint64_t value = number_field(reader, select_fields[i].key);
 
@@ -141,28 +231,25 @@ static void read_encoding(struct entry *entry, struct event_reader *reader)
     entry->code = number_field(reader, "EventCode");
     entry->umask = number_field(reader, "UMask");
     entry->extra_value = number_field(reader, "MSRValue");
-    entry->wants_pebs = text_equal(string_field(reader->object, "PEBS"), "2");
-    entry->may_share_code = text_equal(string_field(reader->object, "Deprecated"), "1") ||
+    entry->wants_pebs =
+        number_field(reader, "PEBS") == PEBS_ONLY || number_field(reader, "CollectPEBSRecord") == MUST_COLLECT_PEBS;
+    entry->may_share_code = number_field(reader, "Deprecated") != 0 ||
                             strcasestr(entry->event.description, "alias") != NULL ||
                             json_object_get(reader->object, "EventCode") == NULL;
-    if (number_field(reader, "MSRIndex") != 0 || text_equal(string_field(reader->object, "Offcore"), "1") ||
-        strncasecmp(entry->event.name, "OFFCORE_RESPONSE", strlen("OFFCORE_RESPONSE")) == 0)
-        entry->event.obstacle = OBSTACLE_EXTRA_MSR;
-    else if (strncasecmp(counters, "Fixed", strlen("Fixed")) == 0 || first_counter >= FIRST_FIXED_COUNTER ||
-             (entry->code == 0 && reader->tree->architecture == ARCHITECTURE_X86))
-        move_to_general_counter(entry);
-    else if (first_counter != 0)
-        entry->event.obstacle = OBSTACLE_OTHER_COUNTER;
+    read_restrictions(entry, reader);
+    entry->event.description = with_cautions(entry->event.description, reader);
 }
 
-/* A name is typed as an option's value, and is stored in the log. */
-static bool is_fit_name(const char *name)
+/* A name is typed as an option's value, and is stored in the log. Intel's longer ones all need an extra MSR. */
+static bool is_fit_name(const struct entry *entry, struct event_reader *reader)
 {
+    const char *name = entry->event.name;
     size_t length = 0;
 
     while (name[length] > ' ' && name[length] <= '~')
         length++;
-    return name[length] == '\0' && length > 0 && length < EVENT_NAME_SIZE;
+    return name[length] == '\0' && length > 0 &&
+           (length < EVENT_NAME_SIZE || (length <= LONGEST_UNUSABLE_NAME && needs_extra_msr(entry, reader)));
 }
 
 static void add_entry(struct entry_set *set, struct event_reader *reader)
@@ -177,7 +264,7 @@ static void add_entry(struct entry_set *set, struct event_reader *reader)
     if (entry.event.description[0] == '\0')
         entry.event.description = string_field(reader->object, "PublicDescription");
     if (entry.unit != UNIT_OUTSIDE_THE_CORE) {
-        if (!is_fit_name(reader->name)) {
+        if (!is_fit_name(&entry, reader)) {
             tree_add_problem(reader->tree, PROBLEM_OMISSION,
                              "%s: '%.100s': a name is 1 to %d ASCII characters, without spaces", reader->file,
                              reader->name, EVENT_NAME_SIZE - 1);
@@ -186,11 +273,13 @@ static void add_entry(struct entry_set *set, struct event_reader *reader)
         check_spelling(reader);
         read_encoding(&entry, reader);
     }
-    if (!reader->failed)
-        APPEND(set->entries, set->count, entry);
+    if (reader->failed)
+        return;
+    set->has_unit[entry.unit] = true;
+    APPEND(set->entries, set->count, entry);
 }
 
-static const char *in_lower_case(const char *name)
+const char *in_lower_case(const char *name)
 {
     char *copy = copy_string(name);
 
@@ -199,6 +288,17 @@ static const char *in_lower_case(const char *name)
     name = intern(copy);
     free(copy);
     return name;
+}
+
+/* What is inherited counts towards the limits as if it were written out. */
+static bool admit_copy(const struct event_reader *reader, json_t *standard)
+{
+    size_t bytes = 0;
+
+    for (void *field = json_object_iter(standard); field != NULL; field = json_object_iter_next(standard, field))
+        bytes += strlen(json_object_iter_key(field)) + json_string_length(json_object_iter_value(field));
+    return tree_grow(reader->tree, SIZE_VALUES, json_object_size(standard), reader->file) &&
+           tree_grow(reader->tree, SIZE_BYTES, bytes, reader->file);
 }
 
 /* Fills in the fields that an ArchStdEvent inherits. False if it names nothing. */
@@ -212,6 +312,8 @@ static bool resolve_reference(struct event_reader *reader)
                          "%s: %s: dangling reference: no common file defines this ArchStdEvent", reader->file, target);
         return false;
     }
+    if (!admit_copy(reader, found))
+        return false;
 
     /* It counts as failed, since its own problems were reported when it was read. */
     struct event_reader standard = {.tree = reader->tree, .object = found, .failed = true};
@@ -240,12 +342,14 @@ static void remember_standard(struct event_tree *tree, json_t *object)
         json_put(tree->standard, key, json_incref(object));
 }
 
-static void read_object(struct entry_set *set, struct event_reader *reader, size_t index)
+static void read_object(struct entry_set *set, struct event_reader *reader, const json_t *events, size_t index)
 {
     json_t *object = reader->object;
 
     if (!json_is_object(object)) {
-        tree_add_problem(reader->tree, PROBLEM_FATAL, "%s: entry %zu is not an object", reader->file, index + 1);
+        /* One complaint will do for a file of other data. */
+        if (index == 0 || json_is_object(json_array_get(events, index - 1)))
+            tree_add_problem(reader->tree, PROBLEM_FATAL, "%s: entry %zu is not an object", reader->file, index + 1);
         return;
     }
     if (json_object_get(object, "ArchStdEvent") != NULL && !resolve_reference(reader))
@@ -266,6 +370,10 @@ void tree_read_events(struct event_tree *tree, struct entry_set *set, const char
 
     if (stream == NULL)
         return;
+    if (!tree_admit_json(tree, stream, path)) {
+        fclose(stream);
+        return;
+    }
 
     json_t *document = json_loadf(stream, 0, &error);
 
@@ -282,8 +390,8 @@ void tree_read_events(struct event_tree *tree, struct entry_set *set, const char
     if (!json_is_array(events) && json_object_get(document, "Metrics") == NULL &&
         !text_equal(basename(path), "metricgroups.json"))
         tree_add_problem(tree, PROBLEM_FATAL, "%s: neither an array of events nor an object with \"Events\"", path);
-    for (size_t i = 0; i < json_array_size(events); i++)
+    for (size_t i = 0; i < json_array_size(events) && !tree->is_too_large; i++)
         read_object(set,
                     &(struct event_reader){.tree = tree, .file = path, .name = "", .object = json_array_get(events, i)},
-                    i);
+                    events, i);
 }

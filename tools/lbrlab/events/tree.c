@@ -103,18 +103,21 @@ static bool is_in_mapfile(const struct event_tree *tree, const char *path)
 
 static void list_or_add_problem(struct event_tree *tree, struct strings *names, const char *folder)
 {
-    if (!list_folder(names, folder))
+    if (!tree->is_too_large && !list_folder(names, folder))
         tree_add_problem(tree, PROBLEM_FATAL, "%s: %s", folder, strerror(errno));
+    if (!tree_grow(tree, SIZE_NAMES, names->count, folder))
+        strings_clear(names);
 }
 
 /* The index of the set for a folder or a file. It is read the first time. */
 static size_t set_for(struct event_tree *tree, const char *name)
 {
+    name = intern(name);
     for (size_t i = 0; i < tree->set_count; i++) {
-        if (strcmp(tree->sets[i].name, name) == 0)
+        if (tree->sets[i].name == name)
             return i;
     }
-    APPEND(tree->sets, tree->set_count, (struct entry_set){.name = intern(name)});
+    APPEND(tree->sets, tree->set_count, (struct entry_set){.name = name});
 
     struct entry_set *set = &tree->sets[tree->set_count - 1];
     const char *path = name[0] != '\0' ? join_path(tree->root, name) : tree->root;

@@ -11,6 +11,19 @@
 enum {
     MAX_EVENT_FILE_SIZE = 64 << 20,
     MAX_FOLDER_DEPTH = 3,
+    /* Of a whole tree. Intel's, and Linux's for x86, each need less than a quarter of any. */
+    MAX_TREE_BYTES = 256 << 20,
+    MAX_TREE_VALUES = 2500000,
+    MAX_TREE_OBJECTS = 300000,
+    MAX_TREE_NAMES = 20000,
+};
+
+enum tree_size {
+    SIZE_BYTES,
+    SIZE_VALUES,
+    SIZE_OBJECTS,
+    SIZE_NAMES,
+    SIZE_KINDS,
 };
 
 enum architecture {
@@ -47,6 +60,7 @@ struct entry_set {
     struct entry *entries;
     size_t count;
     bool is_for_intel;
+    bool has_unit[UNIT_OUTSIDE_THE_CORE + 1];
 };
 
 struct map_row {
@@ -75,8 +89,10 @@ struct event_tree {
     struct map_row *rows;
     size_t row_count;
     size_t file_count;
-    json_t *standard; /* the events of the common files, which an ArchStdEvent may name, by name in lower case */
-    json_t *kept;     /* what the entries' strings point into */
+    size_t sizes[SIZE_KINDS];
+    bool is_too_large; /* then nothing more is read */
+    json_t *standard;  /* the events of the common files, which an ArchStdEvent may name, by name in lower case */
+    json_t *kept;      /* what the entries' strings point into */
     struct strings problems[SEVERITY_COUNT];
 };
 
@@ -94,11 +110,16 @@ void tree_check(struct event_tree *tree);
 #define tree_add_problem(tree, severity, ...) strings_add_format(&(tree)->problems[severity], __VA_ARGS__)
 /* NULL, with a problem, unless it is a plain file of an allowed size.  */
 FILE *tree_open(struct event_tree *tree, const char *path);
+/* Adds to one of the tree's sizes. False past its limit; the first time, with a problem that blames `path`. */
+bool tree_grow(struct event_tree *tree, enum tree_size kind, size_t amount, const char *path);
+/* The same for all that the rest of a stream holds. It is left where it was. */
+bool tree_admit_json(struct event_tree *tree, FILE *stream, const char *path);
 void tree_read_mapfile(struct event_tree *tree, const char *path);
 /* The path must last. */
 void tree_read_events(struct event_tree *tree, struct entry_set *set, const char *path);
 
-/* Interned. */
+/* Both are interned. */
+const char *in_lower_case(const char *name);
 const char *join_path(const char *folder, const char *name);
 /* Adds the names in a folder that do not start with a dot, in order. False, with errno, if it cannot be read. */
 bool list_folder(struct strings *names, const char *folder);

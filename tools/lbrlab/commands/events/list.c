@@ -6,6 +6,8 @@
 
 #include "lib/events/select.h"
 #include "lib/lbr/layout.h"
+#include "tools/lbrlab/common/key_map.h"
+#include "tools/lbrlab/events/tree.h"
 #include "tools/lbrlab/terminal/messages.h"
 
 /* lib/events/build.mk names another file, with the user's tables too. */
@@ -36,9 +38,8 @@ const struct event_catalog *built_in_events(void)
     return EVENT_CATALOG;
 }
 
-static void print_event(void *context, const struct event *event)
+static void print_event(const struct event *event)
 {
-    (void)context;
     printf("  %-*s ", NAME_WIDTH, event->name);
     if (event->obstacle == OBSTACLE_NONE)
         printf("%-*s ", CODE_WIDTH, intern_format("r%04lx", event->select));
@@ -56,7 +57,7 @@ static void print_tables(const struct event_catalog *catalog, bool common)
             continue;
         printf("%s%s:\n", safe_text(table->name), common ? ", wherever CPUID announces them" : "");
         for (uint32_t j = 0; j < table->count; j++)
-            print_event(NULL, &catalog->events[catalog->members[table->first + j]]);
+            print_event(&catalog->events[catalog->members[table->first + j]]);
     }
 }
 
@@ -150,17 +151,29 @@ static bool is_hybrid(const struct event_catalog *catalog, const struct event_ma
     return false;
 }
 
+/* The context is a map of the names so far. */
+static void print_if_first(void *context, const struct event *event, bool exists)
+{
+    bool is_first;
+
+    string_map_get(context, in_lower_case(event->name), &is_first);
+    if (is_first && exists)
+        print_event(event);
+}
+
 static void list_core(const struct event_catalog *catalog, struct event_match cpu, uint8_t core_type, const char *name)
 {
     cpu.core_type = core_type;
 
     const struct cpu_identity identity = identity_of(&cpu);
+    struct key_map names = STRING_MAP(const char *);
 
     printf("%s (" ID_PREFIX "%u-%X%s):\n", safe_text(name), cpu.family, cpu.model,
            core_type == CORE_TYPE_CORE   ? ", P-core"
            : core_type == CORE_TYPE_ATOM ? ", E-core"
                                          : "");
-    catalog_visit(catalog, &identity, print_event, NULL);
+    catalog_visit(catalog, &identity, print_if_first, &names);
+    key_map_clear(&names);
 }
 
 void list_events_of_cpu(const struct event_catalog *catalog, const char *name)
