@@ -5,11 +5,11 @@ source tests/support/views.sh
 hostile='<img src=x onerror=alert(1)>"&amp;'
 readable='.contrast >= 4.5 and (.overflows | not) and .injected + .fetching + .deadLinks == 0'
 
-# probe PAGE light|dark: leaves the probe's JSON as the last `run`. The page's policy would stop the probe, and any
+# probe PAGE light|dark [WIDTH]: leaves the probe's JSON as the last `run`. The page's policy would stop the probe, and any
 # script that a name had smuggled in, so it is taken out.
 probe() {
     local flags=(--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-        --disable-component-update --disable-sync --user-data-dir="$(mktemp -d -p "$scratch")" "--window-size=1280,900")
+        --disable-component-update --disable-sync --user-data-dir="$(mktemp -d -p "$scratch")" "--window-size=${3:-1280},900")
 
     ((EUID != 0)) || flags+=(--no-sandbox)
     [[ $2 == light ]] || flags+=(--blink-settings=preferredColorScheme=0)
@@ -49,6 +49,17 @@ expect_json "code that never ran is folded" .folds '["… 14 instructions not se
 expect_json "a histogram holds all its branch's records" '[(.histograms | length), .histograms - .branchCounts]' '[8,[]]'
 probe "$scratch/annotate.html" dark
 expect_json "a profile is readable in dark" "[.dark, $readable]" '[true,true]'
+
+cp "$scratch/fixed" "$scratch/long"
+cp "$scratch/fixed.labels" "$scratch/long.labels"
+objcopy --redefine-sym "work=$(printf 'long_%.0s' {1..40})" "$scratch/long"
+walk 200 | record long 0 "$any_branch" long.data
+"$lbrlab" report --html "$scratch/long.html" "$scratch/long.data" 2>/dev/null
+for width in 500 1000; do
+    probe "$scratch/long.html" light $width
+    expect_json "at $width pixels, long names push out no figure or offset" \
+        "[$readable, .scrollingTables, .cutOffsets, .cutNames > 0 or $width == 500]" '[true,0,0,true]'
+done
 
 good=tests/logs/haswell.log
 sed -E 's|branch/cond/short|<img/onerror>|' "$good" | "$BUILD/tests/check/reseal" >"$scratch/$hostile.log"

@@ -51,6 +51,10 @@ document.documentElement.textContent = JSON.stringify({
     dark: luminance(backdrop(document.body)) < 0.5,
     contrast: Math.min(...written.map(contrast)),
     overflows: document.documentElement.scrollWidth > innerWidth,
+    scrollingTables: all(".ranking").filter((table) => table.parentElement.scrollWidth > table.parentElement.clientWidth).length,
+    // A place ends in its offset.
+    cutOffsets: all(".place").filter((place) => place.scrollWidth > place.clientWidth).length,
+    cutNames: all(".place span").filter((name) => name.scrollWidth > name.clientWidth).length,
     injected: all("img, [onerror], main script").length,
     fetching: all("[src], link, [href]:not([href^='#'])").length,
     deadLinks: all("a").filter((link) => !document.getElementById(link.hash.slice(1))).length,

@@ -58,7 +58,7 @@ done
 run "$lbrlab" diff "$data" "$data"
 expect "diff counts a library's line as that of its caller" 0 'work +demo.c:4$'
 "$lbrlab" annotate --html "$scratch/page.html" "$data"
-check "so does the page" grep -qF 'spin:2 in demo.c:4</span> outer(); /* mine */' "$scratch/page.html"
+check "so does the page" grep -qF 'demo.c:4</span> outer(); /* mine */  <span class="faint">inlined inner' "$scratch/page.html"
 
 touch -d '1 hour' "$scratch/demo.c"
 run "$lbrlab" annotate "$data"

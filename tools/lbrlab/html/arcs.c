@@ -7,7 +7,7 @@
 
 enum {
     ROW_HEIGHT = 20, /* as in page.css */
-    LANE_WIDTH = 16,
+    LANE_WIDTH = 12,
     MOST_LANES = 16,
     HEAD_LENGTH = 8,
     CORNER = 8,
@@ -122,14 +122,16 @@ static void write_arc(FILE *page, const struct arc *arc, int edge, uint64_t most
 
 void write_arcs(FILE *page, struct arc *arcs, size_t count, size_t row_count)
 {
-    const int needed = (int)(assign_lanes(arcs, count) + 1) * LANE_WIDTH;
+    const int needed = (int)(assign_lanes(arcs, count) + 1) * LANE_WIDTH + HEAD_LENGTH;
     const int width = needed > LEAST_WIDTH ? needed : LEAST_WIDTH;
     uint64_t most = 1;
 
     for (size_t i = 0; i < count; i++)
         most = flow_branch_count(arcs[i].branch) > most ? flow_branch_count(arcs[i].branch) : most;
-    markup(page, "<svg width=\"%d\" height=\"%zu\" role=\"img\" aria-label=\"Branches\">\n", width,
-           row_count * ROW_HEIGHT);
+    markup(page,
+           "<svg width=\"%d\" height=\"%zu\" viewBox=\"0 0 %d %zu\" preserveAspectRatio=\"none\" role=\"img\" "
+           "aria-label=\"Branches\">\n",
+           width, row_count * ROW_HEIGHT, width, row_count * ROW_HEIGHT);
     for (size_t i = count; i-- > 0;)
         write_arc(page, &arcs[i], width - 2, most);
     markup(page, "</svg>\n");

@@ -1,15 +1,19 @@
 #include "tools/lbrlab/html/profile_page.h"
 
 #include <math.h>
-#include <stdlib.h>
+#include <string.h>
+#include <sys/param.h>
 
-#include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/numbers.h"
+#include "tools/lbrlab/common/safe_text.h"
 #include "tools/lbrlab/html/arcs.h"
+#include "tools/lbrlab/html/code.h"
 #include "tools/lbrlab/profile/totals.h"
 #include "tools/lbrlab/profile/weighting.h"
 
 enum {
+    MOST_ROWS = 1000, /* of a table */
+    LONGEST_TOOLTIP = 400,
     MOST_HISTOGRAMS = 8,
     MOST_TARGETS = 8,
     WIDEST_BAR = 90,
@@ -20,30 +24,33 @@ struct profile_page {
     const struct recording_facts *facts;
     const struct flow *flow;
     const struct profile_page_plan *plan;
-    struct routines routines;
-    size_t shown_routines;
+    struct code_section code;
 };
 
 static struct ranking rank(const struct profile_page *page, enum grouping grouping, enum rank_order order, size_t most)
 {
-    return rank_branches(
-        page->flow,
-        (struct rank_request){.grouping = grouping, .order = order, .symbol = page->plan->symbol, .most = most});
+    return rank_branches(page->flow, (struct rank_request){.grouping = grouping,
+                                                           .order = order,
+                                                           .symbol = page->plan->symbol,
+                                                           .most = MIN(most, MOST_ROWS)});
 }
 
-/* A link, if the place is on the page. */
+/* If the name does not fit, the browser cuts that and not the offset. The tooltip has more of a long name. */
 static void write_place(struct profile_page *page, const struct place *place, bool link)
 {
-    const char *text = place_text(place);
-    size_t number = link ? 0 : page->shown_routines;
+    const char *text = place_text(place), *offset = strrchr(text, '+');
+    const char *name = place->symbol != NULL ? symbol_name(place->symbol) : text;
+    size_t number;
 
-    while (number < page->shown_routines &&
-           !place_within(place, &page->routines.items[number].start, page->routines.items[number].size))
-        number++;
-    if (number < page->shown_routines)
-        markup(page->html, "<a href=\"#r%zu-%lx\" title=\"%s\">%s</a>", number, place->address, text, text);
+    offset = offset != NULL && text_starts_with(offset, "+0x") ? offset : "";
+    link = link && code_section_has_row(&page->code, place, &number);
+    if (link)
+        markup(page->html, "<a href=\"#r%zu-%lx\"", number, place->address);
     else
-        markup(page->html, "<span title=\"%s\">%s</span>", text, text);
+        markup(page->html, "<span");
+    markup(page->html, " class=\"place\" title=\"%s\"><span>%s</span>%s</%s>",
+           intern_format("%.*s", (int)length_within(name, LONGEST_TOOLTIP), name),
+           intern_format("%.*s", (int)(strlen(text) - strlen(offset)), text), offset, link ? "a" : "span");
 }
 
 static void write_count_tile(FILE *html, uint64_t count, const char *caption)
@@ -96,14 +103,14 @@ static void write_count_cell(FILE *html, uint64_t count)
 /* Every table has these, after its own first columns. */
 static void write_branch_cells(struct profile_page *page, const struct flow_branch *branch)
 {
+    const char *line = source_line_name(object_line(branch->from.object, branch->from.address));
     FILE *html = page->html;
 
     markup(html, "<td>%s</td><td class=\"name mono\">", lbrlab_class_name(branch->branch_class));
     write_place(page, &branch->from, true);
-    markup(html, "</td><td class=\"name mono\">");
+    markup(html, "</td><td class=\"name mono to\">");
     write_place(page, &branch->to, false);
-    markup(html, "</td><td class=\"name faint\">%s</td><td class=\"number\">",
-           source_line_name(object_line(branch->from.object, branch->from.address)));
+    markup(html, "</td><td class=\"name faint\" title=\"%s\">%s</td><td class=\"number rate\">", line, line);
     if (flagged_weight(&branch->weights) > 0 && has_mispredict_rates(page->facts, page->flow))
         markup(html, "%.1f%%", share_of(branch->weights.taken[MISPREDICTED], flagged_weight(&branch->weights)));
     markup(html, "</td>");
@@ -113,9 +120,11 @@ static void write_branch_cells(struct profile_page *page, const struct flow_bran
 static void begin_table(FILE *html, const char *heading, const char *style, const char *share, const char *count)
 {
     markup(html,
-           "<h2>%s</h2>\n<div class=\"card\"><table class=\"list %s\"><thead><tr><th class=\"number\">%s</th><th></th>"
-           "<th class=\"number\">%s</th><th>Class</th><th>From</th><th>To</th><th>Line</th>"
-           "<th class=\"number\">Mispredicted, of taken</th>",
+           "<h2>%s</h2>\n<div class=\"card\"><table class=\"list ranking %s\"><thead><tr><th "
+           "class=\"number\">%s</th><th></th>"
+           "<th class=\"number\">%s</th><th>Class</th><th class=\"name\">From</th>"
+           "<th class=\"name\">To</th><th class=\"name\">Line</th>"
+           "<th class=\"number rate\">Mispredicted, of taken</th>",
            heading, style, share, count);
 }
 
@@ -248,36 +257,6 @@ static void write_tables(struct profile_page *page)
     write_indirect(page);
 }
 
-static void write_routines(struct profile_page *page, const struct listing_style *style, bool has_blocks)
-{
-    FILE *html = page->html;
-
-    markup(html, "<h2>Code</h2>\n");
-    if (page->shown_routines == 0) {
-        markup(html, "<p class=\"hint\">There is no code to show. Name the binaries with --elf or --symfs.</p>\n");
-        return;
-    }
-    markup(html, "<p class=\"hint\">An arc is a taken branch, as wide as it is frequent. ");
-    write_mispredict_key(html);
-    markup(html, "<br>%s</p>\n",
-           has_blocks
-               ? "Shading is block coverage. Joined is the share of the flow that came in at a target; Left, the "
-                 "share that took a branch; Predicted, how often that was foreseen."
-               : "There is no block coverage, since not every taken branch was recorded.");
-
-    struct coverage_index index = coverage_index_of(page->flow);
-
-    for (size_t i = 0; i < page->shown_routines; i++) {
-        struct listing listing = make_listing(page->flow, &index, &page->routines.items[i], style);
-
-        write_code(html, page->flow, &listing, i);
-        listing_clear(&listing);
-    }
-    coverage_index_clear(&index);
-    if (page->shown_routines < page->routines.count)
-        markup(html, "<p class=\"hint\">The %zu hottest of %zu.</p>\n", page->shown_routines, page->routines.count);
-}
-
 static void write_histograms(struct profile_page *page)
 {
     struct ranking ranking = rank(page, GROUP_NONE, RANK_CYCLES, MOST_HISTOGRAMS);
@@ -311,14 +290,17 @@ bool profile_page_save(struct recording *recording, const struct profile_page_pl
     struct profile_page page = {.facts = facts, .flow = recording_flow(recording), .plan = plan};
     struct fragment whole;
 
-    page.routines = find_routines(page.flow, plan->symbol);
-    page.shown_routines = page.routines.count < plan->most_routines ? page.routines.count : plan->most_routines;
+    code_section_make(&page.code, page.flow,
+                      &(struct code_request){.symbol = plan->symbol,
+                                             .most_routines = plan->most_routines,
+                                             .style = plan->style,
+                                             .has_blocks = facts->has_blocks});
     page_begin(&whole, "profile", facts->path);
     page.html = whole.stream;
     write_heading(&page);
     write_tables(&page);
-    write_routines(&page, &plan->style, facts->has_blocks);
+    fwrite(page.code.markup.bytes, 1, page.code.markup.size, page.html);
     write_histograms(&page);
-    free(page.routines.items);
+    code_section_clear(&page.code);
     return page_end(&whole, path, error);
 }

@@ -18,8 +18,6 @@ struct profile_page_plan {
 bool profile_page_save(struct recording *recording, const struct profile_page_plan *plan, const char *path,
                        struct error *error);
 
-/* One routine, with long stretches that never ran folded away. A branch's row has the id "rNUMBER-ADDRESS". */
-void write_code(FILE *page, const struct flow *flow, const struct listing *listing, size_t number);
 /* Bars up to the 99th percentile and one for the rest, with those after a mispredict on top. `tally` is not empty. */
 void write_histogram(FILE *page, const struct cycle_tally *tally);
 

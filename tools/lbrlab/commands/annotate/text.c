@@ -1,4 +1,5 @@
 #include "tools/lbrlab/commands/annotate/print.h"
+#include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/terminal/colour.h"
 #include "tools/lbrlab/terminal/messages.h"
 #include "tools/lbrlab/common/numbers.h"
@@ -6,7 +7,9 @@
 enum {
     SAMPLES_WIDTH = 7,
     COLUMNS_WIDTH = 64,
+    CODE_MARGINS = 7, /* round the address */
     INLINED_INDENT = 2,
+    MOST_TARGETS = 4,
 };
 
 /* As in perf, a comment leaves out smaller shares. */
@@ -114,6 +117,37 @@ static void print_code(const struct listing *listing, const struct listing_line 
     print_in(heat == HEAT_COLD ? COLOUR_PLAIN : COLOUR_BLUE, line->assembly);
 }
 
+static int compare_targets(const void *left_item, const void *right_item)
+{
+    const struct flow_branch *left = *(const struct flow_branch *const *)left_item;
+    const struct flow_branch *right = *(const struct flow_branch *const *)right_item;
+    const double lead = total_weight(&left->weights) - total_weight(&right->weights);
+
+    return lead != 0 ? (lead < 0) - (lead > 0) : place_compare(&left->to, &right->to);
+}
+
+/* Of an indirect jump or call, under it. */
+static void print_targets(const struct listing_line *line, int indent)
+{
+    const struct flow_branch **targets = NULL;
+    size_t count = 0;
+    double whole = 0;
+
+    for (size_t i = 0; i < line->branch_count; i++) {
+        if (line->branches[i]->branch_class == LBRLAB_IND || line->branches[i]->branch_class == LBRLAB_IND_CALL) {
+            APPEND(targets, count, line->branches[i]);
+            whole += total_weight(&line->branches[i]->weights);
+        }
+    }
+    sort_array(targets, count, sizeof(struct flow_branch *), compare_targets);
+    for (size_t i = 0; i < count && i < MOST_TARGETS; i++)
+        printf("%*s-> %6.2f%%  %s\n", indent, "", share_of(total_weight(&targets[i]->weights), whole),
+               place_text(&targets[i]->to));
+    if (count > MOST_TARGETS)
+        printf("%*s   and %zu more; --json has all\n", indent, "", count - MOST_TARGETS);
+    free(targets);
+}
+
 static void print_routine_heading(const struct flow *flow, const struct listing *listing)
 {
     const struct routine *routine = listing->routine;
@@ -134,7 +168,7 @@ static void print_routine_heading(const struct flow *flow, const struct listing 
 void print_listing(const struct flow *flow, const struct listing *listing, const struct listing_format *format)
 {
     const int address_width = snprintf(NULL, 0, "%4lx", listing->routine->start.address + listing->routine->size);
-    const int column = comment_column(listing);
+    const int column = comment_column(listing), left_width = format->columns ? COLUMNS_WIDTH : SAMPLES_WIDTH;
 
     print_routine_heading(flow, listing);
     if (format->columns)
@@ -144,8 +178,7 @@ void print_listing(const struct flow *flow, const struct listing *listing, const
         const struct listing_line *line = &listing->lines[i];
 
         if (line->opens_source)
-            print_source(listing, line->source, i > 0 ? &line[-1].source : NULL, false,
-                         (format->columns ? COLUMNS_WIDTH : SAMPLES_WIDTH) + 2);
+            print_source(listing, line->source, i > 0 ? &line[-1].source : NULL, false, left_width + 2);
         printf("%*s", SAMPLES_WIDTH, percent_text(line->period, listing->routine->period, 0));
         if (format->columns)
             print_columns(listing, line);
@@ -153,6 +186,7 @@ void print_listing(const struct flow *flow, const struct listing *listing, const
         if (!format->columns)
             print_comment(line, format, column);
         putchar('\n');
+        print_targets(line, left_width + address_width + CODE_MARGINS);
     }
     if (listing->cut)
         printf("The rest is not shown: it is not in the file, or past the limit of %d bytes.\n", LISTING_MAX_BYTES);
