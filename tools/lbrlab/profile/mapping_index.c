@@ -108,6 +108,18 @@ const struct object_mapping *mapping_index_find(const struct mapping_index *inde
     return tree != 0 ? index->mappings[tree / 2] : NULL;
 }
 
+static bool is_not_above(const void *bound, const void *address)
+{
+    return compare_bounds(bound, address) <= 0;
+}
+
+uint64_t mapping_index_next_bound(const struct mapping_index *index, uint64_t address)
+{
+    const size_t count = count_before(&address, index->bounds, index->bound_count, sizeof address, is_not_above);
+
+    return count < index->bound_count ? index->bounds[count] : 0;
+}
+
 void mapping_index_clear(struct mapping_index *index)
 {
     free(index->bounds);

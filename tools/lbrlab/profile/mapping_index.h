@@ -29,6 +29,8 @@ size_t mapping_index_add(struct mapping_index *index, size_t version, const stru
 
 /* NULL if there is none. */
 const struct object_mapping *mapping_index_find(const struct mapping_index *index, size_t version, uint64_t address);
+/* The next address above at which any mapping starts or ends, or 0 if there is none. */
+uint64_t mapping_index_next_bound(const struct mapping_index *index, uint64_t address);
 void mapping_index_clear(struct mapping_index *index);
 
 #endif

@@ -13,6 +13,24 @@ struct address_space {
     struct object_mapping mapping;
     const struct address_space *before; /* whose mappings it also has */
     size_t version;                     /* of the table's index */
+    size_t era;                         /* of the kernel */
+};
+
+struct kernel_mapping {
+    uint64_t time;
+    size_t order;
+    struct object_mapping mapping;
+};
+
+struct kernel_era {
+    uint64_t time;
+    size_t version;
+};
+
+struct later_space {
+    const struct address_space *original;
+    size_t era;
+    struct address_space space;
 };
 
 static void add_space(struct process_table *table, struct address_space space)
@@ -33,7 +51,8 @@ static void take_mapping(struct process_table *table, const struct perf_change *
 
     mapping.object->mapped = true;
     if (change->in_kernel)
-        APPEND(table->kernel, table->kernel_count, mapping);
+        APPEND(table->kernel, table->kernel_count,
+               (struct kernel_mapping){.time = change->time, .order = table->kernel_count, .mapping = mapping});
     else
         process_table_map(table, change->pid, change->time, &mapping);
 }
@@ -98,6 +117,48 @@ static int compare_times_at(const void *left, const void *right)
     return compare_times(*(struct address_space *const *)left, *(struct address_space *const *)right);
 }
 
+static int compare_kernel_times(const void *left_item, const void *right_item)
+{
+    const struct kernel_mapping *left = left_item, *right = right_item;
+
+    return left->time != right->time ? compare_numbers(left->time, right->time)
+                                     : compare_numbers(left->order, right->order);
+}
+
+/* The kernel's own mapping does not count: perf may stretch it over all that is loaded later. */
+static bool hides_other_code(const struct mapping_index *index, size_t version, const struct object_mapping *mapping)
+{
+    for (uint64_t offset = 0; offset < mapping->size;) {
+        const struct object_mapping *old = mapping_index_find(index, version, mapping->start + offset);
+        const uint64_t next = mapping_index_next_bound(index, mapping->start + offset);
+
+        if (old != NULL && old->object->kind != OBJECT_KERNEL)
+            return true;
+        if (next == 0)
+            break;
+        offset = next - mapping->start;
+    }
+    return false;
+}
+
+static void index_kernel(struct process_table *table)
+{
+    size_t *version = &table->kernel_version;
+
+    sort_array(table->kernel, table->kernel_count, sizeof *table->kernel, compare_kernel_times);
+    for (size_t i = 0; i < table->kernel_count; i++) {
+        const struct kernel_mapping *next = &table->kernel[i];
+
+        if (next->time > 0 && hides_other_code(&table->index, *version, &next->mapping)) {
+            const struct kernel_era era = {.time = next->time, .version = *version};
+
+            APPEND(table->eras, table->era_count, era);
+            version = &table->eras[table->era_count - 1].version;
+        }
+        *version = mapping_index_add(&table->index, *version, &next->mapping);
+    }
+}
+
 /* In order of time, each space comes after the one that it builds on. */
 static void index_mappings(struct process_table *table)
 {
@@ -109,7 +170,7 @@ static void index_mappings(struct process_table *table)
         mapping_index_announce(index, &table->spaces[i].mapping);
     }
     for (size_t i = 0; i < table->kernel_count; i++)
-        mapping_index_announce(index, &table->kernel[i]);
+        mapping_index_announce(index, &table->kernel[i].mapping);
     mapping_index_seal(index);
     sort_array(by_time, table->space_count, sizeof(struct address_space *), compare_times_at);
     for (size_t i = 0; i < table->space_count; i++) {
@@ -117,8 +178,7 @@ static void index_mappings(struct process_table *table)
 
         space->version = mapping_index_add(index, space->before != NULL ? space->before->version : 0, &space->mapping);
     }
-    for (size_t i = 0; i < table->kernel_count; i++)
-        table->kernel_version = mapping_index_add(index, table->kernel_version, &table->kernel[i]);
+    index_kernel(table);
     free(by_time);
 }
 
@@ -136,12 +196,34 @@ void process_table_finish(struct process_table *table)
                 table, &(struct address_space){.pid = space->parent, .time = space->time, .order = space->order});
     }
     index_mappings(table);
+    table->later_spaces = KEY_MAP(struct later_space, offsetof(struct later_space, space));
     thread_names_finish(&table->names);
 }
 
 const char *process_table_name(struct process_table *table, uint32_t tid, uint64_t time)
 {
     return thread_names_find(&table->names, tid, time);
+}
+
+static bool has_begun(const void *era, const void *time)
+{
+    return ((const struct kernel_era *)era)->time <= *(const uint64_t *)time;
+}
+
+static const struct address_space *space_in_era(struct process_table *table, const struct address_space *space,
+                                                uint64_t time)
+{
+    const size_t era = count_before(&time, table->eras, table->era_count, sizeof *table->eras, has_begun);
+
+    if (era == 0)
+        return space;
+
+    struct later_space *later =
+        key_map_get(&table->later_spaces, &(struct later_space){.original = space, .era = era}, NULL);
+
+    later->space = space != NULL ? *space : (struct address_space){0};
+    later->space.era = era;
+    return &later->space;
 }
 
 const struct address_space *process_table_find(struct process_table *table, uint32_t pid, uint64_t time)
@@ -151,7 +233,7 @@ const struct address_space *process_table_find(struct process_table *table, uint
     if (last == NULL || last->pid != pid || last->time > time ||
         (last + 1 < table->spaces + table->space_count && last[1].pid == pid && last[1].time <= time))
         table->last_found = search_spaces(table, &(struct address_space){.pid = pid, .time = time, .order = SIZE_MAX});
-    return table->last_found;
+    return space_in_era(table, table->last_found, time);
 }
 
 const struct object_mapping *process_table_mapping(const struct process_table *table, const struct address_space *space,
@@ -159,7 +241,9 @@ const struct object_mapping *process_table_mapping(const struct process_table *t
 {
     const struct object_mapping *own = mapping_index_find(&table->index, space != NULL ? space->version : 0, address);
 
-    return own != NULL ? own : mapping_index_find(&table->index, table->kernel_version, address);
+    const size_t kernel = space != NULL && space->era > 0 ? table->eras[space->era - 1].version : table->kernel_version;
+
+    return own != NULL ? own : mapping_index_find(&table->index, kernel, address);
 }
 
 struct place process_table_locate(const struct process_table *table, const struct address_space *space,
@@ -185,4 +269,6 @@ void process_table_clear(struct process_table *table)
     thread_names_clear(&table->names);
     free(table->spaces);
     free(table->kernel);
+    free(table->eras);
+    key_map_clear(&table->later_spaces);
 }

@@ -17,10 +17,13 @@ struct process_table {
     struct object_store *store;
     struct address_space *spaces;
     size_t space_count;
-    struct object_mapping *kernel;
+    struct kernel_mapping *kernel;
     size_t kernel_count;
     struct mapping_index index;
-    size_t kernel_version;
+    struct kernel_era *eras; /* after the first; each starts when other code takes the place of a module or the like */
+    size_t era_count;
+    size_t kernel_version;       /* of the first era */
+    struct key_map later_spaces; /* copies of the spaces for the other eras, made when needed */
     const struct address_space *last_found;
     struct thread_names names;
 };

@@ -38,9 +38,11 @@ static int show(struct view *view, struct history_limits limits, bool folded)
         die(EXIT_USAGE,
             "%s: --folded needs call stacks; record with `perf record --call-graph lbr`, or sample with filter=stack",
             facts->path);
+    limits.truncation = find_truncation(recording);
 
     const bool found = folded ? print_folded(recording, &limits) > 0 : show_tree(recording, &limits, view->json);
 
+    key_map_clear(&limits.truncation.callees);
     print_notes(recording);
     if (!found && limits.symbol != NULL)
         print_error("no sample fell in a function named '%s'", limits.symbol);

@@ -39,7 +39,7 @@ static void take_sample(void *context, const struct flow_sample *sample)
     struct folded_stacks *stacks = context;
     struct path *path = &stacks->path;
 
-    if (!take_calls(path, sample, stacks->limits->symbol))
+    if (!take_calls(path, sample, stacks->limits))
         return;
     path->count = MIN(path->count, stacks->limits->depth);
     if (!tree_has_room(&stacks->tree, path->count))

@@ -45,13 +45,13 @@ static struct history_root *root_at(struct history_reader *reader, const struct 
     return root;
 }
 
-bool take_calls(struct path *path, const struct flow_sample *sample, const char *symbol)
+bool take_calls(struct path *path, const struct flow_sample *sample, const struct history_limits *limits)
 {
-    bool wanted = symbol == NULL;
+    bool wanted = limits->symbol == NULL;
 
-    path_of_calls(path, sample);
+    path_of_calls(path, sample, is_truncated(&limits->truncation, sample));
     for (size_t i = 0; i < path->count && !wanted; i++)
-        wanted = symbol_is_named(path->steps[i].key.symbol, symbol);
+        wanted = symbol_is_named(path->steps[i].key.symbol, limits->symbol);
     return wanted;
 }
 
@@ -62,7 +62,7 @@ static struct history_root *choose_root(struct history_reader *reader, const str
     bool added;
 
     if (reader->history->of_calls)
-        return take_calls(&reader->path, sample, symbol)
+        return take_calls(&reader->path, sample, reader->limits)
                    ? key_map_get(&reader->history->roots, &(struct history_root_key){0}, NULL)
                    : NULL;
 

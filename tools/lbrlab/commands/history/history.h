@@ -3,12 +3,14 @@
 #define COMMANDS_HISTORY_HISTORY_H
 
 #include "tools/lbrlab/commands/history/tree.h"
+#include "tools/lbrlab/commands/history/truncation.h"
 
 struct history_limits {
     const char *symbol; /* only samples in this function, or in a call tree under it; or NULL */
     size_t top;
     uint32_t depth;
     double least_percent;
+    struct truncation truncation;
 };
 
 /* A source line where samples fell, or an address that has none. A call tree has one root, with no place. */
@@ -41,8 +43,8 @@ void history_clear(struct history *history);
 /* Prints a call-stack recording as lines of "outer;inner PERIOD". Returns how many samples they stand for. */
 uint64_t print_folded(struct recording *recording, const struct history_limits *limits);
 
-/* Sets `path` to a call-stack sample's functions, and returns whether `symbol` is NULL or names one of them. */
-bool take_calls(struct path *path, const struct flow_sample *sample, const char *symbol);
+/* Sets `path` to a call-stack sample's functions, and returns whether the limits' symbol is NULL or names one. */
+bool take_calls(struct path *path, const struct flow_sample *sample, const struct history_limits *limits);
 
 /* Both need at least one root. */
 void print_history(const struct history *history, const struct history_limits *limits);

@@ -39,6 +39,7 @@ static void put_frame(json_t *object, const struct history_node *node, uint64_t 
 
     json_put(object, "symbol", json_text(key->symbol != NULL ? symbol_name(key->symbol) : NULL));
     json_put(object, "object", json_text(key->object != NULL ? object_path(key->object) : NULL));
+    json_put(object, "truncated", json_boolean(key->is_gap));
     json_put(object, "self_samples", json_count(node->own_samples));
     json_put(object, "self_percent", json_percent(node->own_period, whole));
 }

@@ -88,11 +88,13 @@ static bool is_in_kernel(const struct place *place)
     return place->address > INT64_MAX;
 }
 
-void path_of_calls(struct path *path, const struct flow_sample *sample)
+void path_of_calls(struct path *path, const struct flow_sample *sample, bool is_truncated)
 {
-    const size_t room = PATH_MAX_STEPS - 2;
+    const size_t room = PATH_MAX_STEPS - 3;
 
     path->count = 0;
+    if (is_truncated || sample->count > room)
+        path->steps[path->count++] = (struct path_step){.key.is_gap = true};
     /* A caller is known by its call's FROM, which passes over stubs and tail calls as a frame pointer would. */
     for (size_t i = sample->count < room ? sample->count : room; i-- > 0;)
         add_frame(path, &sample->records[i].branch->from);
@@ -104,6 +106,8 @@ void path_of_calls(struct path *path, const struct flow_sample *sample)
 
 const char *frame_name(const struct step_key *key)
 {
+    if (key->is_gap)
+        return "[truncated]";
     if (key->symbol != NULL)
         return safe_text(symbol_name(key->symbol));
 

@@ -15,6 +15,7 @@ struct step_key {
     uint64_t loop_length; /* this step and the next ones, so many in all, repeat; else 0 */
     const struct symbol *symbol;
     const struct object_file *object;
+    uint64_t is_gap; /* it stands for the callers that a call stack has lost; a whole word, as part of a key */
 };
 
 /* These add up over samples. */
@@ -45,8 +46,8 @@ struct path {
  * C. A loop that reaches the end of the stack is open, since it may have run for longer.
  */
 void path_of_branches(struct path *path, const struct flow_sample *sample);
-/* Of a call-stack recording: the functions, outermost first. A deeper stack keeps its inner ones. */
-void path_of_calls(struct path *path, const struct flow_sample *sample);
+/* Of a call-stack recording: the functions, outermost first. One that is truncated, or too deep, starts with a gap. */
+void path_of_calls(struct path *path, const struct flow_sample *sample, bool is_truncated);
 
 /* A function's name, or else its object's in brackets. Safe to print. */
 const char *frame_name(const struct step_key *key);

@@ -92,6 +92,16 @@ static void print_root(const struct history *history, const struct history_root 
         printf("%7s %9s %7s  %-8s %s\n", "Share", "Predicted", "Cycles", "Class", "Branch");
 }
 
+static bool shows_gap(const struct history *history)
+{
+    for (const struct history_node *node = history->ranking[0]->node.children; node != NULL;
+         node = node->next_sibling) {
+        if (node->key.is_gap)
+            return true;
+    }
+    return false;
+}
+
 void print_history(const struct history *history, const struct history_limits *limits)
 {
     struct printer printer = {.of_calls = history->of_calls, .whole = history->period};
@@ -112,6 +122,10 @@ void print_history(const struct history *history, const struct history_limits *l
         }
         print_children(&printer, &root->node);
     }
+    if (shows_gap(history))
+        printf(
+            "\nThe stacks under [truncated] filled the LBR, or start at a function that is called, so their callers\n"
+            "may be lost. The totals of those callers are too low by as much.\n");
     if (history->shown_count < history->root_count)
         printf("\nThese are the %zu hottest of %zu places; --top 0 shows all.\n", history->shown_count,
                history->root_count);

@@ -95,7 +95,7 @@ void tree_clear(struct history_tree *tree)
 static size_t next_cell(uint64_t *hash, const struct step_key *key)
 {
     *hash = hash_word(hash_word(*hash, (uintptr_t)key->branch), key->loop_length);
-    *hash = hash_word(hash_word(*hash, (uintptr_t)key->symbol), (uintptr_t)key->object);
+    *hash = hash_word(hash_word(*hash, (uintptr_t)key->symbol), (uintptr_t)key->object + key->is_gap);
     return *hash >> (64 - SKETCH_BITS);
 }
 
