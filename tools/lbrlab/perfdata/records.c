@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 #include <zstd.h>
@@ -14,9 +13,6 @@
 enum {
     /* Holds the largest record, and stays in the second-level cache. */
     CHUNK_SIZE = 128 * 1024,
-    WINDOW_SIZE = 4 << 20,
-    WINDOW_ALIGNMENT = 64 * 1024, /* a multiple of any page size */
-    RECORDS_AHEAD = 8,
 };
 
 /* Each limit is an allowance, and so much for each byte of the file. docs/recordings.md states them. */
@@ -40,7 +36,7 @@ struct record_reader {
     uint64_t position, end;
     bool failed;
     ZSTD_DStream *unpacker;
-    uint8_t *unpacked;
+    uint8_t *chunk, *unpacked;
     size_t unpacked_size;
 };
 
@@ -155,10 +151,6 @@ static bool take_chunk(struct record_reader *reader, const uint8_t *chunk, size_
     size_t used = 0;
 
     for (size_t length; (length = frame_record(reader, chunk + used, size - used, &record)) > 0;) {
-        /* Each header says where the next is, so without this every one would be a wait for memory. */
-        if (used + length * RECORDS_AHEAD < size)
-            __builtin_prefetch(chunk + used + length * RECORDS_AHEAD);
-
         const uint64_t trailer = take_record(reader, &record);
 
         used += length;
@@ -171,24 +163,17 @@ static bool take_chunk(struct record_reader *reader, const uint8_t *chunk, size_
     return used > 0;
 }
 
-/* Mapping spares a copy of every byte, and a window at a time keeps the memory small. */
-static bool take_window(struct record_reader *reader)
+/* A copy into the cache costs less than mapping the file and then waiting for memory at each record. */
+static bool read_chunk(struct record_reader *reader)
 {
-    const uint64_t start = reader->position / WINDOW_ALIGNMENT * WINDOW_ALIGNMENT;
-    const size_t skipped = reader->position - start, left = reader->end - start;
-    const size_t size = left < WINDOW_SIZE ? left : WINDOW_SIZE;
-    uint8_t *window = mmap(NULL, size, PROT_READ, MAP_PRIVATE | MAP_POPULATE, reader->descriptor, (off_t)start);
+    const uint64_t left = reader->end - reader->position;
+    const ssize_t size =
+        pread(reader->descriptor, reader->chunk, left < CHUNK_SIZE ? left : CHUNK_SIZE, (off_t)reader->position);
 
-    if (window == MAP_FAILED) {
+    if (size < 0)
         perf_note_damage(reader->file, "%s cannot be read from byte %lu (%s)", reader->name, reader->position,
                          strerror(errno));
-        return false;
-    }
-
-    const bool took_any = take_chunk(reader, window + skipped, size - skipped);
-
-    munmap(window, size);
-    return took_any && !reader->failed;
+    return size > 0 && take_chunk(reader, reader->chunk, (size_t)size) && !reader->failed;
 }
 
 /* The file and each of its parts are compressed apart. */
@@ -198,7 +183,7 @@ static void take_span(struct record_reader *reader, uint64_t start, uint64_t end
     reader->end = end;
     reader->failed = false;
     reader->unpacked_size = 0;
-    while (reader->position < end && take_window(reader))
+    while (reader->position < end && read_chunk(reader))
         reader->visitor->progress(reader->visitor->context, reader->done + reader->position, reader->file->total_size);
     if (reader->position < end || reader->unpacked_size > 0)
         perf_note_damage(reader->file, "%s is cut off inside the record at byte %lu", reader->name, reader->position);
@@ -231,11 +216,13 @@ void perf_read_records(struct perf_file *file, const struct perf_visitor *visito
         .visitor = visitor,
         .name = "it",
         .descriptor = file->input.descriptor,
+        .chunk = allocate(CHUNK_SIZE, 1),
         .unpacked = allocate(CHUNK_SIZE, 1),
     };
 
     take_span(&reader, file->data_start, file->data_end);
     for (size_t i = 0; i < file->parts.count; i++)
         take_part(&reader, file->parts.items[i]);
+    free(reader.chunk);
     free(reader.unpacked);
 }

@@ -44,21 +44,22 @@ static int compare_names(const void *left_item, const void *right_item)
 struct latest_name {
     uint64_t tid;
     const char *name;
+    uint64_t from, until; /* the times at which it holds; the second is just past them */
 };
 
 void thread_names_finish(struct thread_names *table)
 {
-    struct key_map latest = KEY_MAP(struct latest_name, sizeof(uint64_t));
-
+    table->latest = KEY_MAP(struct latest_name, sizeof(uint64_t));
     sort_array(table->names, table->count, sizeof *table->names, compare_times);
-    for (struct thread_name *name = table->names; name != NULL && name < table->names + table->count; name++) {
-        const struct latest_name *parent = key_map_find(&latest, &(uint64_t){name->parent});
+    for (size_t i = 0; i < table->count; i++) {
+        struct thread_name *name = &table->names[i];
+        const struct latest_name *parent = key_map_find(&table->latest, &(uint64_t){name->parent});
 
         if (name->name == NULL && parent != NULL)
             name->name = parent->name;
-        ((struct latest_name *)key_map_get(&latest, &(uint64_t){name->tid}, NULL))->name = name->name;
+        ((struct latest_name *)key_map_get(&table->latest, &(uint64_t){name->tid}, NULL))->name = name->name;
     }
-    key_map_clear(&latest);
+    key_map_clear(&table->latest);
     sort_array(table->names, table->count, sizeof *table->names, compare_names);
 }
 
@@ -67,23 +68,34 @@ static bool is_not_after(const void *name, const void *key)
     return compare_names(name, key) <= 0;
 }
 
+static struct latest_name search(const struct thread_names *table, uint32_t tid, uint64_t time)
+{
+    const struct thread_name key = {.tid = tid, .time = time, .order = SIZE_MAX};
+    const size_t count = count_before(&key, table->names, table->count, sizeof key, is_not_after);
+    struct latest_name found = {.tid = tid, .until = UINT64_MAX};
+
+    if (count > 0 && table->names[count - 1].tid == tid) {
+        found.name = table->names[count - 1].name;
+        found.from = table->names[count - 1].time;
+    }
+    if (count < table->count && table->names[count].tid == tid)
+        found.until = table->names[count].time;
+    if (found.name == NULL)
+        found.name = tid == 0 ? intern("swapper") : intern_format(":%d", (int32_t)tid);
+    return found;
+}
+
 const char *thread_names_find(struct thread_names *table, uint32_t tid, uint64_t time)
 {
-    const struct thread_name *found = table->last_found;
+    struct latest_name *latest = key_map_get(&table->latest, &(uint64_t){tid}, NULL);
 
-    if (found == NULL || found->tid != tid || found->time > time ||
-        (found + 1 < table->names + table->count && found[1].tid == tid && found[1].time <= time)) {
-        const struct thread_name key = {.tid = tid, .time = time, .order = SIZE_MAX};
-        const size_t count = count_before(&key, table->names, table->count, sizeof key, is_not_after);
-
-        found = table->last_found = count > 0 && table->names[count - 1].tid == tid ? &table->names[count - 1] : NULL;
-    }
-    if (found != NULL && found->name != NULL)
-        return found->name;
-    return tid == 0 ? intern("swapper") : intern_format(":%d", (int32_t)tid);
+    if (time < latest->from || time >= latest->until)
+        *latest = search(table, tid, time);
+    return latest->name;
 }
 
 void thread_names_clear(struct thread_names *table)
 {
     free(table->names);
+    key_map_clear(&table->latest);
 }

@@ -8,7 +8,7 @@
 struct thread_names {
     struct thread_name *names;
     size_t count;
-    const struct thread_name *last_found;
+    struct key_map latest; /* for each thread, what was last found */
 };
 
 void thread_names_set(struct thread_names *table, uint32_t tid, uint64_t time, const char *name);
