@@ -63,6 +63,9 @@ for method in zlib zlib-gnu zstd; do
     objcopy --compress-debug-sections=$method "$program" "$root/demo"
     check_equal "debug sections packed by $method" "$(sources --symfs "$root")" spin+3:9
 done
+LC_ALL=C sed -i 's/\x28\xb5\x2f\xfd/torn/' "$root/demo"
+run "$lbrlab" report --sort addr --symfs "$root" "$data"
+expect "a damaged one gets a note" 0 'spin\+0x3' 'demo has no source lines: its section .debug_[a-z_]+ is damaged'
 objcopy --only-keep-debug "$program" "$scratch/demo.debug"
 xz <"$scratch/demo.debug" >"$scratch/mini"
 objcopy --strip-all --add-section .gnu_debugdata="$scratch/mini" "$program" "$root/demo"

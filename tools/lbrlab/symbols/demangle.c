@@ -29,6 +29,7 @@ enum {
     LONGEST_MANGLED = 16 * 1024,
     MOST_ALLOCATED = 1 << 20,
     MOST_MICROSECONDS = 100 * 1000, /* a real name takes a few */
+    MOST_TIMEOUTS = 10, /* after which nothing more is demangled */
     MOST_SCOPES = 32 * 1024,        /* see fits_stack */
     CUT_MARK_SIZE = sizeof "...#12345678",
 };
@@ -41,6 +42,7 @@ static struct {
     size_t allocated, length;
     char text[LONGEST_NAME + 2];
 } attempt;
+static volatile sig_atomic_t timeouts;
 
 static _Noreturn void leave(enum outcome outcome)
 {
@@ -51,9 +53,11 @@ static _Noreturn void leave(enum outcome outcome)
 static void take_timer(int signal_number)
 {
     (void)signal_number;
+    timeouts = timeouts + 1;
     leave(NOT_DEMANGLED);
 }
 
+/* Only the demanglers of D and Ada allocate here. What one holds at the jump is lost, and is less than the limit. */
 void *xrealloc(void *old, size_t size)
 {
     if ((attempt.allocated += size) > MOST_ALLOCATED)
@@ -152,7 +156,7 @@ static bool is_for_library(const char *name, bool may_be_ada)
 /* Leaves the result in `attempt`. */
 static bool demangle_by_library(const char *name, bool may_be_ada)
 {
-    if (!is_for_library(name, may_be_ada) || strlen(name) > LONGEST_MANGLED)
+    if (!is_for_library(name, may_be_ada) || strlen(name) > LONGEST_MANGLED || timeouts >= MOST_TIMEOUTS)
         return false;
 
     const enum outcome outcome = call_within_limits(name);

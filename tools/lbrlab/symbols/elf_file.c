@@ -250,14 +250,15 @@ static bool unpack_section(struct elf_file *file, Elf_Scn *section, GElf_Shdr *h
     return gelf_update_shdr(section, header) != 0;
 }
 
-bool elf_file_unpack_debug(struct elf_file *file)
+bool elf_file_unpack_debug(struct elf_file *file, struct error *error)
 {
     GElf_Shdr header;
 
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section)) != NULL;) {
-        if (is_debug_section(elf_file_section_name(file, section, &header)) && header.sh_flags & SHF_COMPRESSED &&
-            !unpack_section(file, section, &header))
-            return false;
+        const char *name = elf_file_section_name(file, section, &header);
+
+        if (is_debug_section(name) && header.sh_flags & SHF_COMPRESSED && !unpack_section(file, section, &header))
+            return error_add(error, "its section %s is damaged, or unpacks to too much", name);
     }
     return true;
 }

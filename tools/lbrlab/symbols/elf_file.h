@@ -52,8 +52,8 @@ bool is_code_section(const GElf_Shdr *header);
 /* False for NULL. */
 bool is_debug_section(const char *name);
 
-/* Unpacks the compressed sections of debug information, in place. False if one is damaged or too large. */
-bool elf_file_unpack_debug(struct elf_file *file);
+/* Unpacks the compressed sections of debug information, in place. */
+bool elf_file_unpack_debug(struct elf_file *file, struct error *error);
 
 /* The file that Fedora and Android pack into .gnu_debugdata, with the symbols that they strip; or NULL. */
 const struct elf_file *elf_file_mini_debug(struct elf_file *file);

@@ -48,7 +48,7 @@ static void add_unit(struct line_index *index, const Dwarf_Die *die)
 }
 
 /* libdw's own look-up needs .debug_aranges, which clang does not write. */
-struct line_index *line_index_open(struct elf_file *file)
+struct line_index *line_index_open(struct elf_file *file, struct error *error)
 {
     struct line_index *index = allocate(1, sizeof *index);
     Dwarf_CU *unit = NULL;
@@ -56,7 +56,7 @@ struct line_index *line_index_open(struct elf_file *file)
     GElf_Shdr header;
 
     index->units = KEY_MAP(struct unit, sizeof(Dwarf_CU *));
-    if (!elf_file_unpack_debug(file) || (file->module != NULL && !module_relocate_debug(file)))
+    if (!elf_file_unpack_debug(file, error) || (file->module != NULL && !module_relocate_debug(file)))
         return index;
     index->bias = file->module != NULL ? MODULE_DEBUG_BIAS : 0;
     index->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);

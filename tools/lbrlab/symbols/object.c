@@ -73,8 +73,13 @@ struct source_line object_line(struct object_file *object, uint64_t address)
 
     struct elf_file *file = object->debug_file != NULL ? object->debug_file : object->file;
 
-    if (file->lines == NULL)
-        file->lines = line_index_open(file);
+    if (file->lines == NULL) {
+        struct error error = {0};
+
+        file->lines = line_index_open(file, &error);
+        if (error.message[0] != '\0' && object->warning == NULL)
+            object->warning = intern_format("%s has no source lines: %s", file->path, error.message);
+    }
     return line_index_find(file->lines, address);
 }
 

@@ -42,16 +42,6 @@ static _Noreturn void refuse_absent_code(const struct flow *flow, const struct r
         similar);
 }
 
-static void print_document(const struct recording *recording, json_t *functions, size_t not_shown)
-{
-    json_t *document = json_object();
-
-    json_put(document, "input", input_json(recording, NOTES_WITH_FILES));
-    json_put(document, "functions", functions);
-    json_put(document, "functions_not_shown", json_count(not_shown));
-    print_json(document);
-}
-
 static void show_routines(const struct view *view, const struct routines *routines, const struct listing_style *style,
                           bool columns)
 {
@@ -60,22 +50,24 @@ static void show_routines(const struct view *view, const struct routines *routin
     const struct listing_format format = {.columns = columns, .has_blocks = recording_facts(recording)->has_blocks};
     const size_t shown = view_shown(view, routines->count, LISTING_DEFAULT_ROUTINES);
     struct coverage_index index = coverage_index_of(flow);
-    json_t *functions = view->json ? json_array() : NULL;
 
-    if (!view->json)
+    /* As a tree, the JSON of a large program would take gigabytes. */
+    if (view->json)
+        print_json_piece("{\n\"input\": ", input_json(recording, NOTES_WITH_FILES), JSON_INDENTED);
+    else
         print_listing_legend(flow, &format);
     for (size_t i = 0; i < shown; i++) {
         struct listing listing = make_listing(flow, &index, &routines->items[i], style);
 
         if (view->json)
-            json_append(functions, listing_json(flow, &listing));
+            print_listing_json(i == 0 ? ",\n\"functions\": [\n" : ",\n", flow, &listing);
         else
             print_listing(flow, &listing, &format);
         listing_clear(&listing);
     }
     coverage_index_clear(&index);
     if (view->json)
-        print_document(recording, functions, routines->count - shown);
+        printf("\n],\n\"functions_not_shown\": %zu\n}\n", routines->count - shown);
     else if (shown < routines->count)
         printf("\nThese are the %zu hottest of %zu; --top 0 shows all.\n", shown, routines->count);
 }

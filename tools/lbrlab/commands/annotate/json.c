@@ -1,5 +1,6 @@
 #include "tools/lbrlab/commands/annotate/print.h"
 #include "tools/lbrlab/commands/shared/view_json.h"
+#include "tools/lbrlab/terminal/print_json.h"
 
 static json_t *target_json(const struct flow_branch *branch)
 {
@@ -54,14 +55,11 @@ static json_t *line_json(const struct listing *listing, const struct listing_lin
     return object;
 }
 
-json_t *listing_json(const struct flow *flow, const struct listing *listing)
+static json_t *routine_json(const struct flow *flow, const struct listing *listing)
 {
     const struct routine *routine = listing->routine;
-    json_t *lines = json_array();
     json_t *object = json_object();
 
-    for (size_t i = 0; i < listing->count; i++)
-        json_append(lines, line_json(listing, &listing->lines[i]));
     json_put(object, "start", place_json(&routine->start));
     json_put(object, "size", json_count(routine->size));
     json_put(object, "samples", json_count(routine->samples));
@@ -70,6 +68,23 @@ json_t *listing_json(const struct flow *flow, const struct listing *listing)
     json_put(object, "ipc", json_ratio(listing->instructions, listing->cycles));
     json_put(object, "stray_records", json_count(listing->stray_records));
     json_put(object, "cut", json_boolean(listing->cut));
-    json_put(object, "instructions", lines);
     return object;
+}
+
+void print_listing_json(const char *before, const struct flow *flow, const struct listing *listing)
+{
+    json_t *routine = routine_json(flow, listing), *value;
+    const char *key;
+
+    printf("%s{\n", before);
+    json_object_foreach(routine, key, value)
+    {
+        print_json_piece(intern_format("  \"%s\": ", key), json_incref(value), JSON_ON_ONE_LINE);
+        puts(",");
+    }
+    json_decref(routine);
+    fputs("  \"instructions\": [", stdout);
+    for (size_t i = 0; i < listing->count; i++)
+        print_json_piece(i > 0 ? ",\n    " : "\n    ", line_json(listing, &listing->lines[i]), JSON_ON_ONE_LINE);
+    fputs("\n  ]\n}", stdout);
 }

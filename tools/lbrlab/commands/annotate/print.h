@@ -2,7 +2,6 @@
 #ifndef COMMANDS_ANNOTATE_PRINT_H
 #define COMMANDS_ANNOTATE_PRINT_H
 
-#include "tools/lbrlab/common/json.h"
 #include "tools/lbrlab/profile/listing.h"
 
 struct listing_format {
@@ -13,6 +12,7 @@ struct listing_format {
 void print_listing_legend(const struct flow *flow, const struct listing_format *format);
 void print_listing(const struct flow *flow, const struct listing *listing, const struct listing_format *format);
 
-json_t *listing_json(const struct flow *flow, const struct listing *listing);
+/* An object, after the text that leads up to it. */
+void print_listing_json(const char *before, const struct flow *flow, const struct listing *listing);
 
 #endif
