@@ -39,21 +39,24 @@ add_grub_entry() {
 follow_policy() {
     strip --remove-section=.comment --remove-section=.note "$root"/usr/bin/* "$root/usr/libexec/lbrlab/media-options"
     strip --strip-debug --enable-deterministic-archives "$root$libdir/liblbrlab.a"
-    mv "$manual/LICENSE" "$manual/copyright"
+    cat "$manual/LICENSE" "$here/libiberty-notice" >"$manual/copyright"
+    rm "$manual/LICENSE"
     filled changelog -e "s/@DATE@/$(date -uR -d "@$SOURCE_DATE_EPOCH")/" >"$manual/changelog"
     gzip -9 --no-name "$manual/changelog" "$root"/usr/share/man/man?/*
     install -D -m 644 "$here/lintian-overrides" "$root/usr/share/lintian/overrides/lbrlab"
 }
 
 add_control_files() {
-    local libraries size script
+    local libraries built_using size script
 
     # dpkg-shlibdeps insists on this file, but needs nothing from it.
     : >"$work/debian/control"
     size=$(du -sk --apparent-size "$root" | cut -f1)
     mkdir "$root/DEBIAN"
     libraries=$(cd "$work" && dpkg-shlibdeps -O debian/lbrlab/usr/{bin/lbrlab{,-qemu},libexec/lbrlab/media-options})
-    filled control -e "s/@SIZE@/$size/" -e "s/@LIBRARIES@/${libraries#shlibs:Depends=}/" >"$root/DEBIAN/control"
+    built_using=$(dpkg-query --show --showformat '${source:Package} (= ${source:Version})' libiberty-dev)
+    filled control -e "s/@BUILT_USING@/$built_using/" \
+        -e "s/@SIZE@/$size/" -e "s/@LIBRARIES@/${libraries#shlibs:Depends=}/" >"$root/DEBIAN/control"
     (cd "$root" && find usr -type f -print0 | sort -z | xargs -0 md5sum) >"$root/DEBIAN/md5sums"
     for script in postinst prerm postrm; do
         install -m 755 "$here/$script.sh" "$root/DEBIAN/$script"

@@ -15,6 +15,8 @@ run lintian --fail-on error "$package"
 expect "lintian finds no error" 0 '!^E: '
 run dpkg-deb --field "$package" Depends
 expect "it depends on the libraries that it was linked with" 0 'libzydis[0-9]' 'libdw1' 'efibootmgr'
+run dpkg-deb --field "$package" Built-Using
+expect "and names the one that is linked in" 0 '^libiberty \(= [0-9]'
 run dpkg-deb --field "$package" Recommends
 expect "and brings what lbrlab-qemu runs" 0 qemu-system-x86 ovmf mtools
 

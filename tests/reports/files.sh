@@ -23,6 +23,8 @@ _start: ret
         ret
         .size "$2", 6
 END
+    # Enough lines for their table to be worth compressing
+    printf 'nop\n%.0s' {1..300} >>"$scratch/demo.s"
     "${CC:-cc}" -g -nostdlib -static -no-pie -Wl,--build-id "${@:4}" "$scratch/demo.s" -o "$1"
 }
 
@@ -61,7 +63,8 @@ build "$program" spin 0
 record "$program" spin /demo
 for method in zlib zlib-gnu zstd; do
     objcopy --compress-debug-sections=$method "$program" "$root/demo"
-    check_equal "debug sections packed by $method" "$(sources --symfs "$root")" spin+3:9
+    check "$method packs the table of lines" grep -qE 'zdebug_line |debug_line .* C ' <(readelf -SW "$root/demo")
+    check_equal "which is still read" "$(sources --symfs "$root")" spin+3:9
 done
 LC_ALL=C sed -i 's/\x28\xb5\x2f\xfd/torn/' "$root/demo"
 run "$lbrlab" report --sort addr --symfs "$root" "$data"
@@ -133,6 +136,7 @@ versions "$id" | "$compose" "$data"
 check_equal "or none" "$(sources)" 'null+null:null spin+3:9'
 run "$lbrlab" report "$data"
 expect "with a note" 0 'demo with inode 1 has no symbols or code'
+check_equal "unless --elf names its file" "$(sources --elf "$scratch/old/demo")" 'older+3:9 spin+3:9'
 versions "$id" | sed -n '1,3p; $p' | "$compose" "$data"
 check_equal "a file rebuilt before perf read its id" "$(sources)" 'null+null:null'
 

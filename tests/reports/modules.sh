@@ -22,6 +22,8 @@ setup:  .skip 100, 0x90
 rare:   nop
         jmp work
 END
+# Enough lines for their table to be worth compressing
+printf 'nop\n%.0s' {1..300} >>"$scratch/demo.s"
 "${CC:-cc}" -g -c "$scratch/demo.s" -o "$scratch/demo.o"
 ld -r --build-id "$scratch/demo.o" -o "$module"
 
@@ -46,7 +48,8 @@ check_equal "every section of a module, with its lines" "$(branches --symfs "$ro
 run "$lbrlab" annotate --symfs "$root" "$data"
 expect "its code is linked" 0 'call .* <printk>' 'jnz 0x40 <rare>' 'jmp 0x0 <work>' 'demo.s:3  jnz rare' '!no instruction'
 objcopy --compress-debug-sections=zstd "$module" "$root/snd-demo.ko"
-check_equal "with its debug sections packed" "$(branches --symfs "$root")" "$from_file"
+check "zstd packs its table of lines" grep -q 'debug_line .* C ' <(readelf -SW "$root/snd-demo.ko")
+check_equal "which is still read" "$(branches --symfs "$root")" "$from_file"
 record /snd-demo.ko.xz
 check_equal "one that has been unpacked since" "$(branches --symfs "$root")" "$from_file"
 rm "$root/snd-demo.ko"

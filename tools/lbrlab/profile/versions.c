@@ -1,10 +1,17 @@
 #include "tools/lbrlab/profile/versions.h"
 
+#include <string.h>
+
 #include "tools/lbrlab/profile/probes.h"
 
 struct version {
     struct probe_key key;
     struct object_file *object;
+};
+
+struct choice {
+    struct object_file *object;
+    size_t misfits;
 };
 
 static bool is_in_doubt(struct object_file *object)
@@ -23,45 +30,44 @@ static bool is_in_doubt(struct object_file *object)
            (text_equal(object->file->path, object->path) && object->file->inode != object->inode);
 }
 
-/* The object for one of the path's listed ids, or with none listed, for the file of that name. */
-static struct object_file *candidate_of(struct object_file *object, size_t index)
-{
-    if (object->listed_count <= 1)
-        return object;
-
-    struct object_file *candidate = object_store_get(object->store, object->path, &object->listed_ids[index]);
-
-    candidate->mapped = true;
-    object_find_file(candidate);
-    return candidate;
-}
-
 static struct object_file *lost_version(const struct probe_key *key)
 {
     struct object_file *lost = object_store_get_version(key->object->store, key->object->path, key->inode);
 
     lost->mapped = lost->searched = true;
     lost->warning = intern_format("%s with inode %lu has no symbols or code: its records fit no file that was found, "
-                                  "as when one is replaced while it runs; perf record --buildid-mmap prevents that",
+                                  "as when one is replaced while it runs; name it with --elf",
                                   lost->path, key->inode);
     return lost;
 }
 
+static void consider(struct choice *choice, const struct probe_set *set, struct object_file *candidate)
+{
+    object_find_file(candidate);
+
+    const struct code_fit fit = try_probes(set, candidate);
+
+    if (is_good_fit(fit) && fit.misfits < choice->misfits)
+        *choice = (struct choice){.object = candidate, .misfits = fit.misfits};
+}
+
 static struct object_file *choose_object(const struct probe_set *set)
 {
-    struct object_file *object = set->key.object, *best = NULL;
-    size_t fewest = SIZE_MAX;
+    struct object_file *object = set->key.object;
+    struct object_store *store = object->store;
+    struct choice choice = {.misfits = SIZE_MAX};
 
-    for (size_t i = 0; i == 0 || i < object->listed_count; i++) {
-        struct object_file *candidate = candidate_of(object, i);
-        const struct code_fit fit = try_probes(set, candidate);
-
-        if (is_good_fit(fit) && fit.misfits < fewest) {
-            best = candidate;
-            fewest = fit.misfits;
-        }
+    consider(&choice, set, object);
+    for (size_t i = 0; i < object->listed_count; i++)
+        consider(&choice, set, object_store_get(store, object->path, &object->listed_ids[i]));
+    for (size_t i = 0; i < store->named_count; i++) {
+        if (text_equal(basename(store->files[i]->path), basename(path_before_deletion(object->path))))
+            consider(&choice, set, object_store_get(store, object->path, &store->files[i]->build_id));
     }
-    return best != NULL ? best : lost_version(&set->key);
+    if (choice.object == NULL)
+        return lost_version(&set->key);
+    choice.object->mapped = true;
+    return choice.object;
 }
 
 static void take_version(void *versions, struct object_mapping *mapping)
