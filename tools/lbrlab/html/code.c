@@ -40,7 +40,7 @@ static void write_source(FILE *page, const struct listing *listing, const struct
         }
         markup(page, "\"><span class=\"faint\">%s</span> %s", source_line_alone(own),
                listing_source_text(listing, own));
-        if (!source_line_equal(own, line->source))
+        if (line->source.inlined != NULL && !source_line_equal(own, line->source))
             markup(page, "  <span class=\"faint\">inlined %s</span>", short_name(line->source.inlined->function));
         markup(page, "</div>");
     }

@@ -29,7 +29,7 @@ enum {
     LONGEST_MANGLED = 16 * 1024,
     MOST_ALLOCATED = 1 << 20,
     MOST_MICROSECONDS = 100 * 1000, /* a real name takes a few */
-    MOST_TIMEOUTS = 10, /* after which nothing more is demangled */
+    MOST_TIMEOUTS = 10,             /* after which nothing more is demangled */
     MOST_SCOPES = 32 * 1024,        /* see fits_stack */
     CUT_MARK_SIZE = sizeof "...#12345678",
 };
