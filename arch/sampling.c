@@ -64,7 +64,8 @@ const char *sampling_take(struct sampling_driver *sampling, const struct lbr *lb
 
     *sampling = (struct sampling_driver){0};
 
-    const char *obstacle = pmu_take(&sampling->pmu, lbr->cpu, identity, lbr->caps.traits, busy);
+    const char *obstacle =
+        pmu_take(&sampling->pmu, lbr->cpu, identity, lbr->caps.traits, busy | session->barred_counters);
 
     if (obstacle != NULL)
         return obstacle;

@@ -29,11 +29,9 @@ static const char *machine_obstacle(const struct options *options, const struct 
     uint32_t counter = 0;
 
     if (options->command == COMMAND_COUNT) {
-        if (!identity_is_intel(&core->identity) || !pmu_find_free_counter(&counter, &core->identity, 0))
-            return "this CPU cannot count: CPUID leaf 0xA announces no Intel performance counters";
-        if (!pmu_find_free_counter(&counter, &core->identity, core->busy_counters))
-            return "this CPU cannot count: the firmware is using every counter";
-        return NULL;
+        if (identity_is_intel(&core->identity) && pmu_find_free_counter(&counter, &core->identity, 0))
+            return NULL;
+        return "this CPU cannot count: CPUID leaf 0xA announces no Intel performance counters";
     }
 
     const char *obstacle = filter_obstacle(options->sampling.filter, options->sampling.ring, caps);
@@ -65,60 +63,75 @@ static void plan_sampling(struct sample_session *session, const struct sampling_
     session->jitter = jitter < options->period - LEAST_PERIOD ? jitter : options->period - LEAST_PERIOD;
 }
 
+/* On a counter that its table bars, an event counts nothing, or something else. DONE, USAGE or SKIP. */
+static enum verdict find_event(uint64_t *select, uint8_t *barred, const char *name, const struct core_evidence *core,
+                               struct text *reason)
+{
+    uint32_t counter = 0;
+
+    if (!catalog_find(select, image_events, &core->identity, name, reason))
+        return VERDICT_USAGE;
+    *barred = catalog_barred_counters(image_events, &core->identity, name);
+    if (pmu_find_free_counter(&counter, &core->identity, core->busy_counters | *barred))
+        return VERDICT_DONE;
+    text_add(reason, "no counter is free for the event '%s': the firmware is using all that can count it", name);
+    return VERDICT_SKIP;
+}
+
 /*
- * The first architectural events, and the kinds of retired branches, go on any general counter. Of the others the
- * catalog says only that they go on the first, and on a wrong counter an event counts nothing, or something else.
+ * A raw code may be tied to some counters too, with no table to say so. The first architectural events and the kinds of
+ * retired branches never are. Any other is kept to the first free counter, as for sample.
  */
-static bool goes_on_any_counter(uint64_t select)
+static uint8_t bar_by_code(uint64_t select, const struct core_evidence *core)
 {
     const int bit = select_architectural_bit(select);
     const uint8_t code = (uint8_t)select;
+    uint32_t first = 0;
 
-    return (bit != NOT_ARCHITECTURAL && bit < FIRST_LATER_ARCHITECTURAL) || code == EVENT_BRANCHES ||
-           code == EVENT_MISPREDICTS;
+    if ((bit != NOT_ARCHITECTURAL && bit < FIRST_LATER_ARCHITECTURAL) || code == EVENT_BRANCHES ||
+        code == EVENT_MISPREDICTS)
+        return 0;
+    pmu_find_free_counter(&first, &core->identity, core->busy_counters);
+    return (uint8_t)~BIT(first);
 }
 
 /* Puts the event in the first turn that has a counter for it. `used` has the counters of each turn so far. */
-static void place_event(struct counted_event *event, uint64_t used[MAX_EVENTS], const struct core_evidence *core)
+static void place_event(struct counted_event *event, uint8_t barred, uint64_t used[MAX_EVENTS],
+                        const struct core_evidence *core)
 {
-    uint32_t first = 0;
-
-    pmu_find_free_counter(&first, &core->identity, core->busy_counters);
     event->turn = 1;
-    while (!pmu_find_free_counter(&event->counter, &core->identity, core->busy_counters | used[event->turn - 1]) ||
-           (event->counter != first && !goes_on_any_counter(event->select)))
+    while (
+        !pmu_find_free_counter(&event->counter, &core->identity, core->busy_counters | barred | used[event->turn - 1]))
         event->turn++;
     used[event->turn - 1] |= BIT(event->counter);
 }
 
-/* The choosy events go first, and the others fill the room beside them. */
-static void place_events(struct sample_session *session, const struct core_evidence *core)
-{
-    uint64_t used[MAX_EVENTS] = {0};
-
-    for (uint32_t i = 0; i < session->event_count; i++) {
-        if (!goes_on_any_counter(session->events[i].select))
-            place_event(&session->events[i], used, core);
-    }
-    for (uint32_t i = 0; i < session->event_count; i++) {
-        if (goes_on_any_counter(session->events[i].select))
-            place_event(&session->events[i], used, core);
-    }
-}
-
-static bool plan_counting(struct sample_session *session, const struct options *options,
-                          const struct core_evidence *core, struct text *reason)
+static enum verdict plan_counting(struct sample_session *session, const struct options *options,
+                                  const struct core_evidence *core, struct text *reason)
 {
     char names[MAX_EVENTS][EVENT_NAME_SIZE];
+    uint8_t barred[MAX_EVENTS] = {0};
+    uint64_t used[MAX_EVENTS] = {0};
 
     session->event_count = options_events(names, options);
     for (uint32_t i = 0; i < session->event_count; i++) {
-        text_set(session->events[i].name, EVENT_NAME_SIZE, "%s", names[i]);
-        if (!catalog_find(&session->events[i].select, image_events, &core->identity, names[i], reason))
-            return false;
+        struct counted_event *event = &session->events[i];
+        const enum verdict found = find_event(&event->select, &barred[i], names[i], core, reason);
+
+        if (found != VERDICT_DONE)
+            return found;
+        text_set(event->name, sizeof event->name, "%s", names[i]);
+        if (barred[i] == 0)
+            barred[i] = bar_by_code(event->select, core);
+        if (barred[i] != 0)
+            place_event(event, barred[i], used, core);
     }
-    place_events(session, core);
-    return true;
+    /* Those that go anywhere fill the room beside the others. */
+    for (uint32_t i = 0; i < session->event_count; i++) {
+        if (barred[i] == 0)
+            place_event(&session->events[i], 0, used, core);
+    }
+    return VERDICT_DONE;
 }
 
 enum verdict session_plan(struct sample_session *session, const struct options *options,
@@ -127,7 +140,7 @@ enum verdict session_plan(struct sample_session *session, const struct options *
 {
     const struct sampling_options *sampling = &options->sampling;
     const char *obstacle = machine_obstacle(options, core, caps);
-    bool has_events = true;
+    enum verdict verdict = VERDICT_DONE;
 
     if (obstacle != NULL) {
         text_add(reason, "%s", obstacle);
@@ -140,7 +153,7 @@ enum verdict session_plan(struct sample_session *session, const struct options *
     };
     if (options->command == COMMAND_COUNT) {
         session->method = METHOD_COUNT;
-        has_events = plan_counting(session, options, core, reason);
+        verdict = plan_counting(session, options, core, reason);
     } else if (options->command == COMMAND_TRACE) {
         session->method = METHOD_TRACE;
         session->period = 1;
@@ -149,9 +162,9 @@ enum verdict session_plan(struct sample_session *session, const struct options *
     } else {
         plan_recording(session, sampling, caps);
         plan_sampling(session, sampling);
-        has_events = catalog_find(&session->event_select, image_events, &core->identity, sampling->event, reason);
+        verdict = find_event(&session->event_select, &session->barred_counters, sampling->event, core, reason);
     }
-    if (!has_events)
+    if (verdict == VERDICT_USAGE)
         catalog_list(hints, image_events, &core->identity);
-    return has_events ? VERDICT_DONE : VERDICT_USAGE;
+    return verdict;
 }

@@ -32,11 +32,12 @@ struct counted_event {
 struct sample_session {
     enum method method;
     char event[EVENT_NAME_SIZE];
-    uint64_t event_select; /* the event's bits of IA32_PERFEVTSELx */
-    uint32_t period;       /* the mean */
-    uint32_t jitter;       /* a period is at most this far from the mean */
-    uint32_t filter;       /* enum branch_filter */
-    uint32_t ring;         /* 0 or 3 */
+    uint64_t event_select;   /* the event's bits of IA32_PERFEVTSELx */
+    uint8_t barred_counters; /* a bit for each general counter that cannot count it; not in the log */
+    uint32_t period;         /* the mean */
+    uint32_t jitter;         /* a period is at most this far from the mean */
+    uint32_t filter;         /* enum branch_filter */
+    uint32_t ring;           /* 0 or 3 */
     uint32_t depth;
     uint32_t repeats; /* for trace and count, these are calls */
     uint32_t warmups;
