@@ -32,7 +32,6 @@ static void print_head(const struct branch_summary *summary)
         puts("The records are call stacks: a count is how often a call was open, not how often it was made.");
     else if (!filter_keeps_every_branch(facts->filter))
         printf("Only some branches were recorded (%s), so cycles run from one of those to the next.\n", filter.data);
-    puts(weighting_sentence(summary->flow->weighting));
     if (facts->synthetic)
         puts("Mispredicts and cycles are synthetic: they come from the virtual LBR.");
 }
@@ -41,6 +40,7 @@ void summary_print_text(const struct branch_summary *summary)
 {
     print_head(summary);
     print_rows(summary);
+    printf("  %s\n", weighting_sentence(summary->flow->weighting));
     print_costliest(summary);
     print_indirect(summary);
     print_kinds(summary);
