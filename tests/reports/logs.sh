@@ -60,6 +60,16 @@ run "$lbrlab" diff --bench old --elf "$old" "$log" "$log"
 expect "and the table says so" 0 'points too few repeats to tell +varied +old.c:5'
 run "$lbrlab" diff "$scratch/old.data" "$scratch/new.data"
 expect "perf.data has no repeats" 0 'per taken branch' 'Noise is not known' '!within noise' 'old.c:5 > new.c:8'
+cycles_of='.counters.cycles | [.a, .b]' log_again=("$log")
+for inputs in 1 2; do
+    check_equal "two --bench options name the sides of $inputs inputs" \
+        "$(query "$cycles_of" diff --bench new --bench old "$log" "${log_again[@]:0:inputs-1}")" "$(query "$cycles_of | reverse" diff "$log")"
+done
+cat "$log" "$log" >"$scratch/twice.log"
+run "$lbrlab" diff --bench old --run 1 --run 3 "$scratch/twice.log"
+expect "and so do two --run options" 2 'run 3'
+run "$lbrlab" report --bench old --bench new "$log"
+expect "one input takes one" 2 '--bench can be given only once'
 run "$lbrlab" diff "$log" "$log"
 expect "two logs of two benchmarks" 2 'pick one with --bench'
 run "$lbrlab" diff "$scratch/old.data"
@@ -69,6 +79,17 @@ expect "one benchmark" 2 'has one benchmark, so diff needs a second input'
 
 run "$lbrlab" diff --elf "$old" --elf "$new" "$log"
 expect "a change has its interval" 0 'cycles per call.* \+[0-9.]+ \+/-[0-9.]+ \(\+[0-9.]+%\)$'
+
+boot "--cpu skylake --file $old --file $new" sample bench=new.elf,old.elf event=instructions period=101 samples=200
+whole_call=$(query '.counters.cycles | .b / .a' diff --bench new --bench old "$scratch/twice.log")
+check_equal "a few calls bound the cost of one" \
+    "$(query "[.per, (.counters.cycles | .change + .margin < 0, .least.b / .most.a < $whole_call, .most.b / .least.a > $whole_call)]" diff "$log")" \
+    '["call",true,true,true]'
+run "$lbrlab" diff "$log"
+expect "and show as a range" 0 'cycles per call +[0-9]+ to [0-9]+ +[0-9]+ to [0-9]+ +-[0-9.]+ \+/-' 'ended inside a call'
+boot "--cpu skylake --file $old --file $new" sample bench=new.elf,old.elf event=instructions period=101 samples=45
+run "$lbrlab" diff "$log"
+expect "a call that never returned has a least cost" 0 'cycles per call +[0-9]+ or more .* too few calls to tell' '!1000 instr'
 
 # stacks NAME FUNCTION...: a call stack without cycles or flags, with an open call in each function.
 stacks() {

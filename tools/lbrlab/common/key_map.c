@@ -1,14 +1,21 @@
 #include "tools/lbrlab/common/key_map.h"
 
-#include <stdlib.h>
-
 #include "tools/lbrlab/common/array.h"
 
-enum {
-    FIRST_SLOTS = 64,
-    /* Up to this many, slots cost little, and a sparse table spares most second probes. */
-    SPARSE_SLOTS = 1 << 16,
-};
+enum { FIRST_SLOTS = 64 };
+
+static uint32_t hash_of(const struct key_map *map, const void *key)
+{
+    uint64_t hash = 0;
+
+    for (size_t offset = 0; offset < map->key_size; offset += sizeof(uint32_t)) {
+        uint32_t word;
+
+        memcpy(&word, (const char *)key + offset, sizeof word);
+        hash = hash_word(hash, word);
+    }
+    return (uint32_t)hash;
+}
 
 /* The slot that holds the key's item, or the empty one where it belongs. */
 static uint32_t *slot_for(const struct key_map *map, const void *key, uint32_t hash)
@@ -33,13 +40,11 @@ static void grow_slots(struct key_map *map)
         out_of_memory();
     map->mask = map->slots != NULL ? 2 * map->mask + 1 : FIRST_SLOTS - 1;
     free(map->slots);
-    map->slots = allocate_table((size_t)map->mask + 1, sizeof *map->slots);
-    memset(map->slots, 0, ((size_t)map->mask + 1) * sizeof *map->slots);
+    map->slots = allocate((size_t)map->mask + 1, sizeof *map->slots);
     for (size_t i = 0; i < map->count; i++) {
-        const void *item = key_map_item(map, i);
-        const uint32_t hash = key_hash(item, map->key_size);
+        const uint32_t hash = hash_of(map, key_map_item(map, i));
 
-        *slot_for(map, item, hash) = slot_value(map, hash, i);
+        *slot_for(map, key_map_item(map, i), hash) = slot_value(map, hash, i);
     }
 }
 
@@ -50,26 +55,23 @@ static void *item_in(const struct key_map *map, uint32_t slot)
 
 void *key_map_find(const struct key_map *map, const void *key)
 {
-    return map->slots != NULL ? item_in(map, *slot_for(map, key, key_hash(key, map->key_size))) : NULL;
+    return map->slots != NULL ? item_in(map, *slot_for(map, key, hash_of(map, key))) : NULL;
 }
 
 void *key_map_get(struct key_map *map, const void *key, bool *added)
 {
-    if (map->slots == NULL || map->count > map->mask / (map->mask < SPARSE_SLOTS ? 8 : 2))
+    if (map->slots == NULL || map->count > map->mask / 2)
         grow_slots(map);
 
-    const uint32_t hash = key_hash(key, map->key_size);
+    const uint32_t hash = hash_of(map, key);
     uint32_t *slot = slot_for(map, key, hash);
-    const size_t next_chunk = (size_t)1 << (KEY_MAP_FIRST_CHUNK_BITS + map->chunk_count);
 
     if (added != NULL)
         *added = *slot == 0;
     if (*slot != 0)
         return key_map_item(map, (*slot & map->mask) - 1);
-    if (map->count + (1 << KEY_MAP_FIRST_CHUNK_BITS) == next_chunk)
-        APPEND(map->chunks, map->chunk_count, allocate_table(next_chunk, map->item_size));
     *slot = slot_value(map, hash, map->count);
-    return memcpy(memset(key_map_item(map, map->count++), 0, map->item_size), key, map->key_size);
+    return memcpy(chunks_add(&map->items, map->count++, map->item_size), key, map->key_size);
 }
 
 void *string_map_find(const struct key_map *map, const char *key)
@@ -94,9 +96,7 @@ void *key_map_sorted(const struct key_map *map, int (*compare)(const void *, con
 
 void key_map_clear(struct key_map *map)
 {
-    for (size_t i = 0; i < map->chunk_count; i++)
-        free(map->chunks[i]);
-    free(map->chunks);
+    chunks_clear(&map->items);
     free(map->slots);
     *map = (struct key_map){.key_size = map->key_size, .item_size = map->item_size};
 }

@@ -7,11 +7,7 @@
 #ifndef TOOLS_COMMON_KEY_MAP_H
 #define TOOLS_COMMON_KEY_MAP_H
 
-#include <string.h>
-
-#include "lib/text.h"
-
-enum { KEY_MAP_FIRST_CHUNK_BITS = 4 };
+#include "tools/lbrlab/common/chunks.h"
 
 struct key_map {
     size_t key_size; /* a multiple of 4, with no padding in it */
@@ -20,8 +16,7 @@ struct key_map {
     uint32_t mask; /* one less than the number of slots */
     /* 0 if empty. Under the mask is an item's index plus 1, and above it the rest of its hash, which spares a look. */
     uint32_t *slots;
-    char **chunks; /* of items; each is twice as long as the one before */
-    size_t chunk_count;
+    struct chunks items;
 };
 
 #define KEY_MAP(item_type, key_bytes) ((struct key_map){.key_size = (key_bytes), .item_size = sizeof(item_type)})
@@ -40,10 +35,7 @@ void key_map_clear(struct key_map *map);
 
 static inline void *key_map_item(const struct key_map *map, size_t index)
 {
-    const uint64_t position = index + (1 << KEY_MAP_FIRST_CHUNK_BITS);
-    const unsigned top_bit = 63 ^ (unsigned)__builtin_clzll(position);
-
-    return map->chunks[top_bit - KEY_MAP_FIRST_CHUNK_BITS] + (position ^ UINT64_C(1) << top_bit) * map->item_size;
+    return chunks_item(&map->items, index, map->item_size);
 }
 
 /* Adds a word to a hash, which starts as 0. */
@@ -52,44 +44,6 @@ static inline uint64_t hash_word(uint64_t hash, uint64_t word)
     const uint64_t product = (hash ^ word) * 0x9e3779b97f4a7c15;
 
     return product ^ product >> 32;
-}
-
-/* The rest is a look-up in steps, for a caller that has many keys at once and would wait for memory only once. */
-
-static inline uint32_t key_hash(const void *key, size_t key_size)
-{
-    uint64_t hash = 0, word = 0;
-    size_t offset = 0;
-
-    for (; offset + sizeof word <= key_size; offset += sizeof word) {
-        memcpy(&word, (const char *)key + offset, sizeof word);
-        hash = hash_word(hash, word);
-    }
-    if (offset < key_size) {
-        uint32_t rest;
-
-        memcpy(&rest, (const char *)key + offset, sizeof rest);
-        hash = hash_word(hash, rest);
-    }
-    return (uint32_t)hash;
-}
-
-/* The item that very likely has the key of this hash, found without touching it; or NULL if none has. */
-static inline void *key_map_guess(const struct key_map *map, uint32_t hash)
-{
-    if (map->slots == NULL)
-        return NULL;
-    for (uint32_t next = hash, slot; (slot = map->slots[next & map->mask]) != 0; next++) {
-        if ((slot ^ hash) <= map->mask)
-            return key_map_item(map, (slot & map->mask) - 1);
-    }
-    return NULL;
-}
-
-static inline void key_map_prefetch(const struct key_map *map, uint32_t hash)
-{
-    if (map->slots != NULL)
-        __builtin_prefetch(&map->slots[hash & map->mask]);
 }
 
 #endif

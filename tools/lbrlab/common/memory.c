@@ -4,15 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <sys/param.h>
 
 #include "lib/verdict.h"
-
-enum {
-    CACHE_LINE = 64,
-    HUGE_PAGE = 2 << 20,
-};
 
 void out_of_memory(void)
 {
@@ -30,19 +23,6 @@ void *must_have(void *allocation)
 void *allocate(size_t count, size_t item_size)
 {
     return must_have(calloc(count > 0 ? count : 1, item_size));
-}
-
-void *allocate_table(size_t count, size_t item_size)
-{
-    if (count > SIZE_MAX / 2 / item_size)
-        out_of_memory();
-
-    const size_t size = count * item_size, alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
-    void *table = must_have(aligned_alloc(alignment, roundup(size, alignment)));
-
-    if (size >= HUGE_PAGE)
-        madvise(table, size, MADV_HUGEPAGE);
-    return table;
 }
 
 char *copy_string(const char *string)

@@ -13,12 +13,6 @@ void *must_have(void *allocation) __attribute__((returns_nonnull));
 /* Zeroed room for `count` items, which may be none. The caller frees it, like the strings below. */
 void *allocate(size_t count, size_t item_size) __attribute__((returns_nonnull));
 
-/*
- * Room that is not zeroed, for a table that is used in no order. It starts at a cache line, and a large one asks for
- * huge pages, since misses of the TLB would otherwise cost as much as those of the caches.
- */
-void *allocate_table(size_t count, size_t item_size) __attribute__((returns_nonnull));
-
 char *copy_string(const char *string) __attribute__((returns_nonnull));
 char *format_string(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((returns_nonnull));
 char *format_string_list(const char *format, va_list arguments) PRINTF_LIKE(1, 0) __attribute__((returns_nonnull));

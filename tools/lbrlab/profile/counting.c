@@ -2,6 +2,9 @@
 
 #include "tools/lbrlab/profile/weighting.h"
 
+/* A stack has fewer records than this many bits can count. */
+enum { COUNT_BITS = 16 };
+
 struct record_counter counter_of(struct flow_graph *graph)
 {
     return (struct record_counter){
@@ -10,12 +13,15 @@ struct record_counter counter_of(struct flow_graph *graph)
     };
 }
 
-static void add_to_block(struct flow_block *block, uint32_t flags, bool after_miss, double weight)
+static void add_cycles(const struct graph_record *record, double weight)
 {
-    const uint32_t cycles = cycles_of(flags);
+    const uint16_t cycles = cycles_of(record->flags);
+    const bool after_miss = (record[1].flags & (ENTRY_MISPREDICTED | ENTRY_PREDICTED)) == ENTRY_MISPREDICTED;
+    struct flow_block *block = record->block;
 
-    block->counts[prediction_of(flags)]++;
-    if (cycles == 0)
+    cycle_tally_add(&record->branch->cycles, CYCLES_OWN + after_miss, cycles);
+    cycle_tally_add(&record[1].branch->cycles, CYCLES_NEXT + after_miss, cycles);
+    if (block == NULL)
         return;
     block->timed++;
     block->cycles += cycles;
@@ -24,36 +30,40 @@ static void add_to_block(struct flow_block *block, uint32_t flags, bool after_mi
     block->weight += weight * cycles;
 }
 
-/* Goes from the oldest to the newest. `counts` gets the selected records. */
-static void add_records(const struct graph_record *records, size_t count, double weight, bool oldest_is_timed,
-                        uint64_t counts[PREDICTION_STATES])
+/* Returns how many there were of each prediction, in a field of COUNT_BITS for each. */
+static uint64_t add_records(const struct graph_record *records, size_t count, double weight)
 {
-    struct flow_branch *before = NULL;
-    bool after_miss = false;
+    uint64_t counts = 0;
 
-    for (const struct graph_record *record = records + count; record-- > records;) {
+    for (const struct graph_record *record = records; record < records + count; record++) {
         struct flow_branch *branch = record->branch;
         const enum branch_prediction prediction = prediction_of(record->flags);
-        const uint16_t cycles = cycles_of(record->flags);
 
-        counts[prediction] += branch->is_selected;
-        branch->counts[prediction]++;
+        counts += UINT64_C(1) << COUNT_BITS * prediction;
         branch->weights.taken[prediction] += weight;
+        if (record->block != NULL) {
+            record->block->counts[prediction]++;
+        } else {
+            branch->counts[prediction]++;
+            branch->without_block++;
+        }
         if (record->flags & (ENTRY_IN_TRANSACTION | ENTRY_ABORTED)) {
             branch->in_transaction += (record->flags & ENTRY_IN_TRANSACTION) != 0;
             branch->aborts += (record->flags & ENTRY_ABORTED) != 0;
         }
-        if (record->block != NULL)
-            add_to_block(record->block, record->flags, after_miss, weight);
-        else
-            branch->without_block++;
-        if (cycles != 0 && (before != NULL || oldest_is_timed))
-            cycle_tally_add(&branch->cycles, CYCLES_OWN + after_miss, cycles);
-        if (cycles != 0 && before != NULL)
-            cycle_tally_add(&before->cycles, CYCLES_NEXT + after_miss, cycles);
-        before = branch;
-        after_miss = prediction == MISPREDICTED;
+        if (cycles_of(record->flags) != 0 && record + 1 < records + count)
+            add_cycles(record, weight);
     }
+    return counts;
+}
+
+static uint64_t count_unselected(const struct graph_record *records, size_t count)
+{
+    uint64_t counts = 0;
+
+    for (const struct graph_record *record = records; record < records + count; record++)
+        counts += (uint64_t)!record->branch->is_selected << COUNT_BITS * prediction_of(record->flags);
+    return counts;
 }
 
 static struct flow_process *process_of(struct record_counter *counter, const struct perf_stack *stack)
@@ -84,12 +94,16 @@ void counter_add(struct record_counter *counter, const struct address_space *spa
     const struct stack_weight weight = weigh_stack(&source->facts, stack, records, count);
     struct flow_hit *hit = graph_find_hit(counter->graph, space, stack->ip);
     struct flow_process *process = process_of(counter, stack);
-    uint64_t counts[PREDICTION_STATES] = {0};
+    uint64_t packed = add_records(records, count, weight.each), counts[PREDICTION_STATES];
 
-    add_records(records, count, weight.each, source->facts.raw || !holds_whole_period(&source->facts, stack), counts);
     if (count > 0)
         records->branch->period_after += (double)stack->period;
+    if (count > 0 && (source->facts.raw || !holds_whole_period(&source->facts, stack)))
+        cycle_tally_add(&records[count - 1].branch->cycles, CYCLES_OWN, cycles_of(records[count - 1].flags));
+    if (source->options.selection.dsos.count > 0)
+        packed -= count_unselected(records, count);
     for (size_t state = 0; state < PREDICTION_STATES; state++) {
+        counts[state] = (uint16_t)(packed >> COUNT_BITS * state);
         process->counts[state] += counts[state];
         process->weights.taken[state] += (double)counts[state] * weight.each;
     }

@@ -8,7 +8,7 @@ static void sort_and_sum(struct block_bounds *bounds, size_t count)
 {
     sort_by_place(bounds->items, count);
     bounds->items[count] = (struct placed_item){0};
-    bounds->before = allocate_table(count + 1, sizeof *bounds->before);
+    bounds->before = allocate(count + 1, sizeof *bounds->before);
     bounds->before[0] = 0;
     for (size_t i = 0; i < count; i++)
         bounds->before[i + 1] = bounds->before[i] + flow_block_count(bounds->items[i].item);
@@ -17,8 +17,8 @@ static void sort_and_sum(struct block_bounds *bounds, size_t count)
 struct coverage_index coverage_index_of(const struct flow *flow)
 {
     struct coverage_index index = {
-        .starts.items = allocate_table(flow->block_count + 1, sizeof *index.starts.items),
-        .ends.items = allocate_table(flow->block_count + 1, sizeof *index.ends.items),
+        .starts.items = allocate(flow->block_count + 1, sizeof *index.starts.items),
+        .ends.items = allocate(flow->block_count + 1, sizeof *index.ends.items),
         .count = flow->block_count,
     };
 

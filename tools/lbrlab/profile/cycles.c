@@ -61,7 +61,7 @@ uint64_t cycle_tally_sum(const struct cycle_tally *tally)
     uint64_t sum = 0;
 
     for (uint32_t cycles = 0; cycles < CYCLES_IN_BYTES; cycles++)
-        sum += cycles * (uint64_t)(tally->bytes[CYCLES_OWN][cycles] + tally->bytes[CYCLES_OWN_AFTER_MISS][cycles]);
+        sum += cycles * (uint64_t)(tally->bytes[cycles][CYCLES_OWN] + tally->bytes[cycles][CYCLES_OWN_AFTER_MISS]);
     for (size_t i = 0; i < tally->cell_count && tally->cells[i].part < CYCLES_NEXT; i++)
         sum += tally->cells[i].sum;
     return sum;
@@ -75,13 +75,13 @@ uint32_t cycle_tally_median(const struct cycle_tally *tally, enum cycle_part par
     uint32_t bucket = 0;
 
     for (size_t cycles = 1; cycles < CYCLES_IN_BYTES; cycles++)
-        count += tally->bytes[part][cycles];
+        count += tally->bytes[cycles][part];
     for (size_t i = next; i < tally->cell_count && tally->cells[i].part == part; i++)
         count += tally->cells[i].count;
     /* Past the bytes, whatever is still to be seen is in the next cells. */
     while (2 * seen < count) {
         bucket = bucket + 1 < CYCLES_IN_BYTES ? bucket + 1 : tally->cells[next].bucket;
-        seen += bucket < CYCLES_IN_BYTES ? tally->bytes[part][bucket] : 0;
+        seen += bucket < CYCLES_IN_BYTES ? tally->bytes[bucket][part] : 0;
         if (next < tally->cell_count && tally->cells[next].part == part && tally->cells[next].bucket == bucket)
             seen += tally->cells[next++].count;
     }
@@ -91,9 +91,9 @@ uint32_t cycle_tally_median(const struct cycle_tally *tally, enum cycle_part par
 void cycle_histogram_add(struct cycle_histogram *histogram, const struct cycle_tally *tally, enum cycle_part part)
 {
     for (size_t cycles = 1; cycles < CYCLES_IN_BYTES; cycles++) {
-        histogram->buckets[cycles] += tally->bytes[part][cycles];
-        histogram->count += tally->bytes[part][cycles];
-        histogram->sum += tally->bytes[part][cycles] * cycles;
+        histogram->buckets[cycles] += tally->bytes[cycles][part];
+        histogram->count += tally->bytes[cycles][part];
+        histogram->sum += tally->bytes[cycles][part] * cycles;
     }
     for (size_t i = 0; i < tally->cell_count; i++) {
         const struct cycle_cell *cell = &tally->cells[i];

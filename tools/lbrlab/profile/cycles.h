@@ -31,7 +31,7 @@ enum cycle_part {
 struct cycle_tally {
     struct cycle_cell *cells;
     uint32_t cell_count;
-    uint8_t bytes[CYCLE_PARTS][CYCLES_IN_BYTES];
+    _Alignas(8) uint8_t bytes[CYCLES_IN_BYTES][CYCLE_PARTS]; /* so the lowest of every part share a cache line */
 };
 
 /* Zero is empty. Records with a count of 0 have no time, and are in no histogram. */
@@ -46,8 +46,14 @@ void cycle_tally_add_to_cell(struct cycle_tally *tally, enum cycle_part part, ui
 /* A part can take 2^32 - 1 counts. */
 static inline void cycle_tally_add(struct cycle_tally *tally, enum cycle_part part, uint16_t cycles)
 {
-    if (cycles >= CYCLES_IN_BYTES || ++tally->bytes[part][cycles] == 0)
+    if (cycles >= CYCLES_IN_BYTES || ++tally->bytes[cycles][part] == 0)
         cycle_tally_add_to_cell(tally, part, cycles);
+}
+
+/* Asks the CPU for the memory that adding such a count will need. */
+static inline __attribute__((always_inline)) void cycle_tally_fetch(const struct cycle_tally *tally, uint16_t cycles)
+{
+    __builtin_prefetch(tally->bytes[cycles % CYCLES_IN_BYTES]);
 }
 
 /* Of the branch's own records. */

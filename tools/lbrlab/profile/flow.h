@@ -58,19 +58,29 @@ static inline void add_weights(struct flow_weights *sum, const struct flow_weigh
     sum->lost += more->lost;
 }
 
-/* One pair of places, in whichever process. There is one for each pair, so pointers can be compared. */
+/* Private to graph.c: the first few blocks that end at a branch, each with a byte that its length gives. */
+struct block_shortlist {
+    uint64_t tags;
+    uint32_t numbers[sizeof(uint64_t)];
+};
+
+/*
+ * One pair of places, in whichever process. There is one for each pair, so pointers can be compared. Counting a record
+ * touches two cache lines of it: one from `blocks` on, and the first of the tally's bytes.
+ */
 struct flow_branch {
     struct place from, to;
-    enum lbrlab_class branch_class; /* as recorded, or else from the code */
-    bool backward;                  /* TO is not above FROM */
-    bool crosses_4k, crosses_2m;    /* at run time, when first seen. As in perf, at most one is set */
-    bool is_selected;               /* FROM is in one of the files that were asked for, if any were */
+    enum lbrlab_class branch_class : 8;  /* as recorded, or else from the code */
+    bool backward : 1;                   /* TO is not above FROM */
+    bool crosses_4k : 1, crosses_2m : 1; /* at run time, when first seen. As in perf, at most one is set */
+    bool is_selected : 1;                /* FROM is in one of the files that were asked for, if any were */
     /* The rest is zero until recording_flow has run. */
     uint32_t aborts, in_transaction;
     uint32_t without_block; /* records with none before them */
-    double period_after;    /* of the samples whose newest record it is */
-    uint64_t counts[PREDICTION_STATES];
+    struct block_shortlist blocks;
     struct flow_weights weights;
+    uint64_t counts[PREDICTION_STATES];
+    double period_after; /* of the samples whose newest record it is */
     struct cycle_tally cycles;
 };
 

@@ -2,17 +2,20 @@
 #ifndef TOOLS_PROFILE_GRAPH_H
 #define TOOLS_PROFILE_GRAPH_H
 
+#include "tools/lbrlab/profile/address_cache.h"
 #include "tools/lbrlab/profile/block_code.h"
 #include "tools/lbrlab/profile/source.h"
 
 struct flow_graph {
     struct stack_source *source;
     bool raw;
-    struct key_map branches, blocks, hits;
+    struct key_map branches, hits;
+    struct chunks blocks;
+    size_t block_count;
+    struct key_map unlisted_blocks; /* finds those that are not on their branch's shortlist */
     /* The rest are caches. */
     struct key_map decoded;
-    struct key_map branch_at; /* by run-time addresses */
-    struct cached_hit *hit_at;
+    struct address_cache addresses; /* of branches and hits */
 };
 
 struct graph_record {
@@ -45,10 +48,19 @@ void graph_clear(struct flow_graph *graph);
 size_t graph_find_records(struct flow_graph *graph, const struct address_space *space, const struct perf_stack *stack,
                           size_t first, struct graph_record *records);
 
+static inline struct flow_block *graph_block(const struct flow_graph *graph, size_t number)
+{
+    return chunks_item(&graph->blocks, number, sizeof(struct flow_block));
+}
+
+/* Finds the block, or adds one that is zero but for these two. */
+struct flow_block *graph_get_block(struct flow_graph *graph, struct flow_branch *last, uint32_t length, bool *added);
+
 /* What the code says of the block between two run-time addresses. */
 struct block_code graph_block_code(struct flow_graph *graph, const struct address_space *space, uint64_t start,
                                    uint64_t end);
 
+/* Of the stack whose records were found last. */
 struct flow_hit *graph_find_hit(struct flow_graph *graph, const struct address_space *space, uint64_t ip);
 
 #endif

@@ -66,7 +66,7 @@ void sort_by_place(struct placed_item *items, size_t count)
     if (count == 0)
         return;
 
-    struct placed_item *const spare = allocate_table(count, sizeof *items), *from = items, *to = spare;
+    struct placed_item *const spare = allocate(count, sizeof *items), *from = items, *to = spare;
     uint64_t differing = 0;
 
     for (size_t i = 0; i < count; i++)

@@ -219,7 +219,7 @@ static int compare_blocks(const void *left_item, const void *right_item)
 
 const struct flow_block **rank_blocks(const struct flow *flow, const char *symbol, size_t most, size_t *total)
 {
-    const struct flow_block **blocks = allocate_table(flow->block_count + 1, sizeof(struct flow_block *));
+    const struct flow_block **blocks = allocate(flow->block_count + 1, sizeof(struct flow_block *));
 
     *total = 0;
     for (size_t i = 0; i < flow->block_count; i++) {

@@ -33,6 +33,7 @@ struct recording_facts {
     enum event_kind event_kind;
     uint32_t filter; /* enum branch_filter */
     bool is_log;
+    bool has_some_files; /* only the records from the files that were asked for are counted */
     bool raw;
     bool synthetic;  /* mispredicts and cycles come from the virtual LBR */
     bool call_stack; /* the records are the calls still open, the innermost first */

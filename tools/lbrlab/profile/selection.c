@@ -241,6 +241,7 @@ bool selection_apply(struct stack_source *source, struct error *error)
 {
     const struct strings *dsos = &source->options.selection.dsos;
 
+    source->facts.has_some_files = dsos->count > 0;
     for (size_t i = 0; i < dsos->count; i++) {
         if (!check_dso(source, dsos->items[i], error))
             return false;

@@ -111,9 +111,15 @@ static void weigh_branches(struct flow *flow, struct flow_graph *graph)
     free(without_cost);
 }
 
+/* Only the views may not change it. */
+static struct flow_branch *last_branch_of(const struct flow_block *block)
+{
+    return (struct flow_branch *)(uintptr_t)block->last;
+}
+
 static void weigh_block(const struct flow *flow, struct flow_block *block)
 {
-    struct flow_branch *last = (struct flow_branch *)(uintptr_t)block->last;
+    struct flow_branch *last = last_branch_of(block);
 
     if (flow->weighting != WEIGHTED) {
         block->weight = (double)(flow->cycles > 0 ? block->cycles : flow_block_count(block));
@@ -129,7 +135,8 @@ static void weigh_block(const struct flow *flow, struct flow_block *block)
 /* Until now, a block has been counted apart for each target of its last branch. */
 static void merge_block(struct flow_graph *graph, struct flow_block *block, const struct flow_branch *first)
 {
-    struct flow_block *sum = key_map_get(&graph->blocks, &(struct flow_block){first, .length = block->length}, NULL);
+    bool added;
+    struct flow_block *sum = graph_get_block(graph, (struct flow_branch *)(uintptr_t)first, block->length, &added);
 
     sum->instructions = block->instructions;
     sum->branches = block->branches;
@@ -149,19 +156,17 @@ static bool is_counted_block(const struct flow_block *block)
     return block->is_possible && block->last->is_selected && flow_block_count(block) > 0;
 }
 
-static void list_blocks(struct flow *flow, struct flow_graph *graph, const struct key_map *later_branches,
-                        struct omissions *left_out)
+static void list_blocks(struct flow *flow, struct flow_graph *graph, const struct key_map *later_branches)
 {
-    for (size_t i = 0; i < graph->blocks.count; i++) {
-        struct flow_block *block = key_map_item(&graph->blocks, i);
+    for (size_t i = 0; i < graph->block_count; i++) {
+        struct flow_block *block = graph_block(graph, i);
 
         if (is_counted_block(block))
             weigh_block(flow, block);
-        left_out->impossible_blocks += block->is_possible ? 0 : flow_block_count(block);
     }
     /* A merged block that is new comes at the end, and is listed in its turn. */
-    for (size_t i = 0; i < graph->blocks.count; i++) {
-        struct flow_block *block = key_map_item(&graph->blocks, i);
+    for (size_t i = 0; i < graph->block_count; i++) {
+        struct flow_block *block = graph_block(graph, i);
         const struct later_branch *later = key_map_find(later_branches, &block->last);
 
         if (later != NULL && is_counted_block(block))
@@ -199,22 +204,35 @@ static void list_processes(struct flow *flow, const struct key_map *processes)
     free(sorted);
 }
 
+/* Until now, a branch has counted only the records that end no block. */
+static void count_branches(struct flow_graph *graph, struct omissions *left_out)
+{
+    for (size_t i = 0; i < graph->block_count; i++) {
+        const struct flow_block *block = graph_block(graph, i);
+
+        for (size_t state = 0; state < PREDICTION_STATES; state++)
+            last_branch_of(block)->counts[state] += block->counts[state];
+        left_out->impossible_blocks += block->is_possible ? 0 : flow_block_count(block);
+    }
+}
+
 struct flow flow_of_counts(struct record_counter *counter, struct omissions *left_out)
 {
     struct flow_graph *graph = counter->graph;
     struct key_map later_branches = KEY_MAP(struct later_branch, offsetof(struct later_branch, first));
     struct flow flow = {
-        .weighting = judge_weights(graph, counter->period, counter->doubt, counter->samples),
         .taken_margin = 2 * sqrt(counter->taken.squares),
         .mispredicted_margin = 2 * sqrt(counter->mispredicted.squares),
     };
 
     graph_clear_caches(graph);
+    count_branches(graph, left_out);
+    flow.weighting = judge_weights(graph, counter->period, counter->doubt, counter->samples);
     flow.hits = list_by_place(&graph->hits, is_counted_hit, &flow.hit_count);
     list_processes(&flow, &counter->processes);
     list_branches(&flow, graph, &later_branches);
     weigh_branches(&flow, graph);
-    list_blocks(&flow, graph, &later_branches, left_out);
+    list_blocks(&flow, graph, &later_branches);
     key_map_clear(&later_branches);
     for (size_t i = 0; i < flow.branch_count; i++) {
         for (size_t state = 0; state < PREDICTION_STATES; state++)

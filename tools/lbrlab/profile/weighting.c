@@ -90,8 +90,8 @@ static double find_busy_starts(const struct flow_graph *graph, double least_peri
 
 static void add_blocks_to_starts(const struct flow_graph *graph, struct key_map *starts)
 {
-    for (size_t i = 0; i < graph->blocks.count && starts->count > 0; i++) {
-        const struct flow_block *block = key_map_item(&graph->blocks, i);
+    for (size_t i = 0; i < graph->block_count && starts->count > 0; i++) {
+        const struct flow_block *block = graph_block(graph, i);
         const struct place place = {.object = flow_block_end(block)->object,
                                     .address = flow_block_start_address(block)};
         struct block_start *start = block->is_possible ? key_map_find(starts, &place) : NULL;
@@ -146,20 +146,6 @@ enum weighting judge_weights(const struct flow_graph *graph, double period, doub
     if (period == 0 || 100 * doubt > TOLERANCE_PERCENT * period)
         return !has_span ? UNWEIGHTED_EVENT : counts_time(event) ? UNWEIGHTED_NO_CYCLES : UNWEIGHTED_NO_CODE;
     return has_span && misses_long_blocks(graph, period, samples) ? UNWEIGHTED_LONG_BLOCKS : WEIGHTED;
-}
-
-enum total total_of_event(enum event_kind event)
-{
-    switch (event) {
-    case EVENT_CYCLES:
-        return TOTAL_CYCLES;
-    case EVENT_INSTRUCTIONS:
-        return TOTAL_INSTRUCTIONS;
-    case EVENT_BRANCHES:
-        return TOTAL_BRANCHES;
-    default:
-        return TOTAL_COUNT;
-    }
 }
 
 #define OF_RECORDS "Shares are of the records, not of the whole run, since "

@@ -38,9 +38,6 @@ enum weighting judge_weights(const struct flow_graph *graph, double period, doub
 /* Of a block whose branch has been counted and weighed: how often it ran. */
 double block_runs(const struct flow_block *block);
 
-/* The counter of a log that counts the event; TOTAL_COUNT if none does. */
-enum total total_of_event(enum event_kind event);
-
 /* What the shares are shares of; and if not of the whole run, why not, and what would help. */
 const char *weighting_sentence(enum weighting weighting);
 

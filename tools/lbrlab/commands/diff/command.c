@@ -17,33 +17,47 @@ static void reverse(struct strings *strings)
 
 static void read_side(struct view *view, size_t side)
 {
-    const bool is_single = view->paths.count == 1;
-    const char *path = view->paths.items[is_single ? 0 : side];
+    const char *path = view->paths.items[view->paths.count == 1 ? 0 : side];
     struct error error = {0};
 
-    if (is_single)
-        strings_add(&view->benches, side == 0 ? "1" : "2");
     if (!view_read_input(view, path, &error))
         die(EXIT_USAGE, "%s", error.message);
 
     const struct recording_facts *facts = recording_facts(view->inputs[side].recording);
 
-    if (is_single && !facts->is_log)
-        die(EXIT_USAGE, "%s is a perf.data, so diff needs a second input", path);
-    if (is_single && !facts->log->sampling.has_bench[1])
-        die(EXIT_USAGE, "%s has one benchmark, so diff needs a second input, or a log from bench=a.elf,b.elf", path);
     for (size_t i = 1; i < facts->repeat_count; i++) {
         if (facts->repeats[i].bench != facts->repeats[0].bench)
             die(EXIT_USAGE, "%s has several benchmarks; pick one with --bench, or give this log alone", path);
     }
 }
 
+/* A single input, of which no option names two parts, must be a log of two benchmarks. */
+static void check_single_input(const struct view *view)
+{
+    const struct recording_facts *facts = recording_facts(view->inputs[0].recording);
+
+    if (!facts->is_log)
+        die(EXIT_USAGE, "%s is a perf.data, so diff needs a second input", facts->path);
+    if (!facts->log->sampling.has_bench[1])
+        die(EXIT_USAGE, "%s has one benchmark, so diff needs a second input, or a log from bench=a.elf,b.elf",
+            facts->path);
+}
+
 static void read_sides(struct view *view)
 {
-    if (view->paths.count == 1 && view->benches.count > 0)
-        die(EXIT_USAGE, "--bench needs two logs; of a single one, diff compares the first two benchmarks");
+    const bool takes_first_benches =
+        view->paths.count == 1 && view->benches.count < SIDES && view->runs.count < SIDES && view->events.count < SIDES;
+
+    if (takes_first_benches && view->benches.count > 0)
+        die(EXIT_USAGE, "--bench needs two logs, or a second --bench");
+    if (takes_first_benches) {
+        strings_add(&view->benches, "1");
+        strings_add(&view->benches, "2");
+    }
     for (size_t side = 0; side < SIDES; side++) {
         read_side(view, side);
+        if (takes_first_benches)
+            check_single_input(view);
         /* Of files that have no build id, a recording takes the first that matches. So B gets the last one first. */
         reverse(&view->elf_paths);
     }
@@ -100,7 +114,8 @@ int diff_command(int argc, char **argv)
                  "       lbrlab diff [OPTION...] LOG\n"
                  "Compares two versions of the code by function and source line. A single LOG\n"
                  "has both, from bench=a.elf,b.elf. Give --elf for each; if they have no build\n"
-                 "ids, in the order of the inputs.\n",
+                 "ids, in the order of the inputs. Of two --bench, --run or --event options, the\n"
+                 "first is for A and the second for B.\n",
         .options = options,
     };
 

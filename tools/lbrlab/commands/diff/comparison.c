@@ -6,9 +6,7 @@
 
 #include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/numbers.h"
-
-/* A repeat that was stopped also counts part of a call; with this many whole ones, that is under 2%. */
-enum { ENOUGH_CALLS = 50 };
+#include "tools/lbrlab/profile/calibration.h"
 
 struct branch_site {
     const struct flow_branch *branch;
@@ -18,8 +16,14 @@ struct branch_site {
 struct side_reader {
     struct comparison *comparison;
     size_t side;
-    uint32_t repeat;
+    const struct recording_facts *facts;
+    const struct flow *flow;
+    double doubt;        /* of a figure for each unit */
+    double weight_scale; /* see calibration.h */
     struct key_map sites;
+    /* Of the repeat being read, whichever file its records are in: */
+    uint32_t repeat;
+    double cycles;
 };
 
 const char *const diff_unit_names[] = {
@@ -35,23 +39,51 @@ static bool has_total(const struct sample_repeat *repeat, enum total total)
     return repeat->counted >> total & 1;
 }
 
-/* 0 if the repeat cannot be measured in that unit. */
-static double units_in(const struct sample_repeat *repeat, enum diff_unit unit)
+/*
+ * A repeat that was stopped has also counted some part of one more call. So after N whole ones, a call costs between an
+ * Nth of its total and an (N + 1)th. This is how far, as a fraction, that may be from the middle.
+ */
+static double doubt_of_calls(const struct recording_facts *facts)
 {
-    if (unit == UNIT_CALL)
-        return repeat->ending == ENDING_RETURNED || repeat->calls >= ENOUGH_CALLS ? (double)repeat->calls : 0;
-    if (unit == UNIT_KILO_INSTRUCTION && has_total(repeat, TOTAL_INSTRUCTIONS))
-        return (double)repeat->totals[TOTAL_INSTRUCTIONS] / 1000;
-    return 0;
+    double doubt = 0;
+
+    for (const struct sample_repeat *repeat = facts->repeats; repeat < facts->repeats + facts->repeat_count; repeat++) {
+        if (repeat->calls == 0)
+            return INFINITY;
+        if (repeat->ending != ENDING_RETURNED)
+            doubt = fmax(doubt, 1 / (2 * (double)repeat->calls + 1));
+    }
+    return doubt;
 }
 
-static bool allows_unit(const struct recording_facts *facts, enum diff_unit unit)
+static double units_in(const struct side_reader *reader, const struct sample_repeat *repeat)
+{
+    const double calls = (double)repeat->calls;
+
+    if (reader->comparison->unit == UNIT_KILO_INSTRUCTION)
+        return (double)repeat->totals[TOTAL_INSTRUCTIONS] / 1000;
+    if (repeat->ending == ENDING_RETURNED && calls > 0)
+        return calls;
+    return isinf(reader->doubt) ? calls + 1 : 2 * calls * (calls + 1) / (2 * calls + 1);
+}
+
+static bool always_counted(const struct recording_facts *facts, enum total total)
 {
     for (size_t i = 0; i < facts->repeat_count; i++) {
-        if (!has_total(&facts->repeats[i], TOTAL_CYCLES) || units_in(&facts->repeats[i], unit) == 0)
+        if (!has_total(&facts->repeats[i], total) || facts->repeats[i].totals[total] == 0)
             return false;
     }
     return facts->repeat_count > 0;
+}
+
+static enum diff_unit choose_unit(const struct recording_facts *a, const struct recording_facts *b)
+{
+    if (!always_counted(a, TOTAL_CYCLES) || !always_counted(b, TOTAL_CYCLES))
+        return UNIT_TAKEN_BRANCH;
+    if (isfinite(doubt_of_calls(a)) || isfinite(doubt_of_calls(b)))
+        return UNIT_CALL;
+    return always_counted(a, TOTAL_INSTRUCTIONS) && always_counted(b, TOTAL_INSTRUCTIONS) ? UNIT_KILO_INSTRUCTION
+                                                                                          : UNIT_TAKEN_BRANCH;
 }
 
 static int compare_keys(const struct diff_site *left, const struct diff_site *right)
@@ -97,52 +129,108 @@ static struct diff_site *site_of(const struct side_reader *reader, const struct 
     return site;
 }
 
-/* `scale` turns the cycles in records into the counter's cycles for each unit; without totals it is 0. */
-static void finish_site(struct diff_site *site, size_t side, double scale)
+static void add_per_unit(const struct side_reader *reader, struct paired_figure *figure, double value)
 {
-    const struct site_counts *counts = &site->pending;
+    series_add(&figure->sides[reader->side], value);
+    figure->doubt[reader->side] = reader->doubt;
+}
 
-    site->records[side] += counts->records;
-    if (scale > 0)
-        series_add(&site->cycles.sides[side], (double)counts->cycles * scale);
-    else if (counts->timed > 0)
-        series_add(&site->cycles.sides[side], ratio_of(counts->cycles, counts->timed));
-    if (counts->flagged > 0)
-        series_add(&site->mispredict_percent.sides[side], percent_of(counts->mispredicted, counts->flagged));
-    site->pending = (struct site_counts){0};
+/* What turns a repeat's weights into figures for each unit; 0 if nothing does. */
+struct repeat_scales {
+    double cycles, mispredicts;
+};
+
+static struct repeat_scales scales_of_repeat(const struct side_reader *reader)
+{
+    struct repeat_scales scales = {.mispredicts = flagged_count(reader->flow->counts) > 0 ? reader->weight_scale : 0};
+
+    if (reader->comparison->unit == UNIT_TAKEN_BRANCH)
+        return scales;
+
+    const struct sample_repeat *repeat = &reader->facts->repeats[reader->repeat];
+
+    scales.mispredicts /= units_in(reader, repeat);
+    if (flow_has_cycle_shares(reader->flow) && reader->cycles > 0)
+        scales.cycles = (double)repeat->totals[TOTAL_CYCLES] / reader->cycles / units_in(reader, repeat);
+    return scales;
+}
+
+static void finish_site(const struct side_reader *reader, struct diff_site *site, struct repeat_scales scales)
+{
+    const struct site_sums *sums = &site->pending;
+    const size_t side = reader->side;
+
+    site->records[side] += sums->records;
+    site->taken[side] += sums->taken;
+    if (scales.cycles > 0)
+        add_per_unit(reader, &site->cycles, sums->cycles * scales.cycles);
+    else if (reader->comparison->unit == UNIT_TAKEN_BRANCH && sums->timed > 0)
+        series_add(&site->cycles.sides[side], sums->cycles / sums->timed);
+    if (reader->comparison->unit == UNIT_TAKEN_BRANCH && reader->weight_scale > 0 && reader->flow->cycles > 0)
+        series_add(&site->cycles_in_all.sides[side], sums->cycles * reader->weight_scale);
+    if (scales.mispredicts > 0)
+        add_per_unit(reader, &site->mispredicts, sums->mispredicted * scales.mispredicts);
+    if (sums->flagged > 0 && has_mispredict_rates(reader->facts, reader->flow))
+        series_add(&site->mispredict_percent.sides[side], share_of(sums->mispredicted, sums->flagged));
+    site->pending = (struct site_sums){0};
 }
 
 /* A site that was first seen in a later repeat cost nothing in the earlier ones, which its series still lacks. */
-static void add_missed_repeats(struct diff_site *site, size_t side, uint64_t repeats)
+static void add_missed_repeats(struct paired_figure *figure, const struct paired_figure *of_all)
 {
-    while (site->cycles.sides[side].count < repeats)
-        series_add(&site->cycles.sides[side], 0);
+    for (size_t side = 0; side < SIDES; side++) {
+        while (figure->sides[side].count < of_all->sides[side].count)
+            series_add(&figure->sides[side], 0);
+        figure->doubt[side] = of_all->doubt[side];
+    }
 }
 
-static void finish_repeat(const struct side_reader *reader)
+/* A part of the mispredicts has fewer records than the whole, and chance goes by the root of their number. */
+static void share_chance(struct paired_figure *figure, const struct paired_figure *of_all)
+{
+    for (size_t side = 0; side < SIDES; side++) {
+        if (figure->sides[side].mean > 0)
+            figure->chance[side] = of_all->chance[side] * sqrt(of_all->sides[side].mean / figure->sides[side].mean);
+    }
+}
+
+static void finish_repeat(struct side_reader *reader)
 {
     struct comparison *comparison = reader->comparison;
-    const struct recording_facts *facts = recording_facts(comparison->recordings[reader->side]);
-    const uint64_t cycles = comparison->all.pending.cycles;
-    double scale = 0;
+    const struct repeat_scales scales = scales_of_repeat(reader);
 
-    if (comparison->unit != UNIT_TAKEN_BRANCH && cycles > 0) {
-        const struct sample_repeat *repeat = &facts->repeats[reader->repeat];
-
-        scale = (double)repeat->totals[TOTAL_CYCLES] / units_in(repeat, comparison->unit) / (double)cycles;
-    }
     for (size_t i = 0; i < comparison->sites.count; i++)
-        finish_site(key_map_item(&comparison->sites, i), reader->side, scale);
-    finish_site(&comparison->all, reader->side, scale);
+        finish_site(reader, key_map_item(&comparison->sites, i), scales);
+    finish_site(reader, &comparison->all, scales);
+    reader->cycles = 0;
 }
 
-static void count_record(struct site_counts *counts, const struct flow_record *record)
+static struct site_sums sums_of_record(const struct side_reader *reader, const struct flow_sample *sample,
+                                       const struct flow_record *record)
 {
-    counts->records++;
-    counts->timed += record->cycles > 0;
-    counts->cycles += record->cycles;
-    counts->flagged += record->prediction != PREDICTION_UNKNOWN;
-    counts->mispredicted += record->prediction == MISPREDICTED;
+    const bool is_weighted = reader->flow->weighting == WEIGHTED;
+    const double weight = is_weighted ? sample->weight : 1;
+    const double of_block = record->ends_block ? weight * flow_branch_records_per_block(record->branch) : 0;
+    const double timed = record->cycles == 0 ? 0 : is_weighted ? of_block : 1;
+
+    return (struct site_sums){
+        .records = 1,
+        .taken = weight,
+        .timed = timed,
+        .cycles = timed * record->cycles,
+        .flagged = record->prediction != PREDICTION_UNKNOWN ? weight : 0,
+        .mispredicted = record->prediction == MISPREDICTED ? weight : 0,
+    };
+}
+
+static void add_sums(struct site_sums *sums, const struct site_sums *more)
+{
+    sums->records += more->records;
+    sums->taken += more->taken;
+    sums->timed += more->timed;
+    sums->cycles += more->cycles;
+    sums->flagged += more->flagged;
+    sums->mispredicted += more->mispredicted;
 }
 
 static void take_sample(void *context, const struct flow_sample *sample)
@@ -153,32 +241,50 @@ static void take_sample(void *context, const struct flow_sample *sample)
         finish_repeat(reader);
     reader->repeat = sample->repeat;
     for (const struct flow_record *record = sample->records; record < sample->records + sample->count; record++) {
+        const struct site_sums sums = sums_of_record(reader, sample, record);
+
+        reader->cycles += sums.cycles;
+        if (!record->branch->is_selected)
+            continue;
+
         struct branch_site *known = key_map_get(&reader->sites, &record->branch, NULL);
 
         if (known->site == NULL)
             known->site = site_of(reader, &record->branch->from);
         for (struct diff_site *site = known->site; site != NULL; site = site->parent)
-            count_record(&site->pending, record);
-        count_record(&reader->comparison->all.pending, record);
+            add_sums(&site->pending, &sums);
+        add_sums(&reader->comparison->all.pending, &sums);
     }
 }
 
 static void read_side(struct comparison *comparison, size_t side)
 {
-    const struct recording_facts *facts = recording_facts(comparison->recordings[side]);
+    struct recording *recording = comparison->recordings[side];
+    const struct recording_facts *facts = recording_facts(recording);
+    const struct calibration calibration = calibrate(recording);
     struct side_reader reader = {
-        .comparison = comparison, .side = side, .sites = KEY_MAP(struct branch_site, sizeof(struct flow_branch *))};
+        .comparison = comparison,
+        .side = side,
+        .facts = facts,
+        .flow = recording_flow(recording),
+        .doubt = comparison->unit == UNIT_CALL ? doubt_of_calls(facts) : 0,
+        .weight_scale = calibration.scale,
+        .sites = KEY_MAP(struct branch_site, sizeof(struct flow_branch *)),
+    };
 
-    recording_visit(comparison->recordings[side], &(struct flow_visitor){.sample = take_sample, .context = &reader});
+    recording_visit(recording,
+                    &(struct flow_visitor){.sample = take_sample, .context = &reader, .selects_records = true});
     finish_repeat(&reader);
     key_map_clear(&reader.sites);
+    comparison->all.mispredicts.chance[side] =
+        calibration.doubt + share_of(reader.flow->mispredicted_margin, reader.flow->weights.taken[MISPREDICTED]) / 100;
     for (size_t i = 0; comparison->unit != UNIT_TAKEN_BRANCH && i < facts->repeat_count; i++) {
         const struct sample_repeat *repeat = &facts->repeats[i];
 
         for (enum total total = 0; total < TOTAL_COUNT; total++) {
             if (has_total(repeat, total))
-                series_add(&comparison->totals[total].sides[side],
-                           (double)repeat->totals[total] / units_in(repeat, comparison->unit));
+                add_per_unit(&reader, &comparison->totals[total],
+                             (double)repeat->totals[total] / units_in(&reader, repeat));
         }
     }
 }
@@ -188,21 +294,19 @@ bool comparison_has_costs(const struct comparison *comparison)
     return has_both(&comparison->all.cycles) || has_both(&comparison->all.mispredict_percent);
 }
 
-/* The change in its part of the whole: of cycles if both sides have them, else of mispredicts, else of records. */
-static double weight_of(const struct comparison *comparison, const struct diff_site *site)
+/* Its part of the whole: of cycles if both sides have them, else of mispredicts, else of taken branches. */
+static double part_of(const struct comparison *comparison, const struct diff_site *site, size_t side)
 {
     const struct diff_site *all = &comparison->all;
-    const bool has_cycles = has_both(&all->cycles);
-    double parts[SIDES];
+    const double share = share_of(site->taken[side], all->taken[side]);
 
-    for (size_t side = 0; side < SIDES; side++) {
-        parts[side] = comparison_has_costs(comparison)
-                          ? (has_cycles ? site->cycles : site->mispredict_percent).sides[side].mean
-                          : 1;
-        if (!has_cycles || comparison->unit == UNIT_TAKEN_BRANCH)
-            parts[side] *= percent_of(site->records[side], all->records[side]);
-    }
-    return fabs(parts[0] - parts[1]);
+    if (has_both(&all->cycles_in_all))
+        return site->cycles_in_all.sides[side].mean;
+    if (has_both(&all->cycles))
+        return site->cycles.sides[side].mean * (comparison->unit == UNIT_TAKEN_BRANCH ? share : 1);
+    if (has_both(&all->mispredicts))
+        return site->mispredicts.sides[side].mean;
+    return has_both(&all->mispredict_percent) ? site->mispredict_percent.sides[side].mean * share : share;
 }
 
 static int compare_weights(const void *left_item, const void *right_item)
@@ -221,18 +325,19 @@ static int compare_weights(const void *left_item, const void *right_item)
 void comparison_make(struct comparison *comparison)
 {
     comparison->sites = KEY_MAP(struct diff_site, offsetof(struct diff_site, lines));
-    while (comparison->unit != UNIT_TAKEN_BRANCH &&
-           !(allows_unit(recording_facts(comparison->recordings[0]), comparison->unit) &&
-             allows_unit(recording_facts(comparison->recordings[1]), comparison->unit)))
-        comparison->unit++;
+    comparison->unit =
+        choose_unit(recording_facts(comparison->recordings[0]), recording_facts(comparison->recordings[1]));
     for (size_t side = 0; side < SIDES; side++)
         read_side(comparison, side);
     for (size_t i = 0; i < comparison->sites.count; i++) {
         struct diff_site *site = key_map_item(&comparison->sites, i);
 
-        for (size_t side = 0; side < SIDES && comparison->unit != UNIT_TAKEN_BRANCH; side++)
-            add_missed_repeats(site, side, comparison->all.cycles.sides[side].count);
-        site->weight = weight_of(comparison, site);
+        if (comparison->unit != UNIT_TAKEN_BRANCH)
+            add_missed_repeats(&site->cycles, &comparison->all.cycles);
+        add_missed_repeats(&site->mispredicts, &comparison->all.mispredicts);
+        add_missed_repeats(&site->cycles_in_all, &comparison->all.cycles_in_all);
+        share_chance(&site->mispredicts, &comparison->all.mispredicts);
+        site->weight = fabs(part_of(comparison, site, 0) - part_of(comparison, site, 1));
     }
     comparison->ranking = key_map_sorted(&comparison->sites, compare_weights);
 }

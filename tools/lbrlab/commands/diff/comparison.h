@@ -2,45 +2,20 @@
 #ifndef COMMANDS_DIFF_COMPARISON_H
 #define COMMANDS_DIFF_COMPARISON_H
 
-#include "tools/lbrlab/commands/diff/noise.h"
+#include "tools/lbrlab/commands/diff/figure.h"
 #include "tools/lbrlab/commands/shared/view.h"
-
-enum { SIDES = 2 };
 
 /* What cycles and totals are divided by. The first that both sides allow is used. */
 enum diff_unit {
     UNIT_CALL,
-    UNIT_KILO_INSTRUCTION,
-    UNIT_TAKEN_BRANCH, /* there are no totals */
+    UNIT_KILO_INSTRUCTION, /* no call returned, on either side */
+    UNIT_TAKEN_BRANCH,     /* there are no totals */
 };
 
-/* A figure of both sides. A side without it has an empty series. */
-struct paired_figure {
-    struct series sides[SIDES]; /* one value for each repeat, or a single one for a perf.data */
-};
-
-static inline bool has_both(const struct paired_figure *figure)
-{
-    return figure->sides[0].count > 0 && figure->sides[1].count > 0;
-}
-
-static inline double change_of(const struct paired_figure *figure)
-{
-    return figure->sides[1].mean - figure->sides[0].mean;
-}
-
-static inline enum noise_verdict noise_of(const struct paired_figure *figure)
-{
-    return series_compare(&figure->sides[0], &figure->sides[1]);
-}
-
-static inline double margin_of(const struct paired_figure *figure)
-{
-    return series_margin(&figure->sides[0], &figure->sides[1]);
-}
-
-struct site_counts {
-    uint64_t records, timed, cycles, flagged, mispredicted;
+/* All but `records` are weights. */
+struct site_sums {
+    uint64_t records;
+    double taken, timed, cycles, flagged, mispredicted;
 };
 
 /* The branches that start in one function, or on one of its lines. */
@@ -53,9 +28,12 @@ struct diff_site {
 
     struct source_line lines[SIDES]; /* where it was seen */
     uint64_t records[SIDES];
-    struct site_counts pending; /* of the repeat being read */
+    double taken[SIDES];      /* their weight */
+    struct site_sums pending; /* of the repeat being read */
     struct paired_figure cycles, mispredict_percent;
-    double weight; /* how much it changed, for the order */
+    struct paired_figure mispredicts;   /* of taken branches: for each unit, or without totals in the whole input */
+    struct paired_figure cycles_in_all; /* only without totals */
+    double weight;                      /* how much it changed, for the order */
 };
 
 struct comparison {

@@ -1,3 +1,5 @@
+#include <math.h>
+
 #include "lib/sample/explain.h"
 #include "tools/lbrlab/commands/diff/comparison.h"
 #include "tools/lbrlab/commands/shared/view_json.h"
@@ -12,19 +14,33 @@ static json_t *pair_json(json_t *a, json_t *b)
     return object;
 }
 
-static json_t *mean_json(const struct series *series)
+static json_t *value_json(bool is_known, double value)
 {
-    return series->count > 0 ? json_real(series->mean) : json_null();
+    return is_known && isfinite(value) ? json_real(value) : json_null();
+}
+
+/* Of a side without a whole call, only the least is known. */
+static json_t *sides_json(const struct paired_figure *figure, double (*value_of)(const struct paired_figure *, size_t))
+{
+    return pair_json(value_json(figure->sides[0].count > 0, value_of(figure, 0)),
+                     value_json(figure->sides[1].count > 0, value_of(figure, 1)));
+}
+
+static double middle_of(const struct paired_figure *figure, size_t side)
+{
+    return isfinite(figure->doubt[side]) ? figure->sides[side].mean : (double)NAN;
 }
 
 static json_t *figure_json(const struct paired_figure *figure)
 {
     const enum noise_verdict noise = noise_of(figure);
     const bool can_tell = noise == NOISE_WITHIN || noise == NOISE_EXCEEDED;
-    json_t *object = pair_json(mean_json(&figure->sides[0]), mean_json(&figure->sides[1]));
+    json_t *object = sides_json(figure, middle_of);
 
-    json_put(object, "change", has_both(figure) ? json_real(change_of(figure)) : json_null());
-    json_put(object, "margin", noise != NOISE_UNKNOWN ? json_real(margin_of(figure)) : json_null());
+    json_put(object, "least", sides_json(figure, least_of));
+    json_put(object, "most", sides_json(figure, most_of));
+    json_put(object, "change", value_json(has_both(figure), middle_of(figure, 1) - middle_of(figure, 0)));
+    json_put(object, "margin", value_json(has_margin(figure), margin_of(figure)));
     json_put(object, "within_noise", can_tell ? json_boolean(noise == NOISE_WITHIN) : json_null());
     return object;
 }
@@ -47,6 +63,8 @@ static json_t *site_json(const struct diff_site *site)
 
     json_put(object, "records", pair_json(json_count(site->records[0]), json_count(site->records[1])));
     json_put(object, "cycles", figure_json(&site->cycles));
+    json_put(object, "cycles_in_all", figure_json(&site->cycles_in_all));
+    json_put(object, "mispredicted_taken", figure_json(&site->mispredicts));
     json_put(object, "mispredicted_percent_of_taken", figure_json(&site->mispredict_percent));
     if (site->function != NULL)
         json_put(object, "symbol", json_text(site->function));

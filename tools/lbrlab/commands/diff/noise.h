@@ -18,8 +18,9 @@ struct series {
 };
 
 enum noise_verdict {
-    NOISE_UNKNOWN, /* a side has fewer than two repeats */
-    NOISE_TOO_FEW, /* no change was found, but one of a quarter of the greater mean would have been missed too */
+    NOISE_UNKNOWN,       /* a side has fewer than two repeats */
+    NOISE_TOO_FEW,       /* no change was found, but one of a quarter of the greater mean would have been missed too */
+    NOISE_TOO_FEW_CALLS, /* the unfinished call of each repeat could account for the change */
     NOISE_WITHIN,
     NOISE_EXCEEDED,
 };

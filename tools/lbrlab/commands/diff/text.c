@@ -1,35 +1,62 @@
+#include <math.h>
+
 #include "lib/sample/explain.h"
 #include "tools/lbrlab/commands/diff/comparison.h"
 #include "tools/lbrlab/terminal/colour.h"
 #include "tools/lbrlab/terminal/grid.h"
 #include "tools/lbrlab/terminal/messages.h"
 #include "tools/lbrlab/common/numbers.h"
+#include "tools/lbrlab/profile/weighting.h"
 
 enum { DEFAULT_ROWS = 15 };
+
+/* A side had no whole call, so the change is known only to be greater than the gap between the two ranges. */
+static const char *bound_text(const struct paired_figure *figure)
+{
+    const bool falls = isinf(figure->doubt[0]);
+    const double from = falls ? least_of(figure, 0) : most_of(figure, 0);
+    const double change = (falls ? most_of(figure, 1) : least_of(figure, 1)) - from;
+
+    return from > 0 ? intern_format("%+.2f (%+.1f%%) or more", change, 100 * change / from)
+                    : intern_format("%+.2f or more", change);
+}
 
 /* That of a percentage is in points. */
 static const char *change_text(const struct paired_figure *figure, bool is_percent)
 {
     static const char *const marks[] = {[NOISE_UNKNOWN] = "",
                                         [NOISE_TOO_FEW] = " too few repeats to tell",
+                                        [NOISE_TOO_FEW_CALLS] = " too few calls to tell",
                                         [NOISE_WITHIN] = " within noise",
                                         [NOISE_EXCEEDED] = ""};
     const char *noise = marks[noise_of(figure)];
-    const char *margin = noise_of(figure) != NOISE_UNKNOWN ? intern_format(" +/-%.2f", margin_of(figure)) : "";
+    const char *margin = has_margin(figure) ? intern_format(" +/-%.2f", margin_of(figure)) : "";
     const double change = change_of(figure);
 
+    if (!is_bounded(figure))
+        return noise_of(figure) == NOISE_TOO_FEW_CALLS ? noise + 1 : bound_text(figure);
     if (is_percent || figure->sides[0].mean == 0)
         return intern_format("%+.2f%s%s%s", change, margin, is_percent ? " points" : "", noise);
     return intern_format("%+.2f%s (%+.1f%%)%s", change, margin, 100 * change / figure->sides[0].mean, noise);
 }
 
+static const char *side_text(const struct paired_figure *figure, size_t side, bool is_percent)
+{
+    const double mean = figure->sides[side].mean;
+    const int decimals = mean < 100 ? 2 : 0;
+
+    if (isinf(figure->doubt[side]))
+        return intern_format("%.*f or more", decimals, least_of(figure, side));
+    if (share_of(most_of(figure, side) - mean, mean) > TOLERANCE_PERCENT)
+        return intern_format("%.*f to %.*f", decimals, least_of(figure, side), decimals, most_of(figure, side));
+    return intern_format("%.2f%s", mean, is_percent ? "%" : "");
+}
+
 /* Three cells: A under that title, B, and the change. */
 static void add_figure(struct text_grid *grid, const char *title, const struct paired_figure *figure, bool is_percent)
 {
-    const struct series *a = &figure->sides[0], *b = &figure->sides[1];
-
-    grid_add(grid, title, a->count > 0, "%.2f%s", a->mean, is_percent ? "%" : "");
-    grid_add(grid, "B", b->count > 0, "%.2f%s", b->mean, is_percent ? "%" : "");
+    grid_add(grid, title, figure->sides[0].count > 0, "%s", side_text(figure, 0, is_percent));
+    grid_add(grid, "B", figure->sides[1].count > 0, "%s", side_text(figure, 1, is_percent));
     grid_add_text(grid, "change", has_both(figure) ? change_text(figure, is_percent) : "");
 }
 
@@ -63,9 +90,13 @@ static void print_totals(const struct comparison *comparison)
             (total != TOTAL_INSTRUCTIONS || comparison->unit != UNIT_KILO_INSTRUCTION))
             add_total(&grid, intern_format("%s per %s", total_name(total), unit), &comparison->totals[total], false);
     }
-    if (comparison->unit == UNIT_TAKEN_BRANCH)
+    if (has_both(&comparison->all.cycles_in_all))
+        add_total(&grid, "cycles in all", &comparison->all.cycles_in_all, false);
+    if (comparison->unit == UNIT_TAKEN_BRANCH && has_both(&comparison->all.mispredicts))
+        add_total(&grid, "misses in all", &comparison->all.mispredicts, false);
+    if (comparison->unit == UNIT_TAKEN_BRANCH && has_both(&comparison->all.cycles))
         add_total(&grid, intern_format("cycles per %s", unit), &comparison->all.cycles, false);
-    if (comparison_has_costs(comparison))
+    if (has_both(&comparison->all.mispredict_percent))
         add_total(&grid, "mispredicted of taken", &comparison->all.mispredict_percent, true);
     print_heading("Totals");
     grid_print(&grid);
@@ -87,8 +118,8 @@ static void add_shares(struct text_grid *grid, const struct comparison *comparis
     struct paired_figure shares = {0};
 
     for (size_t side = 0; side < SIDES; side++)
-        series_add(&shares.sides[side], percent_of(site->records[side], comparison->all.records[side]));
-    add_figure(grid, "share of records A", &shares, true);
+        series_add(&shares.sides[side], share_of(site->taken[side], comparison->all.taken[side]));
+    add_figure(grid, "share A", &shares, true);
 }
 
 static void print_sites(const struct comparison *comparison, const struct view *view, bool lines)
@@ -103,7 +134,9 @@ static void print_sites(const struct comparison *comparison, const struct view *
         if ((site->parent != NULL) != lines || !site_is_wanted(site, view->symbol) || count++ >= most)
             continue;
         if (comparison_has_costs(comparison)) {
-            add_figure(&grid, "cycles A", &site->cycles, false);
+            add_figure(&grid, "cycles A",
+                       has_both(&comparison->all.cycles_in_all) ? &site->cycles_in_all : &site->cycles, false);
+            add_figure(&grid, "misses A", &site->mispredicts, false);
             add_figure(&grid, "mispredicted of taken A", &site->mispredict_percent, true);
         } else {
             add_shares(&grid, comparison, site);
@@ -118,6 +151,17 @@ static void print_sites(const struct comparison *comparison, const struct view *
     print_rest(count, most);
 }
 
+static void print_weighting(const struct comparison *comparison)
+{
+    const enum weighting a = recording_flow(comparison->recordings[0])->weighting;
+    const enum weighting b = recording_flow(comparison->recordings[1])->weighting;
+
+    if (a != b)
+        printf("A: %s\nB: %s\n", weighting_sentence(a), weighting_sentence(b));
+    else if (a != WEIGHTED)
+        puts(weighting_sentence(a));
+}
+
 void comparison_print_text(const struct comparison *comparison, const struct view *view)
 {
     bool has_repeats = true;
@@ -126,6 +170,11 @@ void comparison_print_text(const struct comparison *comparison, const struct vie
         print_side(comparison, side);
         has_repeats &= recording_facts(comparison->recordings[side])->repeat_count > 1;
     }
+    print_weighting(comparison);
+    if (comparison->unit == UNIT_KILO_INSTRUCTION)
+        puts("Too few calls returned to say which is faster: take more samples, or use a longer period. Figures per "
+             "1000\n"
+             "instructions rise when the same work is done in fewer.");
     print_totals(comparison);
     print_sites(comparison, view, false);
     print_sites(comparison, view, true);
@@ -136,11 +185,20 @@ void comparison_print_text(const struct comparison *comparison, const struct vie
     if (recording_facts(comparison->recordings[0])->call_stack ||
         recording_facts(comparison->recordings[1])->call_stack)
         puts("In a call stack, a record is a call that was still open, and belongs to the caller.");
-    if (has_both(&comparison->all.cycles))
+    if (has_both(&comparison->all.cycles_in_all))
+        puts("A row's cycles are those of the whole input, and belong to the branch that ends their block.");
+    else if (has_both(&comparison->all.cycles))
         printf("Cycles are per %s, and belong to the branch that ends their block.\n",
                diff_unit_names[comparison->unit]);
-    if (comparison->unit == UNIT_KILO_INSTRUCTION)
-        puts("Too few calls returned for figures per call; take more samples, or use a longer period.");
+    if (has_both(&comparison->all.mispredicts))
+        printf(
+            "Misses are of taken branches, %s%s. Their rate can rise while they fall, if fewer branches are taken.\n",
+            comparison->unit != UNIT_TAKEN_BRANCH ? "per " : "in the whole of each input",
+            comparison->unit != UNIT_TAKEN_BRANCH ? diff_unit_names[comparison->unit] : "");
+    if (comparison->totals[TOTAL_CYCLES].doubt[0] + comparison->totals[TOTAL_CYCLES].doubt[1] > 0)
+        puts("A repeat ended inside a call, and +/- allows for any part of that call.");
+    if (has_both(&comparison->all.mispredicts) || comparison->unit == UNIT_CALL)
+        puts("A figure that may be over 5% off is given as a range, which more samples narrow.");
     puts(has_repeats
              ? "+/- is the 95% interval of a change (Welch's t-test). Where repeats are too few, use repeat=5 or more."
              : "Noise is not known: that takes logs with repeats, such as repeat=5.");

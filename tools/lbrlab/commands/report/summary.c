@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
-#include "lib/sample/explain.h"
+#include "tools/lbrlab/profile/calibration.h"
 #include "tools/lbrlab/profile/totals.h"
 #include "tools/lbrlab/profile/weighting.h"
 
@@ -76,45 +76,33 @@ static void add_totals(struct branch_summary *summary)
     }
 }
 
-/* False unless every repeat had a counter for it. */
-static bool sum_total(const struct recording_facts *facts, enum total total, uint64_t *sum)
-{
-    *sum = 0;
-    for (size_t i = 0; i < facts->repeat_count; i++) {
-        if (!(facts->repeats[i].counted >> total & 1))
-            return false;
-        *sum += facts->repeats[i].totals[total];
-    }
-    return facts->repeat_count > 0;
-}
-
 static double if_precise(double estimate, double margin)
 {
     return 100 * margin <= TOLERANCE_PERCENT * estimate ? estimate : (double)NAN;
 }
 
-/* The weights stand for the samples' periods. The counter of their event also has what came after the last. */
-static void measure_gap(struct branch_summary *summary)
+static void measure_gap(struct branch_summary *summary, struct recording *recording)
 {
     const struct flow *flow = summary->flow;
     struct mispredict_gap *gap = &summary->gap;
-    const enum total basis = total_of_event(summary->facts->event_kind);
-    uint64_t events = flow->period;
 
-    gap->counted = sum_total(summary->facts, TOTAL_MISPREDICTS, &gap->mispredicts);
+    gap->counted =
+        !summary->facts->has_some_files && sum_of_counter(summary->facts, TOTAL_MISPREDICTS, &gap->mispredicts);
     gap->taken = gap->explained = gap->unexplained = NAN;
-    if (!gap->counted || flow->weighting != WEIGHTED || flagged_count(flow->counts) == 0)
+    if (!gap->counted || flagged_count(flow->counts) == 0)
         return;
 
-    const bool has_total = basis != TOTAL_COUNT && sum_total(summary->facts, basis, &events);
-    const double scale = has_total ? ratio_of(events, flow->period) : 1;
-    const double explained = fmin(scale * flow->weights.taken[MISPREDICTED], (double)gap->mispredicts);
+    const struct calibration calibration = calibrate(recording);
+    const double taken = calibration.scale * total_weight(&flow->weights);
+    const double explained = fmin(calibration.scale * flow->weights.taken[MISPREDICTED], (double)gap->mispredicts);
+    const double margin = calibration.scale * flow->mispredicted_margin + calibration.doubt * explained;
 
-    gap->taken = if_precise(scale * total_weight(&flow->weights), scale * flow->taken_margin);
-    gap->explained = if_precise(explained, scale * flow->mispredicted_margin);
-    gap->unexplained = if_precise((double)gap->mispredicts - explained, scale * flow->mispredicted_margin);
-    if (!isnan(gap->taken))
-        gap->basis = has_total ? total_name(basis) : "samples";
+    if (calibration.scale == 0)
+        return;
+    gap->taken = if_precise(taken, calibration.scale * flow->taken_margin + calibration.doubt * taken);
+    gap->explained = if_precise(explained, margin);
+    gap->unexplained = if_precise((double)gap->mispredicts - explained, margin);
+    gap->basis = isnan(gap->taken) ? NULL : calibration.basis;
 }
 
 static struct ranking rank(const struct view *view, enum grouping grouping, enum rank_order order, size_t usual)
@@ -148,9 +136,7 @@ void summary_make(struct branch_summary *summary, const struct view *view, enum 
     summary->blocks = rank_blocks(flow, view->symbol, most, &summary->block_total);
     summary->block_count = MIN(summary->block_total, most);
     add_totals(summary);
-    /* The counters cannot be narrowed to a file. */
-    if (view->reading.selection.dsos.count == 0)
-        measure_gap(summary);
+    measure_gap(summary, view->inputs[0].recording);
 }
 
 void summary_clear(struct branch_summary *summary)

@@ -155,9 +155,9 @@ static void check_named_file(const struct view *view, const char *path)
 void view_check_inputs(const struct view *view)
 {
     const struct recording_facts *first = recording_facts(view->inputs[0].recording);
+    const struct recording_facts *last = recording_facts(view->inputs[view->input_count - 1].recording);
 
-    /* Of two inputs, the other may be the log. */
-    if (view->input_count == 1 && !first->is_log && (view->reading.bench != NULL || view->reading.run != 0))
+    if (!first->is_log && !last->is_log && (view->reading.bench != NULL || view->reading.run != 0))
         die(EXIT_USAGE, "%s: it is a perf.data, but --bench and --run are for logs", first->path);
     for (size_t i = 0; i < view->elf_paths.count; i++)
         check_named_file(view, view->elf_paths.items[i]);

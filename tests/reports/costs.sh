@@ -1,0 +1,77 @@
+#!/bin/bash
+# What mispredicts cost, and how stacks are weighed, on recordings whose truth is plain.
+# shellcheck disable=SC2016 # the variables in single quotes are jq's
+source tests/support/product.sh
+source tests/support/recordings.sh
+
+data=$scratch/perf.data
+
+# samples COUNT PERIOD TURNS FROM/TO/FLAG/CYCLES...: stacks with that many turns of the records, newest first.
+samples() {
+    local record from to flag cycles turn='' stack=''
+
+    for record in "${@:4}"; do
+        IFS=/ read -r from to flag cycles <<<"$record"
+        [[ $flag == M ]] && flag=1 || flag=2
+        turn+=" 0x$from 0x$to $((cycles << 4 | flag))"
+    done
+    for _ in $(seq "$3"); do stack+=$turn; done
+    echo "period $2"
+    for _ in $(seq "$1"); do echo "sample 1 1 0x$(cut -d/ -f2 <<<"$4")$stack"; done
+}
+
+# The branch at 110 loses 18 cycles a miss, in 10 misses; that at 210 loses 5, in 20. That at 310 is never predicted.
+{
+    samples 10 64 1 130/100/P/19 110/120/M/1 130/100/P/1 110/120/P/1 130/100/P/1
+    samples 20 64 1 230/200/P/7 210/220/M/2 230/200/P/2 210/220/P/2 230/200/P/2
+    samples 15 64 1 330/300/P/30 310/320/M/2 330/300/P/2
+} | "$compose" "$data"
+check_equal "the cost is that of the next record" \
+    "$(query '.branches[] | select(.from.address == "0x110") | [.cycles.median, .cycles_not_mispredicted.median,
+              .cycles_mispredicted.median, .cycles_per_mispredict, .cycles_lost]' report --sort addr "$data")" '[1,1,19,18,180]'
+order='[.branches[].from.address] | join(" ")'
+check_equal "--sort mispredicts" "$(query "$order" report --raw --sort mispredicts "$data")" '0x210 0x310 0x110'
+check_equal "--sort lost, where an unknown cost is the mean" "$(query "$order" report --raw --sort lost "$data")" '0x110 0x310 0x210'
+check_equal "--sort cycles" "$(query "$order" report --raw --sort cycles --top 2 "$data")" '0x330 0x230'
+run "$lbrlab" report --raw "$data"
+expect "the text ranks by cycles lost" 0 '1/1 +19/19 +0x110' 'lose most cycles' '% +18 +[0-9.]+% +10 .* 0x110' '^ +- +- +[0-9.]+% +15 .* 0x310'
+for sort in mispredicts lost; do
+    "$lbrlab" report --raw --sort "$sort" --top 2 --html "$scratch/page.html" "$data"
+    check_equal "--sort $sort reaches the page" "$(grep -o '>0x[0-9]*10<' "$scratch/page.html" | head -n 2 | tr -d '<>' | paste -sd ' ')" \
+        "$(query "$order" report --raw --sort "$sort" --top 2 "$data")"
+done
+
+shares='[.blocks | sort_by(.end.address)[].cycles_percent | values | round]'
+{ samples 10 3000 8 110/100/P/50 && samples 30 1000 8 210/200/P/2; } | "$compose" "$data"
+check_equal "equal times in long and short blocks, at different periods" "$(query "$shares" report "$data")" '[50,50]'
+check_equal "the short one has 25 times the branches" "$(query '[.branches[].estimate.percent | round]' report "$data")" '[96,4]'
+check_equal "perf's sums" "$(query "$shares" report --raw "$data")" '[78,9]'
+
+# A loop spends nine tenths of its time in one block, whose samples have only the turns of an inner loop in their stacks.
+{ samples 90 1000 1 118/120/P/2 110/100/P/2 110/100/P/2 && samples 9 1000 3 110/100/P/2 &&
+    samples 1 1000 1 110/100/P/2 900/100/P/1800 118/120/P/2; } | "$compose" "$data"
+check_equal "time that the stacks miss gives no shares" "$(query "$shares" report "$data")" '[]'
+run "$lbrlab" report "$data"
+expect "and the text says why" 0 'not of the whole run.*long blocks'
+
+{ samples 10 1000 8 110/100/P/5 && samples 1 1000 8 210/200/P/0; } | "$compose" "$data"
+check_equal "nor do too few counts of cycles" "$(query "$shares" report "$data")" '[]'
+
+# The same work, in half the time and with a tenth of the taken branches.
+samples 50 10000 1 110/100/P/5 110/100/M/5 110/100/P/5 110/100/P/5 110/100/P/5 | "$compose" "$scratch/before.data"
+samples 25 10000 1 110/100/P/25 110/108/M/25 | "$compose" "$scratch/after.data"
+check_equal "diff shows that misses fell while their rate rose" \
+    "$(query '[.sampled | .cycles_in_all, .mispredicted_taken, .mispredicted_percent_of_taken | [.a, .b | round]]' \
+        diff "$scratch/before.data" "$scratch/after.data")" '[[500000,250000],[20000,5000],[20,50]]'
+
+{ samples 3 1000 4 210/100/P/1 110/200/P/1 && samples 1 1000 4 310/100/P/1 110/300/M/1; } | "$compose" "$data"
+check_equal "where a branch with several targets goes" \
+    "$(query '.indirect | map([.site.address, (.targets[] | .to.address, .percent_of_site, .mispredicted)])' report "$data")" \
+    '[["0x110","0x200",75,0,"0x300",25,4]]'
+check_equal "its block is one, whatever the target" \
+    "$(query '[.blocks[] | select(.end.address == "0x110") | .runs]' report "$data")" '[12]'
+
+# More blocks end at this branch than it can list, and some of their lengths differ by a multiple of 128.
+for start in $(seq 0 32 1000); do samples 2 1000 1 "1400/2000/P/1" "3000/$(printf %x $((0x1000 + start)))/P/1"; done | "$compose" "$data"
+check_equal "many ways into one branch" "$(query '.blocks | [length, (map(.runs) | unique), (map(.start.address) | unique | length)]' report "$data")" '[32,[2],32]'
+finish
