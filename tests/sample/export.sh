@@ -134,7 +134,7 @@ expect "a missing source stops qemu-run" 2 "absent.c' is not a file" '!^== '
 
 # check_round_trip NAME TEXT: perf prints the export of the text's samples as it was.
 check_round_trip() {
-    "$programs/relog" 32 <"$2" | "$lbrlab" export - -o "$data" >/dev/null 2>&1
+    "$programs/relog" 32 <"$2" | "$lbrlab" export --raw - -o "$data" >/dev/null 2>&1
     check "$1" diff -wq "$2" <(perf_script "$data")
 }
 

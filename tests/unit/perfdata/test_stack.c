@@ -24,3 +24,18 @@ TEST(every_class_survives_outside_the_flags)
         assert_int_equal(entry.flags, 0x32 | types[i] << 20);
     }
 }
+
+TEST(the_second_record_of_an_abort_is_dropped)
+{
+    const struct sample sample = {
+        .count = 4,
+        .records = {{.from = 1, .to = 2}, {.from = 1, .to = 2, .aborted = true}, {.from = 1, .to = 2, .aborted = true}, {.from = 3, .to = 4, .branch_class = LBRLAB_COND}},
+    };
+    struct converted_sample converted;
+
+    convert_sample(&converted, &(struct sample_session){0}, &(struct sample_bench){0}, &sample);
+    assert_int_equal(converted.stack.count, 3);
+    assert_true(converted.stack.entries[0].flags & converted.stack.entries[1].flags & ENTRY_ABORTED);
+    assert_int_equal(converted.stack.entries[2].from, 3);
+    assert_int_equal(recorded_class(&converted.stack, 2), LBRLAB_COND);
+}

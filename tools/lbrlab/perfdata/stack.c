@@ -40,6 +40,14 @@ static uint64_t flags_of(const struct sample_session *session, const struct samp
     return flags | (record->in_transaction ? ENTRY_IN_TRANSACTION : 0) | (record->aborted ? ENTRY_ABORTED : 0);
 }
 
+/* Haswell may record an abort twice, the newer copy without its flag. Linux drops that copy too. */
+static bool repeats_abort(const struct sample *sample, size_t index)
+{
+    const struct sample_record *record = &sample->records[index], *older = record + 1;
+
+    return index + 1 < sample->count && older->aborted && !record->aborted && record->from == older->from && record->to == older->to;
+}
+
 void convert_sample(struct converted_sample *converted, const struct sample_session *session,
                     const struct sample_bench *bench, const struct sample *sample)
 {
@@ -50,18 +58,19 @@ void convert_sample(struct converted_sample *converted, const struct sample_sess
         .tid = pid_of_bench(bench),
         .cpu = PERF_NO_CPU,
         .copies = 1,
-        .count = sample->count,
         .entries = converted->entries,
         .classes = converted->classes,
     };
     for (size_t i = 0; i < sample->count; i++) {
         const struct sample_record *record = &sample->records[i];
 
-        converted->entries[i] = (struct perf_entry){
+        if (repeats_abort(sample, i))
+            continue;
+        converted->entries[converted->stack.count] = (struct perf_entry){
             .from = link_address(bench, record->from),
             .to = link_address(bench, record->to),
             .flags = flags_of(session, record),
         };
-        converted->classes[i] = record->branch_class < LBRLAB_CLASS_LIMIT ? record->branch_class : LBRLAB_UNKNOWN;
+        converted->classes[converted->stack.count++] = record->branch_class < LBRLAB_CLASS_LIMIT ? record->branch_class : LBRLAB_UNKNOWN;
     }
 }

@@ -15,6 +15,7 @@ enum {
 /* One benchmark. */
 struct process {
     FILE *file;
+    const struct export_plan *plan;
     const struct sample_session *session;
     const struct sample_bench *bench;
 
@@ -76,15 +77,17 @@ static void put_sample(void *context, const struct sample_repeat *repeat, const 
 {
     struct process *process = (struct process *)context + repeat->bench;
     struct converted_sample converted;
-    const struct perf_stack *stack = &converted.stack;
     uint64_t words[8], *next = words;
+
+    convert_sample(&converted, process->session, process->bench, sample);
+
+    const struct perf_stack kept = process->plan->filter(process->plan->context, &converted.stack), *stack = &kept;
 
     map_harness(process, sample->ip);
     for (size_t i = 0; i < sample->count; i++) {
         map_harness(process, sample->records[i].from);
         map_harness(process, sample->records[i].to);
     }
-    convert_sample(&converted, process->session, process->bench, sample);
     *next++ = stack->ip;
     *next++ = (uint64_t)stack->pid << 32 | stack->pid;
     *next++ = stack->period;
@@ -110,7 +113,7 @@ static void put_data(FILE *file, const struct export_plan *plan)
     struct process processes[MAX_BENCHES];
 
     for (uint32_t i = 0; i < MAX_BENCHES; i++) {
-        processes[i] = (struct process){.file = file, .session = &sampling->session, .bench = &sampling->benches[i]};
+        processes[i] = (struct process){.file = file, .plan = plan, .session = &sampling->session, .bench = &sampling->benches[i]};
         if (plan->chosen[i])
             put_process(&processes[i], plan);
     }

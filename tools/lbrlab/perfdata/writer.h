@@ -5,12 +5,16 @@
 #include <stdio.h>
 
 #include "tools/lbrlab/log/sampled_run.h"
+#include "tools/lbrlab/perfdata/stack.h"
 #include "tools/lbrlab/symbols/elf_file.h"
 
 struct export_plan {
     const struct sampled_run *sampled;
     bool chosen[MAX_BENCHES];
     const struct elf_file *files[MAX_BENCHES]; /* opened by their absolute paths; NULL where there is none */
+    /* Is given each stack once, and returns what to write of it. */
+    struct perf_stack (*filter)(void *context, const struct perf_stack *stack);
+    void *context;
 };
 
 /* An output_writer, whose source is an export_plan. `file` is empty and can seek. */

@@ -1,3 +1,5 @@
+#include "lib/lbr/layout.h"
+#include "tools/lbrlab/profile/errata.h"
 #include "tools/lbrlab/profile/doubled.h"
 
 #include "tools/lbrlab/symbols/search.h"
@@ -11,6 +13,7 @@ struct repeated_branch {
 struct repeat_site {
     uint64_t from, to, pid;
     uint64_t time; /* when it was first seen */
+    bool is_timed;
 };
 
 struct doubled_records doubled_records_empty(void)
@@ -34,16 +37,21 @@ static bool repeats_older(const struct perf_stack *stack, size_t index)
     return index + 1 < stack->count && entry[0].from == entry[1].from && entry[0].to == entry[1].to && entry->from != 0;
 }
 
-/*
- * The CPUs that have the erratum all count cycles. And a branch between user and kernel rightly repeats in a recording
- * of one ring, which lacks the way back.
- */
+/* A branch between user and kernel rightly repeats in a recording of one ring, which lacks the way back. */
 static bool may_be_doubled(const struct perf_stack *stack)
 {
-    const struct perf_entry *newest = stack->entries;
+    return repeats_older(stack, 0) && (stack->entries->from ^ stack->entries->to) >> 63 == 0;
+}
 
-    return repeats_older(stack, 0) && cycles_of(newest[0].flags | newest[1].flags) != 0 &&
-           (newest->from ^ newest->to) >> 63 == 0;
+static bool is_timed(const struct perf_stack *stack)
+{
+    return cycles_of(stack->entries[0].flags | stack->entries[1].flags) != 0;
+}
+
+/* The CPUs that have the erratum all count cycles, unless perf was told no_cycles. Then only their model tells. */
+static bool may_have_erratum(const struct stack_source *source, bool timed)
+{
+    return timed || source->facts.traits & ERRATUM_SKL186;
 }
 
 void doubled_records_survey(void *context, const struct perf_stack *stack)
@@ -68,6 +76,7 @@ void doubled_records_survey(void *context, const struct perf_stack *stack)
 
     if (added)
         *known = site;
+    known->is_timed |= is_timed(stack);
 }
 
 static struct repeated_branch *find_repeat(const struct doubled_records *doubled, uint64_t from, uint64_t to)
@@ -107,14 +116,14 @@ void doubled_records_find_files(const struct doubled_records *doubled, struct st
         const struct object_mapping *mapping =
             process_table_mapping(&source->processes, space_of(site, source), site->from);
 
-        if (mapping != NULL)
+        if (mapping != NULL && may_have_erratum(source, site->is_timed))
             object_find_file(mapping->object);
     }
 }
 
 static bool is_in_doubt(const struct doubled_records *doubled, const struct repeat_site *site, struct flow_graph *graph)
 {
-    if (site->to > site->from || !repeats_only_at_top(doubled, site->from, site->to))
+    if (site->to > site->from || !may_have_erratum(graph->source, site->is_timed) || !repeats_only_at_top(doubled, site->from, site->to))
         return false;
 
     const struct block_code block = graph_block_code(graph, space_of(site, graph->source), site->to, site->from);
@@ -133,16 +142,10 @@ void doubled_records_prepare(struct doubled_records *doubled, struct flow_graph 
     }
 }
 
-static bool has_every_branch(const struct stack_source *source, const struct perf_stack *stack)
-{
-    return filter_keeps_every_branch(source->facts.is_log ? source->facts.filter
-                                                          : source->perf.attributes[stack->event].event.filter);
-}
-
 bool is_doubled(const struct doubled_records *doubled, struct flow_graph *graph, const struct address_space *space,
                 const struct perf_stack *stack)
 {
-    if (graph->raw || !may_be_doubled(stack) || !has_every_branch(graph->source, stack))
+    if (graph->raw || !may_be_doubled(stack) || !may_have_erratum(graph->source, is_timed(stack)) || !has_every_branch(graph->source, stack))
         return false;
 
     const struct perf_entry *newest = stack->entries;

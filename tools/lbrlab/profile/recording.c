@@ -14,17 +14,19 @@
 
 #include <stdlib.h>
 
+#include "lib/lbr/layout.h"
 #include "tools/lbrlab/common/input.h"
 #include "tools/lbrlab/common/memory.h"
 #include "tools/lbrlab/perfdata/parts.h"
 #include "tools/lbrlab/profile/doubled.h"
+#include "tools/lbrlab/profile/errata.h"
 #include "tools/lbrlab/profile/fit.h"
 #include "tools/lbrlab/profile/time_order.h"
 #include "tools/lbrlab/profile/totals.h"
 #include "tools/lbrlab/profile/weighting.h"
 
-/* A record of a perf.data has at most 64 KiB. */
-enum { MAX_ENTRIES = UINT16_MAX / sizeof(struct perf_entry) };
+/* Branches and blocks stay in memory, and a small compressed file could name many millions. This many always may. */
+enum { GRAPH_ALLOWANCE = 131072, GRAPH_PER_BYTE = 2 };
 
 struct recording {
     struct stack_source source;
@@ -36,9 +38,9 @@ struct recording {
     struct flow flow;
     const struct flow_visitor *visitor;
     const struct stack_receiver *receiver;
-    struct graph_record found[MAX_ENTRIES];
-    struct flow_record records[MAX_ENTRIES];
-    struct perf_entry entries[MAX_ENTRIES];
+    struct graph_record found[PERF_MAX_ENTRIES];
+    struct flow_record records[PERF_MAX_ENTRIES];
+    struct perf_entry entries[PERF_MAX_ENTRIES];
 };
 
 /* What is no perf.data can only be a log. */
@@ -68,6 +70,21 @@ bool recording_add_file(struct recording *recording, const char *path, struct er
     return object_store_add_file(&recording->source.store, path, error);
 }
 
+static uint64_t graph_limit(const struct recording *recording)
+{
+    return recording->source.facts.is_log ? UINT64_MAX : GRAPH_ALLOWANCE + GRAPH_PER_BYTE * recording->source.perf.total_size;
+}
+
+/* A record adds at most a branch and a block, so only a file that is compressed very far needs the pass. */
+static bool fits_graph_limit(struct recording *recording, struct error *error)
+{
+    const struct perf_file *file = &recording->source.perf;
+
+    if (2 * file->entries > graph_limit(recording))
+        recording_flow(recording);
+    return file->excess == NULL || error_add(error, "%s", file->excess);
+}
+
 bool recording_read(struct recording *recording, const char *path, int descriptor, struct error *error)
 {
     const struct stack_receiver survey = {.stack = doubled_records_survey, .context = &recording->doubled};
@@ -79,7 +96,8 @@ bool recording_read(struct recording *recording, const char *path, int descripto
         return error_add(error, "it has more than %u records", FLOW_MAX_RECORDS);
     if (recording->source.facts.raw || !recording->source.facts.has_blocks)
         doubled_records_clear(&recording->doubled);
-    return true;
+    recording->source.facts.traits = traits_of_recorded_cpu(&recording->source.facts);
+    return fits_graph_limit(recording, error);
 }
 
 void recording_free(struct recording *recording)
@@ -118,13 +136,15 @@ static void read_all(struct recording *recording, const struct stack_receiver *r
 }
 
 /* Returns how many of the newest entries to pass over. */
-static size_t count_doubled(struct recording *recording, const struct address_space *space,
+static size_t count_spoilt(struct recording *recording, const struct address_space *space,
                             const struct perf_stack *stack)
 {
     const bool doubled = is_doubled(&recording->doubled, &recording->graph, space, stack);
+    const bool is_wrong = !doubled && has_wrong_source(&recording->graph, space, stack);
 
     recording->left_out.doubled_records += doubled;
-    return doubled;
+    recording->left_out.wrong_sources += is_wrong;
+    return doubled || is_wrong;
 }
 
 static const struct address_space *space_of(struct recording *recording, const struct perf_stack *stack)
@@ -149,7 +169,7 @@ static bool fell_in_selected_file(const struct recording *recording, const struc
 static size_t find_records(struct recording *recording, const struct address_space *space,
                            const struct perf_stack *stack)
 {
-    const size_t first = count_doubled(recording, space, stack);
+    const size_t first = count_spoilt(recording, space, stack);
     const size_t count = graph_find_records(&recording->graph, space, stack, first, recording->found);
 
     recording->left_out.empty_entries += stack->count - first - count;
@@ -207,6 +227,9 @@ static void count_sample(void *context, const struct perf_stack *stack)
 
     if (selects_stack(&recording->source, stack))
         counter_add(&recording->counter, space, stack, recording->found, find_records(recording, space, stack));
+    if (recording->graph.branches.count + recording->graph.blocks.count > graph_limit(recording))
+        recording->source.perf.excess = "it unpacks to more distinct branches than the limit, which with their blocks is 131072 "
+                                        "and two for each byte of the file";
 }
 
 const struct flow *recording_flow(struct recording *recording)
@@ -223,36 +246,53 @@ const struct flow *recording_flow(struct recording *recording)
     return &recording->flow;
 }
 
-static void clean_stack(void *context, const struct perf_stack *stack)
+void recording_begin_cleaning(struct recording *recording)
 {
-    struct recording *recording = context;
-    const struct address_space *space = space_of(recording, stack);
+    if (recording->source.facts.traits & ERRATUM_BJ94)
+        fit_find_files(&recording->source);
+    doubled_records_find_files(&recording->doubled, &recording->source);
+    test_files(recording);
+    doubled_records_prepare(&recording->doubled, &recording->graph);
+    recording->left_out = (struct omissions){0};
+}
+
+struct perf_stack recording_clean_stack(struct recording *recording, const struct perf_stack *stack)
+{
+    const size_t first = count_spoilt(recording, space_of(recording, stack), stack);
     struct perf_stack clean = *stack;
 
-    if (!selects_stack(&recording->source, stack) || !fell_in_selected_file(recording, space, stack))
-        return;
     clean.entries = recording->entries;
     clean.classes = NULL;
     clean.count = 0;
-    for (size_t i = count_doubled(recording, space, stack); i < stack->count; i++) {
-        if (is_dropped_as_empty(&recording->graph, &stack->entries[i]))
-            recording->left_out.empty_entries++;
-        else
+    for (size_t i = first; i < stack->count; i++) {
+        if (!is_dropped_as_empty(&recording->graph, &stack->entries[i]))
             recording->entries[clean.count++] = stack->entries[i];
     }
+    recording->left_out.empty_entries += stack->count - first - clean.count;
+    return clean;
+}
+
+static void show_clean_stack(void *context, const struct perf_stack *stack)
+{
+    struct recording *recording = context;
+
+    if (!selects_stack(&recording->source, stack) || !fell_in_selected_file(recording, space_of(recording, stack), stack))
+        return;
+
+    const struct perf_stack clean = recording_clean_stack(recording, stack);
+
     recording->receiver->stack(recording->receiver->context, &clean);
 }
 
 void recording_visit_stacks(struct recording *recording, const struct stack_receiver *receiver, bool with_progress)
 {
-    const struct stack_receiver cleaner = {.stack = clean_stack, .context = recording};
+    const struct stack_receiver cleaner = {.stack = show_clean_stack, .context = recording};
     struct time_order order = {.file = &recording->source.perf, .receiver = &cleaner};
     const struct stack_receiver sorter = {.stack = time_order_take, .context = &order};
 
     recording->receiver = receiver;
-    doubled_records_find_files(&recording->doubled, &recording->source);
-    test_files(recording);
-    read_all(recording, recording->source.perf.out_of_order ? &sorter : &cleaner, with_progress ? "reading" : NULL);
+    recording_begin_cleaning(recording);
+    source_visit(&recording->source, recording->source.perf.out_of_order ? &sorter : &cleaner, with_progress ? "reading" : NULL);
     time_order_finish(&order);
 }
 

@@ -23,7 +23,7 @@ struct recording_options {
 
 /* What the latest pass left out, or would have unless `raw`. */
 struct omissions {
-    uint64_t empty_entries, doubled_records, impossible_blocks;
+    uint64_t empty_entries, doubled_records, wrong_sources, impossible_blocks;
 };
 
 struct recording_facts {
@@ -32,6 +32,7 @@ struct recording_facts {
     const char *other_events; /* likewise: those with stacks that were left out, unless one was named */
     enum event_kind event_kind;
     uint32_t filter; /* enum branch_filter */
+    uint32_t traits; /* enum lbr_trait, of the CPU */
     bool is_log;
     bool has_some_files; /* only the records from the files that were asked for are counted */
     bool raw;
@@ -103,6 +104,13 @@ const struct flow *recording_flow(struct recording *recording);
 void recording_visit(struct recording *recording, const struct flow_visitor *visitor);
 /* The stacks with their raw addresses and flags, in order of time, less empty entries and doubled records. */
 void recording_visit_stacks(struct recording *recording, const struct stack_receiver *receiver, bool with_progress);
+
+/*
+ * For stacks that the caller reads from the same input itself. The first function prepares for the second, which returns
+ * the stack less what the hardware spoilt. That lasts until the next call.
+ */
+void recording_begin_cleaning(struct recording *recording);
+struct perf_stack recording_clean_stack(struct recording *recording, const struct perf_stack *stack);
 
 struct omissions recording_omissions(const struct recording *recording);
 

@@ -3,7 +3,7 @@
 #include <unistd.h>
 
 #include "tools/lbrlab/commands/commands.h"
-#include "tools/lbrlab/common/input.h"
+#include "tools/lbrlab/commands/export/cleaner.h"
 #include "tools/lbrlab/terminal/messages.h"
 #include "tools/lbrlab/terminal/options.h"
 #include "tools/lbrlab/perfdata/format.h"
@@ -13,14 +13,15 @@
 static const struct output_kind recording_kind = {
     .noun = "a perf.data file", .magic = PERF_MAGIC, .suffix = ".data", .needs_seeking = true, .keeps_old = true};
 
-static void read_log(struct sampled_run *sampled, const char *path, uint32_t run)
+/* Returns the descriptor, which can seek. */
+static int read_log(struct sampled_run *sampled, const char *path, uint32_t run)
 {
     struct error error = {0};
-    const int descriptor = input_open(path, &error);
+    const int descriptor = recording_open_input(path, &error);
 
     if (descriptor < 0 || !sampled_run_read(sampled, descriptor, run, NULL, &error))
         die(EXIT_USAGE, "%s: %s", path, error.message);
-    close(descriptor);
+    return descriptor;
 }
 
 /* By its absolute path, under which perf will look for it. */
@@ -124,24 +125,23 @@ static void print_warnings(const struct export_plan *plan)
     strings_clear(&warnings);
 }
 
-static void export_samples(const struct export_plan *plan, const char *log, const char *output)
+static void export_samples(const struct export_plan *plan, const struct export_cleaner *cleaner, const char *log,
+                           const char *output)
 {
     const struct logged_sampling *sampling = &plan->sampled->sampling;
     struct error error = {0};
-    uint64_t samples = 0, records = 0;
+    uint64_t samples = 0;
 
     for (size_t i = 0; i < sampling->repeat_count; i++) {
-        if (plan->chosen[sampling->repeats[i].logged.repeat.bench]) {
+        if (plan->chosen[sampling->repeats[i].logged.repeat.bench])
             samples += sampling->repeats[i].intact_samples;
-            records += sampling->repeats[i].intact_records;
-        }
     }
     print_warnings(plan);
     if (samples == 0)
         die(EXIT_USAGE, "%s: it has no samples to export; see what lbrlab check says of it", log);
     if (!output_save(output, &recording_kind, write_perf_data, plan, &error))
         die(EXIT_BROKEN, "%s", error.message);
-    printf("%s: %lu samples, %lu records\n", safe_text(output), samples, records);
+    printf("%s: %lu samples, %lu records\n", safe_text(output), samples, cleaner->records);
 }
 
 int export_command(int argc, char **argv)
@@ -149,16 +149,18 @@ int export_command(int argc, char **argv)
     const char *output = "perf.data";
     struct strings elf_paths = {0};
     uint32_t run = 0;
+    bool raw = false;
     const struct command_option options[] = {
         LIST_OPTION(
             "elf", "FILE", &elf_paths, MAX_BENCHES,
             "the benchmark that was sampled, known by its build id. Of several benchmarks, those named are exported"),
         NUMBER_OPTION("run", "N", &run, 1, LOG_MAX_RUNS, "which run of the log (default: the last that sampled)"),
+        FLAG_OPTION("raw", &raw, "keep the records that an erratum spoilt, as perf record would"),
         OUTPUT_OPTION("output", &output, &recording_kind, "where to write (default: perf.data)", .letter = 'o'),
         {0},
     };
     const struct command_syntax syntax = {
-        .usage = "Usage: lbrlab export LOG [--elf FILE]... [--run N] [-o FILE]\n"
+        .usage = "Usage: lbrlab export LOG [--elf FILE]... [--run N] [--raw] [-o FILE]\n"
                  "Writes the samples of a log as a perf.data file. A LOG of - is standard input.\n",
         .options = options,
         .epilogue = "The exit status is 0, even if the log has lost samples; 2 for a bad\n"
@@ -167,13 +169,19 @@ int export_command(int argc, char **argv)
     const struct strings logs = parse_command_line(&syntax, argc, argv);
     struct elf_file *files[MAX_BENCHES] = {0};
     struct sampled_run sampled;
+    struct export_cleaner cleaner;
     struct export_plan plan = {.sampled = &sampled};
 
     if (logs.count != 1)
         die(EXIT_USAGE, "export needs one log, or - for standard input; see lbrlab export --help");
-    read_log(&sampled, logs.items[0], run);
+
+    const int descriptor = read_log(&sampled, logs.items[0], run);
+
     choose_benches(&plan, files, &elf_paths);
-    export_samples(&plan, logs.items[0], output);
+    cleaner_attach(&cleaner, &plan, logs.items[0], descriptor, raw);
+    export_samples(&plan, &cleaner, logs.items[0], output);
+    cleaner_finish(&cleaner);
+    close(descriptor);
     for (size_t i = 0; i < MAX_BENCHES; i++)
         elf_file_close(files[i]);
     sampling_clear(&sampled.sampling);

@@ -66,6 +66,8 @@ struct strings list_notes(const struct recording *recording, enum note_scope sco
 /* Writes them to standard error, each after `subject`. */
 void print_notes_as(const char *subject, const struct recording *recording, enum note_scope scope);
 /* The same with files, after the input's path. */
+/* The one of those notes that sums up what the hardware spoilt, if there is any. */
+void list_omissions(struct omissions left_out, struct strings *notes);
 void print_notes(const struct recording *recording);
 
 #endif

@@ -1,5 +1,7 @@
 #include "tools/lbrlab/commands/shared/view_json.h"
 
+#include "lib/lbr/layout.h"
+
 void json_put_source(json_t *object, struct source_line line)
 {
     json_t *calls = json_array();
@@ -46,13 +48,15 @@ json_t *cycles_json(const struct cycle_histogram *histogram)
     return object;
 }
 
-static json_t *omissions_json(struct omissions left_out)
+static json_t *omissions_json(struct omissions left_out, uint32_t traits)
 {
     json_t *object = json_object();
 
     json_put(object, "empty_entries", json_count(left_out.empty_entries));
     json_put(object, "doubled_records", json_count(left_out.doubled_records));
     json_put(object, "impossible_blocks", json_count(left_out.impossible_blocks));
+    if (traits & ERRATUM_BJ94)
+        json_put(object, "wrong_sources", json_count(left_out.wrong_sources));
     return object;
 }
 
@@ -71,7 +75,7 @@ json_t *input_json(const struct recording *recording, enum note_scope scope)
     json_put(object, "has_blocks", json_boolean(facts->has_blocks));
     json_put(object, "raw", json_boolean(facts->raw));
     json_put(object, "whole", json_boolean(facts->log->run.damage_count == 0 && facts->perf->damage[0] == '\0'));
-    json_put(object, "left_out", omissions_json(recording_omissions(recording)));
+    json_put(object, "left_out", omissions_json(recording_omissions(recording), facts->traits));
     json_put(object, "notes", json_texts(&notes));
     strings_clear(&notes);
     return object;

@@ -53,12 +53,13 @@ static void add_omission(struct text *text, uint64_t count, const char *singular
         text_add(text, "%s%lu %s", text->length > 0 ? ", " : "", count, count == 1 ? singular : plural);
 }
 
-static void add_omissions(struct omissions left_out, struct strings *notes)
+void list_omissions(struct omissions left_out, struct strings *notes)
 {
     struct text omitted = LOCAL_TEXT(TEXT_LINE_SIZE);
 
     add_omission(&omitted, left_out.empty_entries, "empty entry", "empty entries");
     add_omission(&omitted, left_out.doubled_records, "doubled record", "doubled records");
+    add_omission(&omitted, left_out.wrong_sources, "record with a wrong FROM", "records with a wrong FROM");
     add_omission(&omitted, left_out.impossible_blocks, "impossible block", "impossible blocks");
     if (omitted.length > 0)
         strings_add_format(notes, "left out: %s; --raw keeps what perf keeps", omitted.data);
@@ -76,7 +77,7 @@ struct strings list_notes(const struct recording *recording, enum note_scope sco
     if (scope == NOTES_WITH_FILES)
         add_file_notes(facts, &notes);
     if (!facts->raw)
-        add_omissions(recording_omissions(recording), &notes);
+        list_omissions(recording_omissions(recording), &notes);
     return notes;
 }
 
