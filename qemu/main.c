@@ -1,6 +1,7 @@
 /* lbrlab-qemu. One thread follows the guest through the debugger; this one sees to output, the clock and signals. */
 #include "qemu/guest/accesses.h"
 #include "qemu/guest/pmi_meter.h"
+#include "qemu/guest/progress.h"
 #include "qemu/guest/tracer.h"
 #include "qemu/host/console.h"
 #include "qemu/host/kvm.h"
@@ -23,6 +24,9 @@ enum {
     POLL_MS = 20,
     /* QEMU writes a byte at a time. Waking for each would cost more than the guest's own work. */
     GATHER_US = 5000,
+    /* What kvm-unit-tests write to the exit port. QEMU's own device turns the second into 77. */
+    EXIT_PASS = 0,
+    EXIT_SKIP = 77 >> 1,
     SIGNAL_TIMEOUT = SIGALRM,
     SIGNAL_IDLE = SIGVTALRM,
 };
@@ -88,7 +92,7 @@ static void start_tracer(void)
 static bool pass_on_output(int patience_ms)
 {
     struct pollfd serial = {.fd = machine.serial, .events = POLLIN};
-    char bytes[1 << 16];
+    static char bytes[SERIAL_BUFFER_BYTES];
 
     if (poll(&serial, 1, patience_ms) <= 0)
         return false;
@@ -121,28 +125,56 @@ static void start_timers(void)
     alarm((unsigned)options.timeout);
 }
 
+/* False if QEMU has ended without a write to it. */
+static bool read_exit_port(enum status *status)
+{
+    uint8_t code;
+
+    if (read(machine.exit_port, &code, 1) != 1)
+        return false;
+    *status = code == EXIT_PASS ? STATUS_PASS : code == EXIT_SKIP ? STATUS_SKIP : STATUS_FAIL;
+    if (*status == STATUS_FAIL)
+        complain("the guest failed: it wrote %u to port 0xF4", code);
+    if (*status == STATUS_PASS && options.pass != NULL)
+        *status = STATUS_BROKEN;
+    return true;
+}
+
+static void explain_signal(void)
+{
+    if (caught_signal == SIGNAL_TIMEOUT) {
+        complain("no verdict after %" PRIu64 " s; --timeout allows more", options.timeout);
+    } else if (caught_signal == SIGNAL_IDLE) {
+        complain("no output for %" PRIu64 " s; --idle or --timeout allows more, as does TIMEOUT= for make",
+                 options.idle);
+    } else {
+        complain("stopped by a signal: %s", strsignal(caught_signal));
+        return;
+    }
+    progress_complain();
+}
+
 static enum status supervise(void)
 {
-    for (;;) {
+    for (enum status status;;) {
         const bool ended = ending.has_come;
+        const bool exited = poll(&(struct pollfd){.fd = machine.exit_port, .events = POLLIN}, 1, 0) == 1;
         const bool dumping = console.state == CONSOLE_CRASH_DUMP;
         const bool more = pass_on_output(dumping ? 10 * POLL_MS : POLL_MS);
 
+        progress_tick();
         if (more)
             restart_idle_timer();
         if (console.state == CONSOLE_VERDICT)
             return console.verdict;
         if (console.state == CONSOLE_UNWRITABLE)
             return STATUS_BROKEN;
-        if (console.passed && !more)
+        if (console.passed && (!more || exited))
             return STATUS_PASS;
-        if (caught_signal == SIGNAL_TIMEOUT)
-            complain("no verdict after %" PRIu64 " s; --timeout allows more", options.timeout);
-        else if (caught_signal == SIGNAL_IDLE)
-            complain("no output for %" PRIu64 " s; --idle or --timeout allows more, as does TIMEOUT= for make",
-                     options.idle);
-        else if (caught_signal)
-            complain("stopped by a signal: %s", strsignal(caught_signal));
+        if (exited && read_exit_port(&status))
+            return status;
+        if (caught_signal)
+            explain_signal();
         else if (dumping && !more)
             complain("the guest crashed, without a verdict");
         else if (ended && !more)
@@ -185,6 +217,7 @@ int main(int count, char *arguments[])
     }
     if (options.stats && !pmi_meter_print())
         status = STATUS_BROKEN;
+    print_last_complaints();
     /* A shell stops its script on Ctrl-C only if the command died of it. */
     if (caught_signal && caught_signal != SIGNAL_TIMEOUT && caught_signal != SIGNAL_IDLE &&
         signal(caught_signal, SIG_DFL) != SIG_ERR)

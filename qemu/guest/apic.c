@@ -134,32 +134,19 @@ bool apic_note_step(struct apic *apic, const struct model_step *step)
     return true;
 }
 
-/* Where the instruction stores; 0 if it does not, or would fault. */
-static uint64_t physical_target(struct core *core, const struct instruction *instruction)
+uint64_t apic_ipi_register(struct core *core)
 {
-    if (!instruction->writes_memory)
-        return 0;
-
-    const uint64_t address = operand_address(instruction, &instruction->operands[0], &core->registers);
-    const struct mapping *page = memory_translate(&core->guest->memory, &core->registers, address);
-
-    return page != NULL && page->writable ? page->physical + address % PAGE_BYTES : 0;
+    return find_page(core) ? core->apic.page + APIC_COMMAND : 0;
 }
 
-bool apic_delay_ipi(struct core *core, const struct instruction *instruction)
+bool apic_sends_ipi(struct core *core, const struct instruction *instruction, const struct registers *before)
 {
-    struct apic *apic = &core->apic;
-    const struct operand *source = &instruction->operands[1];
-
-    if (instruction->mnemonic != ZYDIS_MNEMONIC_MOV || !instruction->is_simple || instruction->operand_size != 4 ||
-        ring_of(&core->registers) != 0 || physical_target(core, instruction) != APIC_BASE + APIC_COMMAND ||
-        !core_can_fetch(core, instruction->length))
+    if (!instruction->writes_memory)
         return false;
-    apic->ipi.pending = true;
-    apic->ipi.value = (uint32_t)(source->kind == OPERAND_IMMEDIATE ? source->value : core->registers.gpr[source->base]);
-    apic->ipi_address = operand_address(instruction, &instruction->operands[0], &core->registers);
-    apic->ipi_delay = model_ipi_delay(core->model);
-    return true;
+
+    const uint64_t address = operand_address(instruction, &instruction->operands[0], before);
+
+    return address % PAGE_BYTES == APIC_COMMAND && reaches_apic(core, address);
 }
 
 static void make_write(struct core *core, struct apic_write *write, uint64_t address)
@@ -174,13 +161,6 @@ static void make_write(struct core *core, struct apic_write *write, uint64_t add
 static bool can_inject_store(struct core *core, const struct instruction *next)
 {
     return ring_of(&core->registers) == 0 && core_can_fetch(core, 2) && next->length != 0;
-}
-
-/* It must be sent before the core may leave ring 0, stop being followed, halt, or write to the APIC again. */
-static bool ipi_can_wait(struct core *core, const struct instruction *next)
-{
-    return model_is_watching(core->model) && next->kind < MODEL_FAR && next->trap == TRAP_NONE &&
-           next->mnemonic != ZYDIS_MNEMONIC_HLT && physical_target(core, next) - APIC_BASE >= PAGE_BYTES;
 }
 
 bool apic_make_due_write(struct core *core, const struct instruction *next)
@@ -204,13 +184,5 @@ bool apic_make_due_write(struct core *core, const struct instruction *next)
      */
     if (next->kind == MODEL_IRET && apic->pmi_handler == 0)
         apic->pmi_mask.pending = apic->timer_count.pending = false;
-    if (!apic->ipi.pending)
-        return false;
-    if (apic->ipi_delay > 0 && ipi_can_wait(core, next)) {
-        apic->ipi_delay--;
-        return false;
-    }
-    make_write(core, &apic->ipi, apic->ipi_address);
-    interrupts_expect(&core->interrupts, INTERRUPT_RAISED);
-    return true;
+    return false;
 }

@@ -1,13 +1,11 @@
 /*
- * Interrupts that the model raises or delays, by way of QEMU's local APIC.
+ * Interrupts that the model raises, by way of QEMU's local APIC.
  *
  * The debugger can raise an interrupt at once, as an MSI. But it cannot write to a register of the APIC: only the core
  * itself can, in ring 0, through a page that maps it. So such a write is kept as pending, the core is followed until it
- * is in a state to make it, and then one store is injected between two of the guest's instructions. There are three:
+ * is in a state to make it, and then one store is injected between two of the guest's instructions. There are two:
  *
  *  - The mask bit that a PMI sets in LVTPC. It is written once the handler has started.
- *  - The guest's own write that sends an IPI. QEMU would deliver that at once, and silicon does not; so the write is
- *    skipped, and made some instructions later, or before one that may depend on it.
  *  - A new count for the timer; see apic_advance_timer().
  */
 #ifndef QEMU_GUEST_APIC_H
@@ -31,9 +29,7 @@ struct timer_reading {
 
 /* Anyone may read this, but only the functions below change it. */
 struct apic {
-    struct apic_write pmi_mask, ipi, timer_count;
-    uint64_t ipi_address;
-    unsigned ipi_delay;   /* instructions */
+    struct apic_write pmi_mask, timer_count;
     uint64_t pmi_handler; /* of a PMI that is on its way, or 0 */
     struct timer_reading timer;
     uint64_t page;         /* the virtual address at which it was last found */
@@ -45,8 +41,11 @@ void apic_raise(struct core *core, enum model_signal signal);
 /* Call for each step. Returns whether it is the delivery of the PMI that was awaited. */
 bool apic_note_step(struct apic *apic, const struct model_step *step);
 
-/* If the instruction sends an IPI, keeps the write for later and returns true; the caller skips the instruction. */
-bool apic_delay_ipi(struct core *core, const struct instruction *instruction);
+/* The virtual address of the register that sends an IPI; 0 if the core has none for it. */
+uint64_t apic_ipi_register(struct core *core);
+
+/* Whether the instruction, run from the registers `before`, stores to that register. */
+bool apic_sends_ipi(struct core *core, const struct instruction *instruction, const struct registers *before);
 
 /*
  * Call at each instruction that is followed. The guest's time stands still while we interpret, but a one-shot timer is
@@ -56,10 +55,10 @@ void apic_advance_timer(struct core *core);
 
 static inline bool apic_has_writes(const struct apic *apic)
 {
-    return apic->ipi.pending || apic->pmi_mask.pending || apic->timer_count.pending;
+    return apic->pmi_mask.pending || apic->timer_count.pending;
 }
 
-/* Makes one write that is due, or that cannot wait until after `next`. False if there is none. */
+/* Makes one pending write before `next`. False if there is none, or the core is in no state to make it. */
 bool apic_make_due_write(struct core *core, const struct instruction *next);
 
 #endif

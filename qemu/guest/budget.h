@@ -29,6 +29,8 @@ struct budget {
     int64_t credit;
     uint64_t since_step, since_trap; /* instructions interpreted */
     unsigned steps;                  /* by QEMU */
+    uint64_t spent;                  /* on following since the last trap, in the unit of the credit */
+    uint64_t to_follow;              /* instructions, before the next traced run */
 };
 
 /* For a guest of which nothing else is known. */
@@ -36,10 +38,14 @@ enum free_run budget_free_run_with(size_t breakpoints);
 
 bool budget_has_credit(const struct budget *budget);
 
+/* For a core that is watched. It costs more to start a traced run if QEMU must first discard its translations. */
+bool budget_favours_tracing(const struct budget *budget, bool has_traced_code);
+
 /* The interpreter takes no interrupts. Whether it has run for so long that QEMU should have a step, to deliver any. */
 bool budget_is_time_for_interrupts(const struct budget *budget);
 
 void budget_note_trap(struct budget *budget, enum free_run free_run);
+void budget_note_traced_run(struct budget *budget, unsigned to_follow);
 void budget_note_interpreted(struct budget *budget, uint64_t instructions);
 void budget_note_shortcut(struct budget *budget);
 

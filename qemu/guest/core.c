@@ -1,13 +1,16 @@
 #include "qemu/guest/core.h"
 
 #include "qemu/guest/guest.h"
+#include "qemu/guest/monitor.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <string.h>
+#include <sys/param.h>
 #include <time.h>
 
 /* The start of the debugger's block of registers. */
-struct __attribute__((packed)) block {
+struct __attribute__((packed)) register_block {
     uint64_t gpr[GPR_COUNT], rip;
     uint32_t flags, cs, other_segments[5];
     uint64_t fs_base, gs_base, kernel_gs_base, cr0, cr2, cr3, cr4, cr8, efer;
@@ -26,7 +29,7 @@ static void select_core(struct core *core)
 
 void core_read_registers(struct core *core)
 {
-    struct block block;
+    struct register_block block;
 
     select_core(core);
     memory_flush_tlb(&core->guest->memory);
@@ -53,14 +56,14 @@ void core_read_registers(struct core *core)
 /* QEMU takes as many registers as it is given, so the segments and all after them stay untouched. */
 static void write_registers(struct core *core)
 {
-    struct block block = {.rip = core->registers.rip, .flags = (uint32_t)core->registers.flags};
+    struct register_block block = {.rip = core->registers.rip, .flags = (uint32_t)core->registers.flags};
 
     if (memcmp(&core->registers, &core->registers_in_qemu, offsetof(struct registers, fs_base)) == 0)
         return;
     for (size_t index = 0; index < GPR_COUNT; index++)
         block.gpr[index] = core->registers.gpr[block_order[index]];
     select_core(core);
-    gdb_tell("G%s", hex_encode(&block, offsetof(struct block, cs)));
+    gdb_tell("G%s", hex_encode(&block, offsetof(struct register_block, cs)));
 }
 
 uint64_t host_nanoseconds(void)
@@ -72,7 +75,7 @@ uint64_t host_nanoseconds(void)
 }
 
 /*
- * A QEMU that keeps its translated code over a stop does not see what we store in the RAM that we share.
+ * QEMU does not see what we store in the RAM that we share, which matters if it has kept its translated code.
  * Writing the same bytes again through the debugger makes it discard what has become stale.
  */
 static void invalidate_translations(struct guest *guest)
@@ -81,22 +84,59 @@ static void invalidate_translations(struct guest *guest)
     size_t size;
 
     while (memory_take_stored(&guest->memory, &physical, &size))
-        if (guest->keeps_translations)
+        if (guest->has_translations)
             gdb_write(physical, memory_at_physical(&guest->memory, physical), size);
 }
 
-/* The model is told how long QEMU ran, even in a single step: on a busy host a few of those can outlast a pause. */
-static const char *run_until_stop(struct core *core, char action, bool alone)
+static void resume(struct core *core, char action, bool alone)
 {
     write_registers(core);
     invalidate_translations(core->guest);
+    core->guest->resumed_at = host_nanoseconds();
+    gdb_resume(action, alone ? core->number + 1 : 0);
+}
 
-    const uint64_t start = host_nanoseconds();
-    const char *stop = alone ? gdb_ask("vCont;%c:%x", action, core->number + 1) : gdb_ask("vCont;%c", action);
+/*
+ * The model is told how long QEMU ran, even in a single step: on a busy host a few of those can outlast a pause. Only a
+ * step or a breakpoint makes an older QEMU discard its translations.
+ */
+static const char *await_stop(struct core *core)
+{
+    struct guest *guest = core->guest;
+    const char *stop = gdb_stop();
 
+    guest->has_translations =
+        guest->keeps_translations || strncmp(stop, "T05", 3) != 0 || strstr(stop, "watch") != NULL;
     if (core->model != NULL)
-        model_pause(core->model, host_nanoseconds() - start);
+        model_pause(core->model, host_nanoseconds() - guest->resumed_at);
+    guest->resumed_at = 0;
     return stop;
+}
+
+static const char *run_until_stop(struct core *core, char action, bool alone)
+{
+    resume(core, action, alone);
+    return await_stop(core);
+}
+
+void core_start_run(struct core *core)
+{
+    resume(core, 'c', true);
+}
+
+void core_end_run(struct core *core)
+{
+    await_stop(core);
+    core_read_registers(core);
+}
+
+void core_glance(struct core *core, bool with_stack)
+{
+    const char *text = monitor_registers(core->number);
+
+    core->registers.cs = (uint16_t)gdb_number(text, "CS =", 16);
+    if (with_stack)
+        core->registers.gpr[RSP] = gdb_number(text, "SP=", 16);
 }
 
 unsigned core_resume_all(struct core *core)
@@ -156,23 +196,26 @@ void core_inject(struct core *core, const uint8_t *bytes, size_t size, uint64_t 
     core->registers = saved;
 }
 
-static uint64_t selector_bit(const struct core *core)
+static uint64_t selector_bit(uint16_t cs)
 {
-    return UINT64_C(1) << (core->registers.cs / 8 % KNOWN_SELECTORS);
+    return UINT64_C(1) << (cs / 8 % KNOWN_SELECTORS);
 }
 
 const struct system_state *core_system_state(struct core *core)
 {
     static const char *const labels[] = {"DR0=", "DR1=", "DR2=", "DR3="};
     struct system_state *system = &core->system;
-    const uint64_t selector = selector_bit(core);
+    const uint64_t selector = selector_bit(core->registers.cs);
 
     if (system->known_selectors & selector)
         return system;
 
-    const char *text = gdb_info("registers", (int)core->number);
+    const char *text =
+        core->guest->resumed_at != 0 ? monitor_registers(core->number) : gdb_info("registers", (int)core->number);
 
     system->idt = gdb_number(text, "IDT=", 16);
+    /* The limit follows the base. */
+    sscanf(strstr(text, "IDT="), "IDT= %*x %" SCNx64, &system->idt_limit); // NOLINT(cert-err34-c)
     for (size_t index = 0; index < sizeof labels / sizeof labels[0]; index++)
         system->debug_address[index] = gdb_number(text, labels[index], 16);
     system->debug_control = gdb_number(text, "DR7=", 16);
@@ -190,11 +233,10 @@ const struct instruction *core_instruction(struct core *core)
 {
     struct memory *memory = &core->guest->memory;
     const uint64_t rip = core->registers.rip;
-    const bool is_64_bit = (core_system_state(core)->selectors_64_bit & selector_bit(core)) != 0;
+    const bool is_64_bit = (core_system_state(core)->selectors_64_bit & selector_bit(core->registers.cs)) != 0;
     const uint8_t *code = memory_at(memory, &core->registers, rip, ACCESS_PEEK);
     struct decoded *decoded = &core->guest->decoded;
     struct instruction *instruction = decoded_at(decoded, rip);
-    uint8_t bytes[LONGEST_INSTRUCTION];
 
     if (code != NULL && is_64_bit && rip % PAGE_BYTES <= PAGE_BYTES - LONGEST_INSTRUCTION &&
         instruction_is_current(instruction, rip, code))
@@ -203,9 +245,18 @@ const struct instruction *core_instruction(struct core *core)
         decoded->slot_of[rip % DECODED_SLOTS] = ++decoded->newest;
         instruction = decoded_at(decoded, rip);
     }
-    instruction_decode(instruction, rip, bytes, memory_peek(memory, &core->registers, rip, bytes, sizeof bytes),
-                       is_64_bit);
+    core_decode(core, instruction, rip, core->registers.cs);
     return instruction;
+}
+
+void core_decode(struct core *core, struct instruction *instruction, uint64_t address, uint16_t cs)
+{
+    const struct system_state *system = core_system_state(core);
+    uint8_t bytes[LONGEST_INSTRUCTION];
+    const size_t size = memory_peek(&core->guest->memory, &core->registers, address, bytes, sizeof bytes);
+
+    instruction_decode(instruction, address, bytes, size,
+                       !(system->known_selectors & ~system->selectors_64_bit & selector_bit(cs)));
 }
 
 bool core_can_fetch(struct core *core, size_t size)
@@ -239,10 +290,25 @@ uint64_t core_gate(struct core *core, unsigned vector)
     return core_system_state(core)->idt + (uint64_t)vector * GATE_BYTES;
 }
 
+static uint64_t handler_in(const uint16_t gate[GATE_BYTES / 2])
+{
+    return gate[0] | (uint64_t)gate[3] << 16 | (uint64_t)gate[4] << 32 | (uint64_t)gate[5] << 48;
+}
+
 uint64_t core_handler(struct core *core, unsigned vector)
 {
     uint16_t gate[GATE_BYTES / 2] = {0};
 
     memory_peek(&core->guest->memory, &core->registers, core_gate(core, vector), gate, sizeof gate);
-    return gate[0] | (uint64_t)gate[3] << 16 | (uint64_t)gate[4] << 32 | (uint64_t)gate[5] << 48;
+    return handler_in(gate);
+}
+
+void core_list_handlers(struct core *core, uint64_t handlers[VECTOR_COUNT])
+{
+    uint16_t gates[VECTOR_COUNT][GATE_BYTES / 2] = {0};
+
+    memory_peek(&core->guest->memory, &core->registers, core_gate(core, 0), gates,
+                MIN(sizeof gates, core_system_state(core)->idt_limit + 1));
+    for (size_t vector = 0; vector < VECTOR_COUNT; vector++)
+        handlers[vector] = handler_in(gates[vector]);
 }

@@ -7,6 +7,7 @@
 #include "qemu/guest/pmi_meter.h"
 #include "qemu/guest/raw_stack.h"
 #include "qemu/guest/transaction.h"
+#include "qemu/plugin/trace.h"
 
 enum { KNOWN_SELECTORS = 64, VECTOR_DEBUG = 1, VECTOR_NMI = 2 };
 
@@ -19,7 +20,7 @@ enum step_mode {
 
 /* What only QEMU's monitor tells. Asking is slow, so it is cached, along with the width of each code segment seen. */
 struct system_state {
-    uint64_t idt;
+    uint64_t idt, idt_limit;
     uint64_t debug_address[4], debug_control;
     uint64_t known_selectors, selectors_64_bit; /* a bit for each; none known means that all of this is stale */
 };
@@ -57,6 +58,14 @@ unsigned core_resume_all(struct core *core);
 void core_step(struct core *core, enum step_mode mode);
 void core_run_to(struct core *core, uint64_t address);
 
+/*
+ * Lets this core run alone, and waits for it to stop. In between only core_glance() has its registers: it reads CS, and
+ * RSP if asked, while the core waits in the plugin.
+ */
+void core_start_run(struct core *core);
+void core_end_run(struct core *core);
+void core_glance(struct core *core, bool with_stack);
+
 /* Steps over `bytes` in place of what is at RIP, which is then put back. The second allows no interrupt. */
 void core_step_other_bytes_with(struct core *core, const uint8_t *bytes, size_t size, enum step_mode mode);
 void core_step_other_bytes(struct core *core, const uint8_t *bytes, size_t size);
@@ -66,6 +75,9 @@ void core_inject(struct core *core, const uint8_t *bytes, size_t size, uint64_t 
 
 /* The instruction at RIP; lasts until the next call. */
 const struct instruction *core_instruction(struct core *core);
+
+/* Any other. A code segment in which the core has not been seen is taken to be one of 64 bits. */
+void core_decode(struct core *core, struct instruction *instruction, uint64_t address, uint16_t cs);
 
 /* Whether fetching so many bytes at RIP is certain neither to fault nor to set an accessed bit. */
 bool core_can_fetch(struct core *core, size_t size);
@@ -82,6 +94,7 @@ struct frame core_frame(struct core *core);
 /* The address of a vector's gate, and of its handler. */
 uint64_t core_gate(struct core *core, unsigned vector);
 uint64_t core_handler(struct core *core, unsigned vector);
+void core_list_handlers(struct core *core, uint64_t handlers[VECTOR_COUNT]);
 
 uint64_t host_nanoseconds(void);
 

@@ -1,22 +1,30 @@
 #include "qemu/guest/gdb.h"
 
+#include "qemu/host/process.h"
 #include "qemu/host/status.h"
 
 #include <inttypes.h>
+#include <linux/sockios.h>
+#include <poll.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 enum {
     LONGEST_COMMAND = 4096,
     LONGEST_MONITOR_TEXT = 1 << 15,
     WRITE_BYTES = 1024,
+    INTERRUPT = 0x03,
     /* QEMU writes each answer by itself; too many unread ones would fill the socket and block it. */
     MOST_UNANSWERED = 96,
 };
 
-static FILE *commands, *answers;
+static FILE *commands;
+static char input[LONGEST_MONITOR_TEXT]; /* what QEMU has sent, from `taken` up to `received` */
+static size_t taken, received;
 static unsigned unanswered;
 
 /* What it means if QEMU ends now. One that has never answered has refused its command line. */
@@ -26,7 +34,6 @@ static const char *reason_if_lost = "QEMU ended before the guest started";
 void gdb_connect(int socket)
 {
     commands = allocated(fdopen(socket, "w"));
-    answers = allocated(fdopen(socket, "r"));
     gdb_tell("Qqemu.PhyMemMode:1");
 }
 
@@ -71,17 +78,38 @@ __attribute__((format(printf, 1, 0))) static void queue(const char *format, va_l
     fprintf(commands, "$%s#%02x", command, checksum % 256);
 }
 
+static void read_more(void)
+{
+    received -= taken;
+    memmove(input, input + taken, received);
+    taken = 0;
+
+    const ssize_t count = fflush(commands) == 0 ? read(fileno(commands), input + received, sizeof input - received) : 0;
+
+    if (count <= 0)
+        end_run(status_if_lost, "%s", reason_if_lost);
+    received += (size_t)count;
+}
+
+static char *find(char mark)
+{
+    return memchr(input + taken, mark, received - taken);
+}
+
 /* The socket is reliable, so checksums go unread; and QEMU takes the next command as its acknowledgement. */
 static const char *receive(void)
 {
-    static char *packet;
-    static size_t capacity;
+    while (find('#') == NULL)
+        read_more();
 
-    if (fflush(commands) != 0 || getdelim(&packet, &capacity, '$', answers) < 0 ||
-        getdelim(&packet, &capacity, '#', answers) < 0 || packet[0] == 'W' || packet[0] == 'X')
+    const char *packet = find('$') != NULL ? find('$') + 1 : "X";
+    char *end = find('#');
+
+    *end = '\0';
+    taken = (size_t)(end + 1 - input);
+    if (packet[0] == 'W' || packet[0] == 'X')
         end_run(status_if_lost, "%s", reason_if_lost);
     status_if_lost = STATUS_BROKEN;
-    packet[strcspn(packet, "#")] = '\0';
     return packet;
 }
 
@@ -121,6 +149,64 @@ const char *gdb_ask(const char *format, ...)
     va_end(arguments);
     collect_answers();
     return receive();
+}
+
+__attribute__((format(printf, 1, 2))) static void send_now(const char *format, ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    queue(format, arguments);
+    va_end(arguments);
+    fflush(commands);
+    collect_answers();
+}
+
+void gdb_resume(char action, unsigned thread)
+{
+    if (thread != 0)
+        send_now("vCont;%c:%x", action, thread);
+    else
+        send_now("vCont;%c", action);
+}
+
+const char *gdb_stop(void)
+{
+    return receive();
+}
+
+bool gdb_await_stop(int other)
+{
+    struct pollfd sockets[] = {{.fd = fileno(commands), .events = POLLIN}, {.fd = other, .events = POLLIN}};
+
+    while (find('#') == NULL) {
+        poll(sockets, 2, -1);
+        if (sockets[0].revents == 0)
+            return false;
+        read_more();
+    }
+    return true;
+}
+
+void gdb_interrupt(void)
+{
+    int unread;
+
+    fputc(INTERRUPT, commands);
+    fflush(commands);
+    while (ioctl(fileno(commands), SIOCOUTQ, &unread) == 0 && unread > 0)
+        process_let_others_run();
+}
+
+void gdb_monitor(const char *format, ...)
+{
+    char command[LONGEST_COMMAND / 4];
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(command, sizeof command, format, arguments); // NOLINT(clang-analyzer-valist.Uninitialized)
+    va_end(arguments);
+    gdb_tell("qRcmd,%s", hex_encode(command, strlen(command)));
 }
 
 const char *gdb_info(const char *subject, int core)

@@ -5,6 +5,7 @@
 #ifndef QEMU_GUEST_GDB_H
 #define QEMU_GUEST_GDB_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -19,8 +20,21 @@ __attribute__((format(printf, 1, 2))) void gdb_tell(const char *format, ...);
 /* Queues a write to the guest's physical memory. */
 void gdb_write(uint64_t address, const void *bytes, size_t size);
 
-/* The answer lasts until the next call. That of a step or a continue comes when the guest stops. */
+/* The answer lasts until the next call. */
 __attribute__((format(printf, 1, 2))) const char *gdb_ask(const char *format, ...);
+
+/* Steps (s) or continues (c) that thread, or with 0 all. gdb_stop() then waits for the reason of the next stop. */
+void gdb_resume(char action, unsigned thread);
+const char *gdb_stop(void);
+
+/* False if, before the guest stops, there is something to read from the descriptor `other`. */
+bool gdb_await_stop(int other);
+
+/* Asks for a stop. Returns when QEMU has read the request. */
+void gdb_interrupt(void);
+
+/* Queues a command for QEMU's monitor, which must print nothing. */
+__attribute__((format(printf, 1, 2))) void gdb_monitor(const char *format, ...);
 
 /* Runs `info` in QEMU's monitor, for that core unless it is negative. The text lasts until the next call. */
 const char *gdb_info(const char *subject, int core);

@@ -7,6 +7,7 @@
 #include "qemu/guest/budget.h"
 #include "qemu/guest/core.h"
 #include "qemu/guest/gdb.h"
+#include "qemu/guest/traced_run.h"
 #include "qemu/host/kernel.h"
 #include "qemu/host/status.h"
 
@@ -24,7 +25,10 @@ struct guest {
     const struct kernel_image *image;
     bool step_all;
     bool reports_accesses;
-    bool keeps_translations; /* QEMU does, over a stop */
+    bool keeps_translations; /* QEMU does, over any stop */
+    bool has_translations;   /* ... has, over the last one */
+    uint64_t resumed_at;     /* by the host's clock; 0 while QEMU is stopped */
+    struct tracing tracing;
     struct core cores[MAX_CORES];
     unsigned core_count;
     struct memory memory;
@@ -58,8 +62,6 @@ struct guest_kind {
     void (*after_free_run)(struct core *core);
     /* Before each instruction that is followed. True if it has changed the instruction. */
     bool (*prepare)(struct core *core, const struct instruction *instruction);
-    /* Whether the model, though it is watching, can do without this instruction and all up to the next breakpoint. */
-    bool (*may_run_unseen)(const struct core *core, const struct instruction *instruction);
     /* Executes an instruction that the interpreter has left, more cheaply than QEMU would. False if it cannot. */
     bool (*take_shortcut)(struct core *core, const struct instruction *instruction);
     /* For a guest that goes to the address `doorbell` to tell us something. */

@@ -41,6 +41,8 @@ void interrupts_note_step(struct core *core, const struct instruction *instructi
     interrupts->after_sti = instruction->mnemonic == ZYDIS_MNEMONIC_STI && !(before->flags & FLAG_INTERRUPT);
     if (interrupts->after_sti)
         interrupts->blocked_steps = 1 + model_interrupt_delay(core->model);
+    if (model_is_watching(core->model) && apic_sends_ipi(core, instruction, before))
+        interrupts->blocked_steps = model_ipi_delay(core->model);
     if (may_release_interrupt(core, instruction, before))
         interrupts_expect(interrupts, INTERRUPT_POSSIBLE);
 }

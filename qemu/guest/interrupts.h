@@ -12,7 +12,7 @@ struct core;
 /* Anyone may read this, but only the functions below change it. */
 struct interrupts {
     unsigned steps_for_qemu; /* the next so many must be QEMU's, since one may be pending */
-    unsigned blocked_steps;  /* ... but must not deliver: STI's shadow, and any delay that the model adds */
+    unsigned blocked_steps;  /* ... but must not deliver: STI's shadow, and the model's delays, as of an IPI */
     bool after_sti;          /* QEMU's last step was an STI that enabled interrupts */
 };
 

@@ -9,13 +9,8 @@
 /* Runs the machine from reset until the kernel's code is in place, and finds the sites in it. */
 void linux_sites_find(struct core *core);
 
-/* Forgets the sites whose code is gone, as Linux's start-up code is once it has booted. */
-void linux_sites_prune(struct core *core);
-
-/* The sites that always need a breakpoint, since they are not safe to patch; and those that may leave ring 0. */
-extern struct addresses linux_unpatched_sites, linux_exits;
-
-bool may_leave_ring_0(const struct instruction *instruction);
+/* The sites that always need a breakpoint, since they are not safe to patch. */
+extern struct addresses linux_unpatched_sites;
 
 /* linux_patches.c */
 

@@ -1,9 +1,8 @@
 /*
- * Finding the sites of Linux: the places where it has an instruction that the model answers, or that leaves ring 0. A
- * bzImage is compressed and has no symbols, so the kernel is searched in memory, once it has unpacked itself. That is
- * some 50 MB of code and data, where most matches of an opcode's two bytes are no instruction. Each match is therefore
- * decoded from well before it, to see whether an instruction really ends there, and whether its neighbours look like
- * code.
+ * Finding the sites of Linux: the places where it has an instruction that the model answers. A bzImage is compressed
+ * and has no symbols, so the kernel is searched in memory, once it has unpacked itself. That is some 50 MB of code and
+ * data, where most matches of an opcode's two bytes are no instruction. Each match is therefore decoded from well
+ * before it, to see whether an instruction really ends there, and whether its neighbours look like code.
  */
 #include "qemu/guest/linux.h"
 
@@ -26,8 +25,6 @@ enum {
     OPCODE_CALL = 0xE8,
     OPCODE_JMP = 0xE9,
     OPCODE_ESCAPE = 0x0F,
-    OPCODE_IRET = 0xCF,
-    PREFIX_REX_W = 0x48,
 };
 
 struct code {
@@ -35,13 +32,7 @@ struct code {
     uint64_t address, size;
 };
 
-struct addresses linux_unpatched_sites, linux_exits;
-
-bool may_leave_ring_0(const struct instruction *instruction)
-{
-    return instruction->kind == MODEL_IRET || instruction->mnemonic == ZYDIS_MNEMONIC_SYSRET ||
-           instruction->mnemonic == ZYDIS_MNEMONIC_SYSEXIT;
-}
+struct addresses linux_unpatched_sites;
 
 /* Returns how far on the next instruction is. Bytes that are none are passed one at a time. */
 static uint64_t decode_at(struct instruction *instruction, const struct code *code, uint64_t offset)
@@ -56,12 +47,10 @@ static uint64_t sync_start(uint64_t offset)
     return offset > SYNC_BYTES ? offset - SYNC_BYTES : 0;
 }
 
-/* RDMSR, WRMSR, RDPMC, CPUID, SYSRET or IRETQ. */
+/* RDMSR, WRMSR, RDPMC or CPUID. */
 static bool is_wanted_opcode(const uint8_t *bytes)
 {
-    if (bytes[0] == OPCODE_ESCAPE)
-        return bytes[1] == 0x32 || bytes[1] == 0x30 || bytes[1] == 0x33 || bytes[1] == 0xA2 || bytes[1] == 0x07;
-    return bytes[0] == PREFIX_REX_W && bytes[1] == OPCODE_IRET;
+    return bytes[0] == OPCODE_ESCAPE && (bytes[1] == 0x32 || bytes[1] == 0x30 || bytes[1] == 0x33 || bytes[1] == 0xA2);
 }
 
 /*
@@ -122,8 +111,6 @@ static void scan(const struct code *code, struct core *core)
 
         if (!is_wanted_opcode(code->bytes + offset) || !decode_around(&instruction, code, offset))
             continue;
-        if (may_leave_ring_0(&instruction))
-            addresses_append(&linux_exits, instruction.address);
         if (!needs_model(&instruction) || next_address(&instruction) != code->address + offset + 2)
             continue;
         if (core->guest->step_all || !is_surely_kernel_code(code, offset) || !patches_add(core, code->address + offset))
@@ -158,23 +145,4 @@ void linux_sites_find(struct core *core)
     while (page_at(core, code.address + code.size) == code.bytes + code.size)
         code.size += PAGE_BYTES;
     scan(&code, core);
-}
-
-static void prune(struct addresses *list, struct core *core)
-{
-    const size_t count = list->count;
-
-    list->count = 0;
-    for (size_t index = 0; index < count; index++) {
-        const struct mapping *page = memory_translate(&core->guest->memory, &core->registers, list->address[index]);
-
-        if (page != NULL && page->executable)
-            list->address[list->count++] = list->address[index];
-    }
-}
-
-void linux_sites_prune(struct core *core)
-{
-    prune(&linux_unpatched_sites, core);
-    prune(&linux_exits, core);
 }

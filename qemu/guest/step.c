@@ -1,6 +1,7 @@
 #include "qemu/guest/step.h"
 
 #include "qemu/guest/guest.h"
+#include "qemu/guest/progress.h"
 
 #include <string.h>
 
@@ -11,7 +12,6 @@ enum {
     PREFIX_DS = 0x3E,      /* changes nothing of an instruction without operands */
     OPCODE_PUSH_ES = 0x06, /* undefined in 64-bit mode */
     OPCODE_NOP = 0x90,
-    OPCODE_RET_IMM16 = 0xC2,
     LAST_FAULT = 21,
 };
 
@@ -20,7 +20,10 @@ void step_report(struct core *core, const struct model_step *step)
     const bool delivers_pmi = apic_note_step(&core->apic, step);
 
     pmi_meter_note_step(&core->meter, step, delivers_pmi);
-    model_retire(core->model, step);
+    /* Which near branches are seen while the model is not watching is chance, so they must not teach its predictor. */
+    if (step->kind >= MODEL_FAR || model_is_watching(core->model))
+        model_retire(core->model, step);
+    progress_note_instructions(1);
     if (delivers_pmi)
         raw_stack_note_pmi(&core->raw_stack, core->model);
     for (enum model_signal signal; (signal = model_take_signal(core->model)) != MODEL_NO_SIGNAL;)
@@ -45,20 +48,17 @@ static void report_exit(struct core *core, const struct instruction *instruction
 static void report_instruction(struct core *core, const struct instruction *instruction, enum model_kind kind,
                                uint8_t from_ring, uint64_t to, uint8_t to_ring)
 {
-    const bool compares = instruction->mnemonic == ZYDIS_MNEMONIC_CMP || instruction->mnemonic == ZYDIS_MNEMONIC_TEST;
-
     report_exit(core, instruction);
-    step_report(core,
-                &(struct model_step){.kind = kind,
-                                     .from = instruction->address,
-                                     .to = to,
-                                     .length = instruction->length,
-                                     .from_ring = from_ring,
-                                     .to_ring = to_ring,
-                                     .in_transaction = transaction_is_open(&core->transaction),
-                                     .has_immediate = kind == MODEL_RET && instruction->opcode == OPCODE_RET_IMM16,
-                                     .fused_length = core->compare_length});
-    core->compare_length = compares ? instruction->length : 0;
+    step_report(core, &(struct model_step){.kind = kind,
+                                           .from = instruction->address,
+                                           .to = to,
+                                           .length = instruction->length,
+                                           .from_ring = from_ring,
+                                           .to_ring = to_ring,
+                                           .in_transaction = transaction_is_open(&core->transaction),
+                                           .has_immediate = instruction_has_pop_count(instruction),
+                                           .fused_length = core->compare_length});
+    core->compare_length = instruction_compares(instruction) ? instruction->length : 0;
     core->has_halted = instruction->mnemonic == ZYDIS_MNEMONIC_HLT;
 }
 
@@ -69,9 +69,7 @@ static bool page_forbids_fetch(struct core *core, uint64_t address, uint8_t ring
     return page == NULL || !page->executable || (ring == 3 && !page->user);
 }
 
-/* The core is at a handler's first instruction. `at` is the instruction that the event struck, if known. */
-static void report_event(struct core *core, enum model_kind kind, const struct frame *frame,
-                         const struct instruction *at)
+void step_report_event(struct core *core, enum model_kind kind, const struct frame *frame, const struct instruction *at)
 {
     struct model_step step = {.kind = kind,
                               .from = frame->rip,
@@ -103,8 +101,7 @@ static enum model_kind retiring_kind(const struct instruction *instruction, cons
                                                                                     : instruction->kind;
 }
 
-/* Whether the next instruction is sure to run, with no interrupt or debug exception before or after it. */
-static bool no_event_is_due(struct core *core)
+bool step_no_event_is_due(struct core *core)
 {
     return core->interrupts.steps_for_qemu == 0 && !(core->registers.flags & FLAG_TRAP) &&
            !(core_system_state(core)->debug_control & DR7_ENABLES);
@@ -112,7 +109,7 @@ static bool no_event_is_due(struct core *core)
 
 bool step_may_interpret(struct core *core, const struct instruction *instruction)
 {
-    return instruction->is_simple && no_event_is_due(core) && core_can_fetch(core, instruction->length);
+    return instruction->is_simple && step_no_event_is_due(core) && core_can_fetch(core, instruction->length);
 }
 
 uint64_t step_unwatched(struct core *core, uint64_t most)
@@ -123,7 +120,7 @@ uint64_t step_unwatched(struct core *core, uint64_t most)
     uint64_t page = 0;
     uint64_t done = 0;
 
-    if (!no_event_is_due(core))
+    if (!step_no_event_is_due(core))
         return 0;
     for (const struct instruction *instruction = core_instruction(core); done < most; done++, instruction++) {
         const uint64_t offset = registers->rip % PAGE_BYTES;
@@ -173,7 +170,7 @@ static bool was_preempted(const struct core *core, const struct instruction *ins
     return core->registers.gpr[RSP] != before->gpr[RSP] || (rip != next_address(instruction) && rip != before->rip);
 }
 
-static enum model_kind kind_of_event(struct core *core)
+enum model_kind step_kind_of_event(struct core *core)
 {
     if (core->registers.rip == core_handler(core, VECTOR_DEBUG))
         return MODEL_DEBUG;
@@ -213,13 +210,13 @@ static bool report_qemu_step(struct core *core, const struct instruction *instru
         return false;
     if (was_preempted(core, instruction, before, &frame)) {
         interrupts_note_delivery(&core->interrupts);
-        report_event(core, kind_of_event(core), &frame, instruction);
+        step_report_event(core, step_kind_of_event(core), &frame, instruction);
         return false;
     }
     interrupts_note_step(core, instruction, before);
     if (was_followed_by_event(core, instruction, kind, before)) {
         report_instruction(core, instruction, kind, ring_of(before), frame.rip, frame.cs & 3);
-        report_event(core, kind_of_event(core), &frame, NULL);
+        step_report_event(core, step_kind_of_event(core), &frame, NULL);
     } else if (!instruction->repeats || after->rip != before->rip) {
         report_instruction(core, instruction, kind, ring_of(before), after->rip, ring_of(after));
     }

@@ -4,6 +4,9 @@
 
 #include "qemu/guest/core.h"
 
+/* Whether the next instruction is sure to run, with no interrupt or debug exception before or after it. */
+bool step_no_event_is_due(struct core *core);
+
 /* Whether we may execute the instruction at RIP ourselves, with no fault, trap or interrupt due. */
 bool step_may_interpret(struct core *core, const struct instruction *instruction);
 
@@ -37,6 +40,11 @@ bool step_reach_memory(struct core *core, const struct instruction *instruction,
 
 /* Reports a step to the model, and raises the interrupts that follow from it. */
 void step_report(struct core *core, const struct model_step *step);
+
+/* For a core at a handler's first instruction. `at` is the instruction that the event struck, if known. */
+enum model_kind step_kind_of_event(struct core *core);
+void step_report_event(struct core *core, enum model_kind kind, const struct frame *frame,
+                       const struct instruction *at);
 
 /* Whether one of the guest's own debug registers has a breakpoint on the instruction at RIP. */
 bool step_meets_debug_breakpoint(struct core *core);

@@ -17,6 +17,8 @@
 #include "qemu/guest/tracer.h"
 
 #include "qemu/guest/guest.h"
+#include "qemu/guest/monitor.h"
+#include "qemu/guest/progress.h"
 #include "qemu/guest/step.h"
 
 #include <stdlib.h>
@@ -27,14 +29,11 @@ static const struct guest_kind *const kinds[] = {
     [IMAGE_MULTIBOOT] = &multiboot_guest,
 };
 
-static bool is_watched(const struct core *core, const struct instruction *instruction)
+static bool is_watched(const struct core *core)
 {
-    const struct guest_kind *kind = core->guest->kind;
+    const bool awaits_interrupt = core->apic.pmi_handler != 0 && core->interrupts.steps_for_qemu > 0;
 
-    if (model_is_watching(core->model) && (kind->may_run_unseen == NULL || !kind->may_run_unseen(core, instruction)))
-        return true;
-    return (core->apic.pmi_handler != 0 && core->interrupts.steps_for_qemu > 0) || apic_has_writes(&core->apic) ||
-           core->meter.in_handler;
+    return model_is_watching(core->model) || awaits_interrupt || apic_has_writes(&core->apic) || core->meter.in_handler;
 }
 
 /* For a core that is not watched. A free run that began at a breakpoint would stop there at once. */
@@ -63,6 +62,15 @@ static bool execute_here(struct core *core, const struct instruction *instructio
     return true;
 }
 
+static bool try_traced_run(struct core *core, enum block_size size, struct budget *budget)
+{
+    if (!budget_favours_tracing(budget, core->guest->tracing.has_traced_code) || !model_is_watching(core->model) ||
+        apic_has_writes(&core->apic) || core->meter.in_handler || !traced_run_is_possible(core, size))
+        return false;
+    budget_note_traced_run(budget, traced_run(core, size));
+    return true;
+}
+
 /* For an instruction that is not trapped. False, with nothing done, if the core is to run freely from here. */
 static bool execute(struct core *core, const struct instruction *instruction, struct budget *budget)
 {
@@ -71,23 +79,22 @@ static bool execute(struct core *core, const struct instruction *instruction, st
         core->meter.in_handler = false;
 
     const struct guest *guest = core->guest;
-    const bool watched = is_watched(core, instruction);
+    const bool watched = is_watched(core);
 
     if (!watched && should_release(core, budget))
         return false;
     if (budget_is_time_for_interrupts(budget) && (core->registers.flags & FLAG_INTERRUPT))
         interrupts_expect(&core->interrupts, INTERRUPT_POSSIBLE);
-    if (!guest->step_all && execute_here(core, instruction, watched, budget))
+    if (!guest->step_all &&
+        (try_traced_run(core, WHOLE_BLOCKS, budget) || execute_here(core, instruction, watched, budget) ||
+         try_traced_run(core, SINGLE_INSTRUCTIONS, budget)))
         return true;
 
     const bool with_timers = budget_note_step(budget, instruction_sleeps(instruction)) || !guest->kind->holds_timers;
 
     if (!watched && should_release(core, budget))
         return false;
-    if (watched && apic_delay_ipi(core, instruction))
-        step_past(core, instruction);
-    else
-        step_by_qemu(core, instruction, with_timers ? STEP_WITH_INTERRUPTS : STEP_WITHOUT_TIMERS);
+    step_by_qemu(core, instruction, with_timers ? STEP_WITH_INTERRUPTS : STEP_WITHOUT_TIMERS);
     return true;
 }
 
@@ -113,6 +120,7 @@ static void follow(struct core *core)
     while (!is_calling(core) && !core->registers.outside_long_mode) {
         const struct instruction *instruction = core_instruction(core);
 
+        progress_note_place(WAY_FOLLOWED, core->registers.rip, ring_of(&core->registers));
         if (transaction_is_open(&core->transaction)) {
             transaction_continue(core, instruction);
             continue;
@@ -134,6 +142,8 @@ static void follow(struct core *core)
 /* Returns the core that stopped. */
 static struct core *run_freely(struct guest *guest, struct core *last)
 {
+    progress_note_place(WAY_FREE, 0, 0);
+    traced_run_leave(&guest->tracing);
     breakpoints_commit(&guest->breakpoints);
     if (guest->kind->before_free_run != NULL)
         guest->kind->before_free_run(guest);
@@ -199,8 +209,12 @@ void tracer_run(const struct options *options, const struct machine *machine)
     if (!memory_open(&guest.memory, machine->ram, machine->ram_size))
         refuse("out of memory");
     create_cores(&guest, options);
+    guest.tracing = (struct tracing){.trace = machine->trace, .socket = machine->plugin};
     gdb_connect(machine->debugger);
+    monitor_connect(machine->monitor);
     learn_ram_layout(&guest);
+    if (machine->lacks_plugin)
+        complain("this QEMU cannot load the plugin, so code runs slowly while it is recorded or counted");
     guest.keeps_translations = keeps_translations();
     guest.kind->start(&guest);
     for (struct core *core = &guest.cores[0];;) {

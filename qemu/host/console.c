@@ -72,6 +72,20 @@ static void scan(struct console *console, char byte)
     }
 }
 
+static bool show(const char *bytes, size_t count)
+{
+    for (size_t part; count > 0; bytes += part, count -= part) {
+        const char *line_end = memrchr(bytes, '\n', count);
+
+        part = line_end != NULL ? (size_t)(line_end + 1 - bytes) : count;
+        hold_complaints(true);
+        if (!write_fully(STDOUT_FILENO, bytes, part))
+            return false;
+        hold_complaints(line_end == NULL);
+    }
+    return true;
+}
+
 void console_take(struct console *console, const char *bytes, size_t count)
 {
     if (console->state == CONSOLE_FIRMWARE) {
@@ -92,7 +106,7 @@ void console_take(struct console *console, const char *bytes, size_t count)
         complain("cannot write the log: %s", strerror(errno));
         console->state = CONSOLE_UNWRITABLE;
     }
-    if (!write_fully(STDOUT_FILENO, bytes, taken)) {
+    if (!show(bytes, taken)) {
         complain("cannot write to standard output: %s", strerror(errno));
         console->state = CONSOLE_UNWRITABLE;
     }

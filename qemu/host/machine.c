@@ -6,16 +6,22 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <poll.h>
 #include <signal.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum {
-    SERIAL_BUFFER_BYTES = 1 << 20,
     MOST_OWN_ARGUMENTS = 64,
+    LONGEST_START_MS = 30000,
 };
+
+/* embedded.asm */
+extern const uint8_t plugin_image[];
+extern const uint64_t plugin_image_size;
 
 struct command {
     const char *word[MOST_OWN_ARGUMENTS + MAX_REPEATS];
@@ -54,9 +60,6 @@ static void add_kernel(struct command *command, const struct options *options, c
     add(command, "-append", image->command_line);
     add(command, "-initrd", image->initrd);
     add(command, "-bios", options->firmware);
-    /* Where kvm-unit-tests write to end the run. */
-    if (image->kind == IMAGE_MULTIBOOT)
-        add(command, "-device", "isa-debug-exit,iobase=0xf4,iosize=4");
     if (options->cpu == NULL)
         return;
     add(command, "-cpu", cpu_for_kernel(options->cpu, image->kind));
@@ -64,8 +67,13 @@ static void add_kernel(struct command *command, const struct options *options, c
     add(command, "-icount", "shift=3");
 }
 
-static pid_t start_qemu(const struct options *options, const struct kernel_image *image, int ram, int serial,
-                        int debugger)
+/* QEMU's ends of what it shares with us. */
+struct ends {
+    int ram, serial, exit_port, debugger, monitor;
+};
+
+static struct command command_for(const struct options *options, const struct kernel_image *image,
+                                  const struct ends *ends)
 {
     struct command command = {.word = {options->qemu, "-nodefaults", "-no-user-config", "-no-reboot"}, .count = 4};
 
@@ -78,10 +86,17 @@ static pid_t start_qemu(const struct options *options, const struct kernel_image
                                : "max");
     add(&command, "-smp", formatted("%u", options->cpu != NULL ? model_core_count(options->cpu) : 1));
     add(&command, "-object",
-        formatted("memory-backend-file,id=ram,size=%zuM,mem-path=%s,share=on", image->ram_mib, path_of(ram)));
-    add(&command, "-serial", formatted("file:%s", path_of(serial)));
-    add(&command, "-chardev", formatted("socket,id=debugger,fd=%d", debugger));
+        formatted("memory-backend-file,id=ram,size=%zuM,mem-path=%s,share=on", image->ram_mib, path_of(ends->ram)));
+    add(&command, "-serial", formatted("file:%s", path_of(ends->serial)));
+    add(&command, "-chardev", formatted("file,id=exit,path=%s", path_of(ends->exit_port)));
+    /* QEMU's own exit device gives a pass the status of a fatal error, so a UART passes the byte on. Linux would probe
+     * it. */
+    if (image->kind != IMAGE_LINUX)
+        add(&command, "-device", "isa-serial,index=3,iobase=0xf4,chardev=exit");
+    add(&command, "-chardev", formatted("socket,id=debugger,fd=%d", ends->debugger));
     add(&command, options->kvm ? "-qmp" : "-gdb", "chardev:debugger");
+    add(&command, "-chardev", formatted("socket,id=monitor,fd=%d", ends->monitor));
+    add(&command, "-monitor", "chardev:monitor");
     if (options->kvm)
         add(&command, "-device", "isa-debug-exit,iobase=0x501");
     else
@@ -96,34 +111,85 @@ static pid_t start_qemu(const struct options *options, const struct kernel_image
         add_kernel(&command, options, image);
     }
     memcpy(command.word + command.count, options->qemu_arguments.word, options->qemu_arguments.count * sizeof(char *));
-    return process_start(command.word, "qemu-system-x86");
+    command.count += options->qemu_arguments.count;
+    return command;
+}
+
+/* These return QEMU's end. */
+static int open_pipe(int *ours)
+{
+    int ends[2];
+
+    if (pipe(ends) != 0)
+        refuse("cannot make a pipe: %s", strerror(errno));
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    *ours = ends[0];
+    return ends[1];
+}
+
+static int open_socket(int *ours)
+{
+    int ends[2];
+
+    if (socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0)
+        refuse("cannot make a socket: %s", strerror(errno));
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    *ours = ends[0];
+    return ends[1];
+}
+
+static void *map_file(int file, size_t size)
+{
+    void *mapping = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, file, 0);
+
+    return allocated(mapping != MAP_FAILED ? mapping : NULL);
+}
+
+/* The plugin greets us once it is loaded. False, with QEMU gone, if it never does. */
+static bool start_with_plugin(struct machine *machine, struct command command)
+{
+    const int plugin = anonymous_file(0);
+    const int trace = anonymous_file(sizeof *machine->trace);
+    const int socket = open_socket(&machine->plugin);
+    char greeting;
+
+    if (!write_fully(plugin, plugin_image, plugin_image_size))
+        refuse("cannot make a file in memory: %s", strerror(errno));
+    setenv(TRACE_VARIABLE, formatted("%d %d", trace, socket), true);
+    add(&command, "-plugin", path_of(plugin));
+    machine->qemu = process_start(command.word, "qemu-system-x86");
+    close(socket);
+    if (poll(&(struct pollfd){.fd = machine->plugin, .events = POLLIN}, 1, LONGEST_START_MS) == 1 &&
+        read(machine->plugin, &greeting, 1) == 1)
+        machine->trace = map_file(trace, sizeof *machine->trace);
+    else
+        machine_end(machine);
+    close(trace);
+    close(plugin);
+    return machine->trace != NULL;
 }
 
 struct machine machine_start(const struct options *options, const struct kernel_image *image)
 {
-    const size_t ram_size = image->ram_mib << 20;
-    const int ram = anonymous_file(ram_size);
-    void *mapping = mmap(NULL, ram_size, PROT_READ | PROT_WRITE, MAP_SHARED, ram, 0);
-    int serial[2];
-    int debugger[2];
+    struct machine machine = {.ram_size = image->ram_mib << 20, .image = image};
+    const struct ends ends = {.ram = anonymous_file(machine.ram_size),
+                              .serial = open_pipe(&machine.serial),
+                              .exit_port = open_pipe(&machine.exit_port),
+                              .debugger = open_socket(&machine.debugger),
+                              .monitor = open_socket(&machine.monitor)};
+    const struct command command = command_for(options, image, &ends);
 
-    if (mapping == MAP_FAILED || pipe(serial) != 0 || socketpair(AF_UNIX, SOCK_STREAM, 0, debugger) != 0)
-        refuse("cannot prepare for QEMU: %s", strerror(errno));
-    fcntl(serial[0], F_SETFD, FD_CLOEXEC);
-    fcntl(debugger[0], F_SETFD, FD_CLOEXEC);
-    fcntl(serial[0], F_SETPIPE_SZ, SERIAL_BUFFER_BYTES);
-
-    const pid_t qemu = start_qemu(options, image, ram, serial[1], debugger[1]);
-
-    close(serial[1]);
-    close(debugger[1]);
-    close(ram);
-    return (struct machine){.qemu = qemu,
-                            .serial = serial[0],
-                            .debugger = debugger[0],
-                            .ram = mapping,
-                            .ram_size = ram_size,
-                            .image = image};
+    machine.ram = map_file(ends.ram, machine.ram_size);
+    fcntl(machine.serial, F_SETPIPE_SZ, SERIAL_BUFFER_BYTES);
+    machine.lacks_plugin = options->cpu != NULL && !options->step_all && !start_with_plugin(&machine, command);
+    if (machine.trace == NULL)
+        machine.qemu = process_start(command.word, "qemu-system-x86");
+    close(ends.ram);
+    close(ends.serial);
+    close(ends.exit_port);
+    close(ends.debugger);
+    close(ends.monitor);
+    return machine;
 }
 
 void machine_end(const struct machine *machine)

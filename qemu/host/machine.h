@@ -1,15 +1,23 @@
-/* The QEMU process, and our ends of its serial port, its debugger connection and its RAM. */
+/* The QEMU process, and our ends of what connects us to it. */
 #ifndef QEMU_HOST_MACHINE_H
 #define QEMU_HOST_MACHINE_H
 
 #include "qemu/host/kernel.h"
+#include "qemu/plugin/trace.h"
 
 #include <sys/types.h>
+
+enum { SERIAL_BUFFER_BYTES = 1 << 20 };
 
 struct machine {
     pid_t qemu;
     int serial;
-    int debugger; /* under KVM, QEMU's QMP monitor */
+    int exit_port; /* gives the low byte of what the guest writes to port 0xF4 */
+    int debugger;  /* under KVM, QEMU's QMP monitor */
+    int monitor;
+    int plugin;
+    struct trace *trace; /* NULL without the plugin */
+    bool lacks_plugin;   /* though it was wanted */
     uint8_t *ram;
     size_t ram_size;
     const struct kernel_image *image;

@@ -6,6 +6,7 @@
 #include <fcntl.h>
 #include <signal.h>
 #include <stdint.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -100,4 +101,27 @@ bool process_wait(pid_t child)
         if (errno != EINTR)
             return false;
     return WIFEXITED(status) && WEXITSTATUS(status) == 0;
+}
+
+void process_let_others_run(void)
+{
+    usleep(1);
+}
+
+void process_await_sleep(pid_t process)
+{
+    char text[128];
+
+    snprintf(text, sizeof text, "/proc/%d/task/%d/stat", process, process);
+
+    const int file = open(text, O_RDONLY | O_CLOEXEC);
+
+    /* The state follows the name, which is in parentheses. */
+    for (ssize_t size; (size = pread(file, text, sizeof text, 0)) > 0; process_let_others_run()) {
+        const char *name_end = memrchr(text, ')', (size_t)size - 2);
+
+        if (name_end == NULL || strchr("SZX", name_end[2]) != NULL)
+            break;
+    }
+    close(file);
 }

@@ -20,4 +20,10 @@ pid_t process_start(const char *const arguments[], const char *package);
 /* Waits for the child; true if it exited with status 0. */
 bool process_wait(pid_t child);
 
+/* For a loop that waits some microseconds for another process. */
+void process_let_others_run(void);
+
+/* Returns when the first thread of that process is asleep, or gone. */
+void process_await_sleep(pid_t process);
+
 #endif

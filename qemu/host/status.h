@@ -28,6 +28,10 @@ __attribute__((format(printf, 2, 3))) _Noreturn void end_run(enum status status,
 /* One line on standard error, with control characters made harmless. */
 __attribute__((format(printf, 1, 2))) void complain(const char *format, ...);
 
+/* Complaints wait while a line of the guest's is open. Those that still wait at the end get a line of their own. */
+void hold_complaints(bool holds);
+void print_last_complaints(void);
+
 /* Complains and exits with STATUS_USAGE. Nothing needs tidying: files are anonymous and children die with us. */
 __attribute__((format(printf, 1, 2))) _Noreturn void refuse(const char *format, ...);
 

@@ -144,6 +144,8 @@ static void turn_on(struct model *model, const struct model_switch *row, struct 
 {
     assert(model->switch_count < MOST_SWITCHES);
     model->switches[model->switch_count++] = row;
+    model->minds_each_step |= row->retired != NULL;
+    model->minds_exits |= row->exit != NULL || row->stopped_exit != NULL || row->exit_for[MODEL_EXIT_IO] != NULL;
     cpu->traits = (cpu->traits | row->adds_traits) & ~row->removes_traits;
     if (row->cpu != NULL)
         row->cpu(cpu);

@@ -74,6 +74,15 @@ enum model_access model_xrstors(struct model *model, uint64_t mask, const struct
 /* One instruction retired, or one event was delivered. Records, counts, and lets time pass. */
 void model_retire(struct model *model, const struct model_step *step);
 
+/* The same as model_retire() for each instruction in them. They are all in one ring, and make a quiet stretch. */
+void model_retire_blocks(struct model *model, const struct model_block *blocks, size_t count);
+
+/*
+ * Whether the stretch is sure to raise no signal, and to need neither model_exit() nor model_interrupt_delay(). The
+ * caller may then let it run first, and report it afterwards.
+ */
+bool model_is_quiet(const struct model *model, const struct model_stretch *stretch);
+
 enum model_exit {
     MODEL_EXIT_CPUID,
     MODEL_EXIT_IO,

@@ -27,11 +27,3 @@ size_t model_read_stack(const struct model *model, struct model_branch branches[
     }
     return count;
 }
-
-bool model_watches_ring_0(const struct model *model)
-{
-    const struct state *state = &model->state;
-
-    return (rule_is_recording(state) && rule_records_ring(state, 0)) || state->pmu.pmi_under_way ||
-           model->owes_pmi_record || rule_counts_ring_0(state);
-}

@@ -18,7 +18,4 @@ struct model_branch {
 /* The entries that are not empty, newest first. Returns how many. */
 size_t model_read_stack(const struct model *model, struct model_branch branches[MODEL_MOST_BRANCHES]);
 
-/* Whether what begins and ends in ring 0 could be recorded or counted now, or bring an interrupt nearer. */
-bool model_watches_ring_0(const struct model *model);
-
 #endif

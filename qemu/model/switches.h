@@ -153,6 +153,7 @@ struct model {
     uint64_t rsm_count;
     uint64_t trace_control, misc_enable; /* IA32_RTIT_CTL and IA32_MISC_ENABLE */
 
+    bool minds_each_step, minds_exits; /* a switch that is on has such a hook */
     size_t switch_count;
     const struct model_switch *switches[MOST_SWITCHES]; /* those that are on, innermost first */
 };

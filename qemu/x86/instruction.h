@@ -99,6 +99,16 @@ static inline bool instruction_sleeps(const struct instruction *instruction)
     return instruction->mnemonic == ZYDIS_MNEMONIC_HLT || instruction->mnemonic == ZYDIS_MNEMONIC_MWAIT;
 }
 
+static inline bool instruction_compares(const struct instruction *instruction)
+{
+    return instruction->mnemonic == ZYDIS_MNEMONIC_CMP || instruction->mnemonic == ZYDIS_MNEMONIC_TEST;
+}
+
+static inline bool instruction_has_pop_count(const struct instruction *instruction)
+{
+    return instruction->kind == MODEL_RET && instruction->operand_count > 0;
+}
+
 /* For any operand in memory, also one too wide for OPERAND_MEMORY. The first is without the segment's base. */
 static inline uint64_t operand_offset(const struct instruction *instruction, const struct operand *operand,
                                       const struct registers *registers)

@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
 #define ENTRY_PRESENT    UINT64_C(0x1)
 #define ENTRY_WRITABLE   UINT64_C(0x2)
@@ -161,12 +162,13 @@ const struct mapping *memory_fill_tlb(struct memory *memory, const struct regist
 
 size_t memory_peek(struct memory *memory, const struct registers *registers, uint64_t address, void *data, size_t size)
 {
-    for (size_t done = 0; done < size; done++) {
-        const uint8_t *byte = memory_at(memory, registers, address + done, ACCESS_PEEK);
+    for (size_t done = 0, part; done < size; done += part) {
+        const uint8_t *place = memory_at(memory, registers, address + done, ACCESS_PEEK);
 
-        if (byte == NULL)
+        if (place == NULL)
             return done;
-        ((uint8_t *)data)[done] = *byte;
+        part = MIN(size - done, PAGE_BYTES - (address + done) % PAGE_BYTES);
+        memcpy((uint8_t *)data + done, place, part);
     }
     return size;
 }

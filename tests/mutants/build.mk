@@ -10,13 +10,11 @@ MUTANT_MODEL := $(MODEL_SOURCES:%.c=$(BUILD)/host/plain/%.o)
 $(BUILD)/host/plain/%.o: %.c $(TOOLCHAIN_SETTING)
 	$(call compile,$(MUTANT_COMPILER))
 
-# All of lbrlab-qemu but the model.
-$(MUTANTS)/runner.o: $(call host_objects,$(filter-out $(MODEL_SOURCES),$(call sources_in,qemu))) \
-                     $(BUILD)/qemu/launcher_image.o $(SOURCES_SETTING)
+$(MUTANTS)/runner.o: $(RUNNER_OBJECTS) $(SOURCES_SETTING)
 	$(call produce,$(LD) -r -S $(filter %.o,$^) -o $(NEW))
 
-# These touch no core's registers, or serve only Linux and guests that ask for the raw stack.
-NOT_TAPED := list find core_count fault_as_quirk destroy read_stack watches_ring_0
+# These touch no core's registers, decide only who runs the code, or serve guests that ask for the raw stack.
+NOT_TAPED := list find core_count fault_as_quirk destroy is_quiet read_stack
 $(MUTANTS)/taped-runner.o: $(MUTANTS)/runner.o
 	$(call produce,$(OBJCOPY) $$(nm -u $< | grep -owE 'model_\w+|_exit' | grep -vx $(NOT_TAPED:%=-e model_%) | \
 	                             sed 's/.*/--redefine-sym &=taped_&/') $< $(NEW))

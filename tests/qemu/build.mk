@@ -8,8 +8,11 @@ $(BUILD)/tests/qemu/%.efi: tests/qemu/%.asm $(NASM_INPUTS)
 $(BUILD)/tests/qemu/multiboot.elf: tests/qemu/multiboot/guest.asm $(NASM_INPUTS)
 	$(call assemble,-f bin)
 
+$(BUILD)/tests/qemu/workout.elf: tests/qemu/multiboot/workout.asm $(NASM_INPUTS)
+	$(call assemble,-f bin)
+
 $(call program,tests/qemu/idle-steps,$(QEMU_OBJECTS) $(call host_objects,tests/qemu/idle_steps.c), \
-       $(QEMU_LIBRARIES) -Xlinker --wrap=gdb_ask)
+       $(QEMU_LIBRARIES) -Xlinker --wrap=gdb_resume -Xlinker --wrap=gdb_stop)
 
 $(call script_tests,qemu,lbrlab-qemu)
 test-qemu-tool test-qemu-kernels test-qemu-guests: $(QEMU_TEST_GUESTS) $(BUILD)/tests/qemu/multiboot.elf

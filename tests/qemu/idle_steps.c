@@ -4,29 +4,23 @@
  */
 #include "qemu/guest/gdb.h"
 
-#include <stdarg.h>
-#include <stdbool.h>
-#include <stdio.h>
-#include <string.h>
-
 /* The linker chooses these names. */
-const char *ask_qemu(const char *format, ...) __asm__("__real_gdb_ask");
-const char *ask_or_idle(const char *format, ...) __asm__("__wrap_gdb_ask");
+void resume_qemu(char action, unsigned thread) __asm__("__real_gdb_resume");
+void resume_or_idle(char action, unsigned thread) __asm__("__wrap_gdb_resume");
+const char *stop_of_qemu(void) __asm__("__real_gdb_stop");
+const char *stop_or_idle(void) __asm__("__wrap_gdb_stop");
 
-__attribute__((format(printf, 1, 2))) const char *ask_or_idle(const char *format, ...)
+static bool idles;
+
+void resume_or_idle(char action, unsigned thread)
 {
-    static const char step[] = "vCont;s";
-    static bool idles;
-    char command[BUFSIZ];
-    va_list arguments;
+    idles = action == 's' && !idles;
+    if (!idles)
+        resume_qemu(action, thread);
+}
 
-    va_start(arguments, format);
-    vsnprintf(command, sizeof command, format, arguments); // NOLINT(clang-analyzer-valist.Uninitialized)
-    va_end(arguments);
-    if (strncmp(command, step, strlen(step)) == 0) {
-        idles = !idles;
-        if (idles)
-            return "T05";
-    }
-    return ask_qemu("%s", command);
+/* Not T05, since QEMU has discarded no translation. */
+const char *stop_or_idle(void)
+{
+    return idles ? "T02" : stop_of_qemu();
 }

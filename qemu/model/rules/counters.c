@@ -67,15 +67,13 @@ static bool is_counted_branch(const struct state *state, unsigned umask, enum mo
 }
 
 /* "Pre-defined Architectural Performance Events"; intel/perfmon for inserts. Any other event never happens. */
-static unsigned occurrences(const struct state *state, uint64_t select, enum model_kind kind,
-                            const struct outcome *outcome)
+static bool is_occurrence(const struct state *state, uint64_t select, enum model_kind kind,
+                          const struct outcome *outcome)
 {
     const unsigned umask = select >> 8 & 0xFF;
     const enum event_set set = state->cpu.events;
 
     switch (select & 0xFF) {
-    case EVENT_CYCLES:
-        return outcome->cycles;
     case EVENT_INSTRUCTIONS:
         return umask <= 1 && is_among(kind, INSTRUCTIONS);
     case EVENT_BRANCHES:
@@ -87,8 +85,16 @@ static unsigned occurrences(const struct state *state, uint64_t select, enum mod
     case EVENT_LATER_INSERTS:
         return outcome->inserted && umask == 0x01 && (set == EVENTS_GRACEMONT || set == EVENTS_LION_COVE);
     default:
-        return 0;
+        return false;
     }
+}
+
+static unsigned occurrences(const struct state *state, uint64_t select, enum model_kind kind,
+                            const struct outcome *outcome)
+{
+    if ((select & 0xFF) == EVENT_CYCLES)
+        return outcome->cycles;
+    return is_occurrence(state, select, kind, outcome) ? outcome->steps : 0;
 }
 
 /*
@@ -126,14 +132,6 @@ uint64_t rule_running_counters(const struct state *state)
     return state->settings.counters & state->pmu.global_control;
 }
 
-bool rule_counts_ring_0(const struct state *state)
-{
-    for (uint64_t running = rule_running_counters(state); running != 0; running &= running - 1)
-        if (select_of(&state->pmu, (unsigned)__builtin_ctzll(running)) & EVENT_SELECT_RING_0)
-            return true;
-    return false;
-}
-
 /* Returns whether the counter asks for a PMI. */
 static bool count(struct state *state, unsigned bit, const struct model_step *step, const struct outcome *outcome)
 {
@@ -155,6 +153,41 @@ static bool count(struct state *state, unsigned bit, const struct model_step *st
     *counter &= mask;
     pmu->global_status |= BIT(bit);
     return (select & EVENT_SELECT_INTERRUPT) != 0;
+}
+
+static uint64_t most_occurrences(const struct state *state, uint64_t select, const struct model_stretch *stretch)
+{
+    switch (select & 0xFF) {
+    case EVENT_CYCLES:
+        return rule_most_cycles(state, stretch);
+    case EVENT_INSTRUCTIONS:
+        return stretch->instructions;
+    case EVENT_BRANCHES:
+    case EVENT_MISPREDICTS:
+        return stretch->branches;
+    case EVENT_INSERTS:
+    case EVENT_LATER_INSERTS:
+        return stretch->branches + 1;
+    default:
+        return 0;
+    }
+}
+
+bool rule_is_quiet(const struct state *state, const struct model_stretch *stretch)
+{
+    const struct pmu *pmu = &state->pmu;
+
+    for (uint64_t running = rule_running_counters(state); running != 0; running &= running - 1) {
+        const unsigned bit = (unsigned)__builtin_ctzll(running);
+        const uint64_t select = select_of(pmu, bit);
+        const uint64_t room = bit < FIRST_FIXED_BIT ? rule_general_mask(state) - pmu->general[bit]
+                                                    : rule_fixed_mask(state) - pmu->fixed[bit - FIRST_FIXED_BIT];
+
+        if ((select & EVENT_SELECT_INTERRUPT) && (!stretch->in_ring_0 || (select & EVENT_SELECT_RING_0)) &&
+            most_occurrences(state, select, stretch) > room)
+            return false;
+    }
+    return !pmu->pmi_under_way;
 }
 
 /* More steps may retire between the request for a PMI and its delivery (SDM 18.1.2.4). They are its skid. */

@@ -4,8 +4,7 @@
 /* Synthetic, like all of the model's timing. */
 enum { MOST_PMI_SKID = 8, MOST_IPI_DELAY = 8 };
 
-/* The architectural events that the model counts: both kinds of cycles, instructions, branches, mispredicts, inserts.
- */
+/* The architectural events that count: both kinds of cycles, instructions, branches, mispredicts and inserts. */
 #define COUNTED_EVENTS UINT32_C(0x1067)
 
 void rule_complete(struct cpu *cpu)

@@ -25,6 +25,7 @@ void rule_cpuid(const struct state *state, uint32_t leaf, uint32_t subleaf, stru
 
 /* What a step came to, for its record and for the counters. */
 struct outcome {
+    unsigned steps;  /* that were alike: 1, unless it sums them up */
     unsigned cycles; /* to be counted */
     bool mispredicted;
     bool inserted; /* into the stack */
@@ -32,6 +33,20 @@ struct outcome {
 
 /* Lets the step's time pass, and teaches the predictor. */
 struct outcome rule_execute(struct state *state, const struct model_step *step);
+
+struct tally {
+    unsigned steps[MODEL_FAR][2]; /* by kind, and by whether mispredicted */
+    unsigned cycles;
+};
+
+/*
+ * Likewise for the blocks up to `end`. It stops before the last step of a block, and returns that block, if the step is
+ * of one of the `kinds`, or is a call of length zero, which the LBR treats apart.
+ */
+const struct model_block *rule_execute_blocks(struct state *state, const struct model_block *block,
+                                              const struct model_block *end, uint32_t kinds, struct tally *tally);
+
+uint64_t rule_most_cycles(const struct state *state, const struct model_stretch *stretch);
 
 /* From 0 to `most`. The state's seed decides the sequence, which does not move on if `most` is 0. */
 unsigned rule_random(struct state *state, unsigned most);
@@ -105,6 +120,7 @@ struct entry *rule_entry(struct state *state, uint64_t age);
 struct entry *rule_oldest_entry(struct state *state);
 struct placement rule_place(const struct state *state);
 void rule_push(struct state *state, const struct entry *entry, struct placement placement);
+void rule_pass_entries(struct state *state, unsigned count); /* as pushes would, but writes none */
 void rule_pop(struct state *state);
 void rule_clear_entries(struct state *state);
 
@@ -117,7 +133,10 @@ struct pmi_progress {
 
 uint64_t rule_enabled_counters(const struct state *state);
 uint64_t rule_running_counters(const struct state *state);
-bool rule_counts_ring_0(const struct state *state);
+
+/* Whether the stretch is sure to bring no PMI. */
+bool rule_is_quiet(const struct state *state, const struct model_stretch *stretch);
+
 struct pmi_progress rule_count(struct state *state, const struct model_step *step, const struct outcome *outcome);
 
 /* freeze.c */

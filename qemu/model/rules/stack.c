@@ -42,6 +42,12 @@ void rule_push(struct state *state, const struct entry *entry, struct placement 
     }
 }
 
+void rule_pass_entries(struct state *state, unsigned count)
+{
+    if (!is_arch(state))
+        state->lbr.tos = (state->lbr.tos + count) % state->settings.depth;
+}
+
 /* The place that comes free reads as zero: Linux's commit 0592e57b24e7; SDM 18.1.2.4. */
 void rule_pop(struct state *state)
 {

@@ -16,10 +16,7 @@ static bool mispredicts_direction(struct predictor *predictor, uint64_t address,
     uint8_t *confidence = &predictor->direction[slot_of(address)];
     const bool guess = *confidence >= 2;
 
-    if (taken && *confidence < 3)
-        ++*confidence;
-    if (!taken && *confidence > 0)
-        --*confidence;
+    *confidence = (uint8_t)(*confidence + (taken & (*confidence < 3)) - (!taken & (*confidence > 0)));
     return guess != taken;
 }
 
@@ -63,7 +60,7 @@ static bool mispredicts(struct predictor *predictor, const struct model_step *st
 struct outcome rule_execute(struct state *state, const struct model_step *step)
 {
     const unsigned own_cycles = is_among(step->kind, NEAR_KINDS) ? 1 : 1 + FAR_CYCLES;
-    struct outcome outcome = {.mispredicted = mispredicts(&state->predictor, step)};
+    struct outcome outcome = {.steps = 1, .mispredicted = mispredicts(&state->predictor, step)};
 
     state->cycle += state->recovery + own_cycles;
     state->recovery = outcome.mispredicted ? MISPREDICT_CYCLES : 0;
@@ -71,6 +68,51 @@ struct outcome rule_execute(struct state *state, const struct model_step *step)
         outcome.cycles = state->pmu.uncounted_cycles + 1;
     state->pmu.uncounted_cycles += own_cycles + state->recovery - outcome.cycles;
     return outcome;
+}
+
+__attribute__((flatten)) const struct model_block *rule_execute_blocks(struct state *state,
+                                                                       const struct model_block *block,
+                                                                       const struct model_block *end, uint32_t kinds,
+                                                                       struct tally *tally)
+{
+    unsigned plain = 0;
+    unsigned cycles = 0;
+    unsigned recovery = 0;
+
+    *tally = (struct tally){0};
+    for (; block < end; block++) {
+        const struct model_step *step = &block->last;
+
+        plain += block->plain;
+        if (is_among(step->kind, kinds) || is_zero_length(step, MODEL_REL_CALL))
+            break;
+
+        const bool mispredicted = mispredicts(&state->predictor, step);
+
+        tally->steps[step->kind][mispredicted]++;
+        cycles += recovery + 1;
+        recovery = mispredicted ? MISPREDICT_CYCLES : 0;
+    }
+    if (block < end && block->plain > 0) {
+        cycles += recovery;
+        recovery = 0;
+    }
+    tally->steps[MODEL_PLAIN][false] += plain;
+    cycles += plain;
+    if (cycles == 0)
+        return block;
+    tally->cycles = state->pmu.uncounted_cycles + cycles;
+    state->cycle += state->recovery + cycles;
+    state->recovery = state->pmu.uncounted_cycles = recovery;
+    return block;
+}
+
+/* A lone instruction's own delay, or that of an event after it, is counted later. */
+uint64_t rule_most_cycles(const struct state *state, const struct model_stretch *stretch)
+{
+    const uint64_t delays = stretch->branches * MISPREDICT_CYCLES + UINT64_C(2) * (1 + FAR_CYCLES);
+
+    return state->pmu.uncounted_cycles + stretch->instructions + (stretch->instructions > 1 ? delays : 0);
 }
 
 /* SplitMix64. */

@@ -57,6 +57,19 @@ struct model_step {
     uint8_t fused_length; /* of the CMP or TEST just before a conditional branch */
 };
 
+/* Instructions in a straight line. */
+struct model_block {
+    struct model_step last; /* plain, or a near branch */
+    unsigned plain;         /* so many come before it */
+};
+
+/* The most that may run. At one place in it there may also be an event, and one of the branches may be far. */
+struct model_stretch {
+    uint64_t instructions;
+    uint64_t branches; /* among them */
+    bool in_ring_0;    /* it is sure to stay there */
+};
+
 struct model_saved_entry {
     uint64_t from, to, info;
 };

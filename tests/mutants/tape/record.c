@@ -18,6 +18,7 @@ TAPED(model_rdmsr);
 TAPED(model_wrmsr);
 TAPED(model_rdpmc);
 TAPED(model_retire);
+TAPED(model_retire_blocks);
 TAPED(model_exit);
 TAPED(model_pause);
 TAPED(model_is_watching);
@@ -101,6 +102,17 @@ enum model_access taped_model_wrmsr(struct model *model, uint32_t msr, uint64_t 
 void taped_model_retire(struct model *model, const struct model_step *step)
 {
     record(model, (struct call){.function = CALL_RETIRE, .step = *step});
+}
+
+void taped_model_retire_blocks(struct model *model, const struct model_block *blocks, size_t count)
+{
+    for (const struct model_block *block = blocks; block < blocks + count; block++) {
+        const uint8_t ring = block->last.from_ring;
+
+        for (unsigned index = 0; index < block->plain; index++)
+            taped_model_retire(model, &(struct model_step){.from_ring = ring, .to_ring = ring});
+        taped_model_retire(model, &block->last);
+    }
 }
 
 void taped_model_exit(struct model *model, enum model_exit reason)

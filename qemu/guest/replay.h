@@ -1,0 +1,17 @@
+/* Telling a core's model what the plugin has listed. */
+#ifndef QEMU_GUEST_REPLAY_H
+#define QEMU_GUEST_REPLAY_H
+
+#include "qemu/guest/core.h"
+#include "qemu/plugin/trace.h"
+
+/* Reports each block in the queue but the newest, of which it is not yet known where it went. */
+void replay_queue(struct core *core, struct trace *trace);
+
+/*
+ * Reports that newest block, and the event after it or inside it, if there was one. The core has come to RIP, and CS
+ * is valid too; so is RSP, if a handler starts there. `ring` is that of the block.
+ */
+void replay_newest(struct core *core, struct trace *trace, uint8_t ring, bool has_stopped);
+
+#endif

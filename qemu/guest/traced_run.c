@@ -1,0 +1,202 @@
+#include "qemu/guest/traced_run.h"
+
+#include "qemu/guest/guest.h"
+#include "qemu/guest/progress.h"
+#include "qemu/guest/replay.h"
+#include "qemu/guest/step.h"
+#include "qemu/host/process.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum {
+    OPCODE_NOP = 0x90,
+    /* A run that cannot get so far is not worth starting. */
+    LEAST_BLOCKS_RUN = 4 * LONGEST_BLOCK,
+    LEAST_BLOCKS_RUN_BRANCHES = 64,
+    LEAST_SINGLE_RUN = 3,
+};
+
+static bool is_quiet(const struct core *core, uint64_t instructions, uint64_t branches, bool may_change_ring)
+{
+    return model_is_quiet(core->model,
+                          &(struct model_stretch){.instructions = instructions,
+                                                  .branches = branches,
+                                                  .in_ring_0 = !may_change_ring && ring_of(&core->registers) == 0});
+}
+
+bool traced_run_is_possible(struct core *core, enum block_size size)
+{
+    if (core->guest->tracing.trace == NULL)
+        return false;
+    if (size == WHOLE_BLOCKS ? !is_quiet(core, LEAST_BLOCKS_RUN, LEAST_BLOCKS_RUN_BRANCHES, false)
+                             : !is_quiet(core, LEAST_SINGLE_RUN, 0, false))
+        return false;
+    return step_no_event_is_due(core) && core_can_fetch(core, 1);
+}
+
+/* The plugin can ask for that only from a callback, so QEMU is given something new to translate. */
+static void discard_translations(struct core *core)
+{
+    struct trace *trace = core->guest->tracing.trace;
+
+    trace->wants_discard = true;
+    while (trace->wants_discard)
+        core_inject(core, (const uint8_t[]){OPCODE_NOP}, 1, 0, 0);
+}
+
+static void choose_block_size(struct tracing *tracing, enum block_size size)
+{
+    if (tracing->block_size != size)
+        gdb_monitor("%s %s", tracing->trace->qemu_version >= VERSION(8, 1) ? "one-insn-per-tb" : "singlestep",
+                    size == SINGLE_INSTRUCTIONS ? "on" : "off");
+    tracing->block_size = size;
+}
+
+/* The run ends after a store that sends an IPI, which the model may want to be late. */
+static void watch_ipi_register(struct tracing *tracing, uint64_t address)
+{
+    if (tracing->ipi_register != address && tracing->ipi_register != 0)
+        gdb_tell("z2,%" PRIx64 ",4", tracing->ipi_register);
+    if (tracing->ipi_register != address && address != 0)
+        gdb_tell("Z2,%" PRIx64 ",4", address);
+    tracing->ipi_register = address;
+}
+
+static void prepare(struct core *core, enum block_size size)
+{
+    struct tracing *tracing = &core->guest->tracing;
+    struct trace *trace = tracing->trace;
+
+    if (!tracing->has_traced_code || arena_is_full(trace))
+        discard_translations(core);
+    tracing->has_traced_code = true;
+    breakpoints_commit(&(struct addresses){0});
+    choose_block_size(tracing, size);
+    watch_ipi_register(tracing, apic_ipi_register(core));
+    core_list_handlers(core, trace->handlers);
+
+    /* The run starts as if after an empty block. The budget is 0 between runs, so the first one calls. */
+    *block_at(trace, START_OF_RUN) = (struct block){.next = core->registers.rip, .target = core->registers.rip};
+    trace->queue[0] = START_OF_RUN;
+    trace->queued = 1;
+    trace->is_unfinished = false;
+    trace->to_follow = 0;
+}
+
+/* Traced code holds no trapped instruction, so it does no harm for the one block that it may yet run. */
+void traced_run_leave(struct tracing *tracing)
+{
+    if (!tracing->has_traced_code)
+        return;
+    tracing->trace->wants_discard = true;
+    tracing->has_traced_code = false;
+    choose_block_size(tracing, WHOLE_BLOCKS);
+    watch_ipi_register(tracing, 0);
+}
+
+/* The most weight that may follow the block, with room for all but the last instruction of one more; or -1. */
+static int64_t budget_after(const struct core *core, const struct block *block)
+{
+    const uint64_t least = block->count + (core->guest->tracing.block_size == WHOLE_BLOCKS ? LONGEST_BLOCK - 1U : 0);
+    uint64_t quiet = 0; /* the budget, and one more */
+
+    for (uint64_t more = QUEUE_LENGTH / 2; more > 0; more /= 2) {
+        const uint64_t weight = quiet + more - 1;
+
+        if (is_quiet(core, least + weight, (block->kind != MODEL_PLAIN) + weight / (1 + BRANCH_WEIGHT),
+                     block->kind >= MODEL_FAR))
+            quiet += more;
+    }
+    return (int64_t)quiet - 1;
+}
+
+/* Only the monitor has the registers of a core that runs, and it is slow to ask. */
+static void learn_arrival(struct core *core, struct trace *trace, struct block *block)
+{
+    const bool is_handler = trace_is_handler(trace, block->start);
+
+    core->registers.rip = block->start;
+    block->always_calls |= is_handler;
+    if (!is_handler && block_at(trace, trace->queue[0])->kind < MODEL_FAR)
+        return;
+    if (is_handler || block->cs == 0) {
+        core_glance(core, is_handler);
+        block->cs = core->registers.cs;
+    }
+    core->registers.cs = block->cs;
+}
+
+/* False if the core must stop after the block that it has entered. */
+static bool answer_entering(struct core *core, struct trace *trace)
+{
+    struct block *block = block_at(trace, trace->entered);
+    const uint8_t ring = ring_of(&core->registers);
+
+    replay_queue(core, trace);
+    memory_flush_tlb(&core->guest->memory);
+    core_list_handlers(core, trace->handlers);
+    learn_arrival(core, trace, block);
+    replay_newest(core, trace, ring, false);
+    progress_note_place(WAY_TRACED, block->start, ring_of(&core->registers));
+    trace->queue[0] = trace->entered;
+    trace->is_unfinished = block->marks_end;
+    trace->budget = budget_after(core, block);
+    return trace->budget >= 0 && !arena_is_full(trace);
+}
+
+/*
+ * The core waits in the plugin, and must not be let go before QEMU's main thread has told it to stop. That thread says
+ * nothing then; but between taking the debugger's byte and waiting for the core, it does not sleep.
+ */
+static void stop_at_next_block(const struct trace *trace)
+{
+    gdb_interrupt();
+    process_await_sleep(trace->qemu_pid);
+}
+
+static void answer_calls(struct core *core)
+{
+    const struct tracing *tracing = &core->guest->tracing;
+    bool is_stopping = false;
+    char byte;
+
+    while (!gdb_await_stop(tracing->socket) && read(tracing->socket, &byte, 1) == 1) {
+        if (tracing->trace->call == CALL_TOO_LATE)
+            end_run(STATUS_BROKEN, "QEMU did not stop before the code at 0x%" PRIx64, tracing->trace->refused);
+
+        const bool goes_on = tracing->trace->call == CALL_ENTERING && answer_entering(core, tracing->trace);
+
+        if (!goes_on && !is_stopping)
+            stop_at_next_block(tracing->trace);
+        is_stopping |= !goes_on;
+        write_fully(tracing->socket, &byte, 1);
+    }
+}
+
+unsigned traced_run(struct core *core, enum block_size size)
+{
+    struct guest *guest = core->guest;
+    struct trace *trace = guest->tracing.trace;
+
+    prepare(core, size);
+    trace->is_on = true;
+    core_start_run(core);
+    answer_calls(core);
+    replay_queue(core, trace);
+
+    const uint8_t ring = ring_of(&core->registers);
+
+    core_end_run(core);
+    trace->is_on = false;
+    trace->budget = 0;
+    core_list_handlers(core, trace->handlers);
+    replay_newest(core, trace, ring, true);
+
+    /* A block that the plugin has refused must be translated anew each time. Storing to it sees to that. */
+    uint8_t first;
+
+    if (trace->to_follow > 0 && memory_peek(&guest->memory, &core->registers, trace->refused, &first, 1) == 1)
+        memory_poke(&guest->memory, &core->registers, trace->refused, &first, 1);
+    return trace->to_follow;
+}

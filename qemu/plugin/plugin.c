@@ -1,0 +1,155 @@
+/* The TCG plugin that lbrlab-qemu loads into QEMU. It holds no model, and only lists blocks; see trace.h. */
+#include "qemu/plugin/blocks.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+int qemu_plugin_version;
+
+static uint64_t plugin_id;
+static unsigned qemu_version;
+static struct trace *trace;
+static int tracer;
+
+static void call_tracer(enum call call)
+{
+    char byte = 0;
+
+    trace->call = call;
+    if (TEMP_FAILURE_RETRY(write(tracer, &byte, 1)) != 1 || TEMP_FAILURE_RETRY(read(tracer, &byte, 1)) != 1)
+        _exit(EXIT_FAILURE);
+}
+
+static void watch_translations(void);
+
+static void note_discard(void)
+{
+    trace->wants_discard = false;
+    trace->arena_used = FIRST_TRANSLATED;
+    watch_translations();
+}
+
+static void discard_if_wanted(void)
+{
+    if (trace->wants_discard)
+        qemu_plugin_reset(plugin_id, note_discard, NULL);
+}
+
+static bool is_expected(const struct block *block)
+{
+    const struct block *before = block_at(trace, trace->queue[trace->queued - 1]);
+
+    return !trace->is_unfinished &&
+           ((block->start == before->next) | (block->start == before->target) | before->goes_anywhere);
+}
+
+static void enter_block(unsigned core, void *data)
+{
+    const struct block *block = data;
+    const block_number number = (block_number)((const uint64_t *)data - trace->arena);
+
+    (void)core;
+    trace->budget -= block->weight;
+    if (trace->budget >= 0 && !block->always_calls && is_expected(block)) {
+        trace->queue[trace->queued++] = number;
+        trace->is_unfinished = block->marks_end;
+        return;
+    }
+    trace->entered = number;
+    if (trace->is_on)
+        call_tracer(CALL_ENTERING);
+    discard_if_wanted();
+}
+
+static void finish_block(unsigned core, void *data)
+{
+    (void)core;
+    (void)data;
+    trace->is_unfinished = false;
+}
+
+static void enter_refused_block(unsigned core, void *data)
+{
+    (void)core;
+    (void)data;
+    call_tracer(CALL_TOO_LATE);
+}
+
+static void translate(struct qemu_plugin_tb *tb)
+{
+    discard_if_wanted();
+    if (!trace->is_on)
+        return;
+
+    struct block *block = block_describe(trace, tb);
+
+    if (block == NULL) {
+        qemu_plugin_register_vcpu_tb_exec_cb(tb, enter_refused_block, USES_NO_REGISTERS, NULL);
+        call_tracer(CALL_REFUSING);
+        return;
+    }
+    if (arena_is_full(trace))
+        trace->budget = 0;
+    qemu_plugin_register_vcpu_tb_exec_cb(tb, enter_block, USES_NO_REGISTERS, block);
+    if (block->marks_end)
+        qemu_plugin_register_vcpu_insn_exec_cb(qemu_plugin_tb_get_insn(tb, block->count - 1U), finish_block,
+                                               USES_NO_REGISTERS, NULL);
+}
+
+static void translate_with_id(uint64_t id, struct qemu_plugin_tb *tb)
+{
+    (void)id;
+    translate(tb);
+}
+
+static void watch_translations(void)
+{
+    qemu_plugin_register_vcpu_tb_trans_cb(
+        plugin_id, qemu_plugin_version >= API_WITH_DATA ? (any_callback *)translate : (any_callback *)translate_with_id,
+        NULL);
+}
+
+/* QEMU reads the plugin's version before it calls anything, and tells its own only on its command line. */
+__attribute__((constructor)) static void choose_version(void)
+{
+    char text[256] = "";
+    FILE *output = popen("/proc/$PPID/exe --version", "r"); // NOLINT(cert-env33-c): the command is fixed
+
+    if (output == NULL)
+        return;
+
+    char *number = strpbrk(fgets(text, sizeof text, output) != NULL ? text : "", "0123456789");
+    const unsigned long major = number != NULL ? strtoul(number, &number, 10) : 0;
+
+    pclose(output);
+    qemu_version = major == 0 ? 0 : (unsigned)VERSION(major, strtoul(number + 1, NULL, 10));
+    qemu_plugin_version = qemu_version >= VERSION(11, 1)  ? API_WITH_DATA
+                          : qemu_version >= VERSION(9, 1) ? API_WITH_COPIES
+                          : qemu_version >= VERSION(9, 0) ? API_WITH_SCOREBOARDS
+                                                          : API_OLDEST;
+}
+
+int qemu_plugin_install(uint64_t id, const void *info, int count, char **arguments)
+{
+    char *descriptors = getenv(TRACE_VARIABLE);
+
+    (void)info;
+    (void)count;
+    (void)arguments;
+    if (descriptors == NULL || qemu_version < VERSION(7, 2))
+        return EINVAL;
+    trace =
+        mmap(NULL, sizeof *trace, PROT_READ | PROT_WRITE, MAP_SHARED, (int)strtol(descriptors, &descriptors, 10), 0);
+    if (trace == MAP_FAILED)
+        return errno;
+    tracer = (int)strtol(descriptors, NULL, 10);
+    plugin_id = id;
+    trace->qemu_version = qemu_version;
+    trace->qemu_pid = getpid();
+    watch_translations();
+    return write(tracer, "", 1) == 1 ? 0 : errno;
+}

@@ -1,0 +1,101 @@
+/*
+ * What the plugin inside QEMU shares with lbrlab-qemu: a file that both map, and a socket. The plugin lists the blocks
+ * of code that QEMU runs. When it cannot go on by itself it calls: it sends a byte, and the core waits for one in
+ * return. So only one side uses the file at a time.
+ */
+#ifndef QEMU_PLUGIN_TRACE_H
+#define QEMU_PLUGIN_TRACE_H
+
+#include "qemu/model/model.h"
+
+/* The variable that gives the plugin its two descriptors, as "FILE SOCKET". */
+#define TRACE_VARIABLE "LBRLAB_TRACE"
+
+/* Of QEMU. */
+#define VERSION(major, minor) ((major)*100 + (minor))
+
+enum {
+    LONGEST_BLOCK = 512, /* in instructions: TCG_MAX_INSNS */
+    BRANCH_WEIGHT = 4,
+    QUEUE_LENGTH = 1 << 19,
+    ARENA_WORDS = 1 << 22,
+    VECTOR_COUNT = 256,
+};
+
+/* Instructions that QEMU has translated together. Only the last can be a branch. */
+struct block {
+    /*
+     * Where execution is expected to go on: after the block, or at `target`. If the last instruction is plain, that is
+     * its own address, since a REP string repeats in this way. A far transfer has no place that is expected.
+     */
+    uint64_t next, target;
+    uint64_t start, last; /* the addresses of the first instruction and the last */
+    uint16_t count;       /* of instructions */
+    uint16_t weight;      /* that, and BRANCH_WEIGHT for a branch */
+    uint16_t cs;          /* 0 until the tracer has asked. QEMU runs a block in only one ring. */
+    uint8_t kind;         /* the enum model_kind of the last instruction, if it is taken */
+    uint8_t last_length;
+    uint8_t compare_length[2]; /* of the last but one and the last, if that is a CMP or a TEST */
+    bool has_immediate;        /* the last is RET imm16 */
+    bool goes_anywhere;        /* ... is a return or an indirect branch, and near */
+    bool marks_end;            /* ... may go back into the block, as QEMU does after leaving one early */
+    bool always_calls;         /* it starts at a handler, or ends in a far transfer */
+    uint8_t lengths[];
+};
+
+/* A block's place in the arena, in words. */
+typedef uint32_t block_number;
+
+/* The tracer keeps an empty block at the start. */
+enum { START_OF_RUN = 0, FIRST_TRANSLATED = sizeof(struct block) / sizeof(uint64_t) };
+
+enum call {
+    CALL_ENTERING, /* `entered` is about to run, whatever the answer, and is not in the queue */
+    CALL_REFUSING, /* the block at `refused` has just been translated, and must not run */
+    CALL_TOO_LATE, /* ... but is about to */
+};
+
+struct trace {
+    /* The plugin sets these as it is loaded. */
+    uint32_t qemu_version;
+    int32_t qemu_pid;
+
+    /* From the tracer. */
+    bool is_on;         /* blocks that are translated now are listed whenever they run */
+    bool wants_discard; /* of all translations, at the next callback; the plugin clears it */
+    int64_t budget;     /* the weight that may be entered without a call; less than QUEUE_LENGTH */
+    uint64_t handlers[VECTOR_COUNT];
+
+    /* With a call. */
+    enum call call;
+    block_number entered;
+    uint64_t refused;
+    uint32_t to_follow; /* so many instructions from there reach past the one that the tracer must see to */
+
+    bool is_unfinished; /* the newest block in the queue marks its end, and has not come to it */
+    uint32_t queued;
+    block_number queue[QUEUE_LENGTH];
+    uint32_t arena_used;
+    uint64_t arena[ARENA_WORDS];
+};
+
+static inline struct block *block_at(struct trace *trace, block_number number)
+{
+    return (struct block *)(trace->arena + number);
+}
+
+/* Room is left for the few blocks that QEMU may translate before it can be stopped. */
+static inline bool arena_is_full(const struct trace *trace)
+{
+    return trace->arena_used > ARENA_WORDS - 8 * LONGEST_BLOCK;
+}
+
+static inline bool trace_is_handler(const struct trace *trace, uint64_t address)
+{
+    for (size_t vector = 0; vector < VECTOR_COUNT; vector++)
+        if (trace->handlers[vector] == address)
+            return true;
+    return false;
+}
+
+#endif
