@@ -9,7 +9,7 @@ BENCH_CFLAGS ?= -O2 -g
 $(foreach name,ARGS BENCH BENCH_CFLAGS BENCH_LIBS EVENTS SIGN_KEY SIGN_CERT,$(eval override $(name) := $$(value $(name))))
 export ARGS BENCH BENCH_CFLAGS BENCH_LIBS EVENTS SIGN_KEY SIGN_CERT
 # So are these, but other projects leave such names in the environment, so only the command line counts.
-$(foreach name,CPU KERNEL TIMEOUT, \
+$(foreach name,CPU KERNEL RUN TIMEOUT, \
     $(eval override $(name) := $$(if $$(filter command line,$$(origin $(name))),$$(value $(name)))))
 
 # The longest first, so that the cores finish together.
@@ -35,7 +35,7 @@ ifeq ($(filter setup,$(MAKECMDGOALS)),)
 # A fragment may use the variables of those before it.
 include mk/common.mk lib/build.mk kernel/build.mk kernel/workloads/build.mk boot/build.mk qemu/build.mk \
         tools/lbrlab/build.mk tools/witness/build.mk tools/media-options/build.mk tools/score-linux/build.mk \
-        lib/events/build.mk tests/build.mk mk/lint.mk
+        tools/linux-run/build.mk lib/events/build.mk tests/build.mk mk/lint.mk
 
 PRODUCTS := $(BUILD)/lbrlab.efi $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu $(BUILD)/liblbrlab.a \
             $(BUILD)/lbrlab-witness $(BUILD)/media-options $(BUILTIN_BENCH_FILES)
@@ -78,6 +78,8 @@ make qemu-run       run the suite on the virtual LBR; logs go to $(BUILD)/logs/C
                       TIMEOUT=seconds limits each run; otherwise only a stalled one is stopped
 make linux-witness  run the ring-3 cases under Linux on the virtual LBR; takes CPU= (knl),
                       ARGS=, TIMEOUT= and KERNEL=bzImage (Debian's, fetched into $(BUILD))
+make linux-run      run RUN='perf record -b ./my-program' under Linux on the virtual LBR, in this
+                      folder; takes CPU= (skylake), TIMEOUT= and KERNEL=bzImage or .deb (Debian's)
 make kvm-witness    run the suite as a guest of a real KVM, on Bochs; takes CPU= (skylake),
                       ARGS= and KERNEL=bzImage or .deb (Debian's, fetched into $(BUILD))
 make image          $(BUILD)/lbrlab.efi alone

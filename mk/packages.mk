@@ -35,6 +35,7 @@ needs.iso := $(IMAGE_PACKAGES) mtools xorriso $(if $(SIGN_KEY),$(SIGNING_PACKAGE
 needs.qemu-run := $(RUN_PACKAGES)
 needs.lbrlab-witness := $(WITNESS_PACKAGES)
 needs.linux-witness := $(RUN_PACKAGES) cpio
+needs.linux-run := $(TOOL_PACKAGES) $(WITNESS_PACKAGES) qemu cpio xz perf
 needs.kvm-witness := $(BUILD_PACKAGES) ovmf mtools cpio xz zstd bochs bochs-term seabios
 needs.score-linux := $(if $(LOGS),$(TOOL_PACKAGES),$(RUN_PACKAGES))
 needs.mutants := $(RUN_PACKAGES)

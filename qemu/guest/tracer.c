@@ -188,6 +188,7 @@ static void create_cores(struct guest *guest, const struct options *options)
                                             .quirks = options->quirks.word,
                                             .seed = options->seed,
                                             .core = number,
+                                            .says_so_in_brand = guest->image->kind == IMAGE_LINUX,
                                             .passes_on_xsaves = guest->kind->has_xsaves};
         struct core *core = &guest->cores[number];
 

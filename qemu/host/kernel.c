@@ -28,7 +28,6 @@ enum {
 enum {
     HEAD_BYTES = 8192, /* a multiboot header lies within them */
     MIB = 1 << 20,
-    FREE_RAM_MIB = 256,
     MOST_KERNEL_MIB = 512,
     MOST_INITRD_MIB = 256,
     /* The initrd is in RAM once packed and once unpacked, and Linux lets its files fill only half. */
@@ -106,9 +105,9 @@ static void add_segment(struct kernel_image *image, const struct head *head, con
 {
     if ((uint64_t)segment->p_offset + segment->p_filesz > head->file_size)
         refuse("%s is cut short", head->path);
-    if ((uint64_t)segment->p_paddr + segment->p_memsz > (uint64_t)FREE_RAM_MIB * MIB ||
+    if ((uint64_t)segment->p_paddr + segment->p_memsz > (uint64_t)LEAST_MEMORY_MIB * MIB ||
         segment->p_filesz > segment->p_memsz)
-        refuse("%s has a segment that does not fit in the first %d MiB", head->path, FREE_RAM_MIB);
+        refuse("%s has a segment that does not fit in the first %d MiB", head->path, LEAST_MEMORY_MIB);
     if (image->entry - segment->p_vaddr < segment->p_filesz && image->code_count == 0)
         image->entry = image->entry - segment->p_vaddr + segment->p_paddr;
     if (!(segment->p_flags & PF_X))
@@ -146,7 +145,7 @@ static void inspect_multiboot(struct kernel_image *image, const struct head *hea
 
 struct kernel_image kernel_image_inspect(const struct options *options)
 {
-    struct kernel_image image = {.kind = IMAGE_UEFI, .ram_mib = FREE_RAM_MIB};
+    struct kernel_image image = {.kind = IMAGE_UEFI, .ram_mib = options->memory_mib};
     struct head head = {.path = options->image};
     const int file = open_input(head.path, &head.file_size);
 

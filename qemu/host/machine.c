@@ -64,7 +64,7 @@ static void add_kernel(struct command *command, const struct options *options, c
         return;
     add(command, "-cpu", cpu_for_kernel(options->cpu, image->kind));
     /* By the host's clock a followed kernel would do little but take timer ticks, so its clock counts instructions. */
-    add(command, "-icount", "shift=3");
+    add(command, "-icount", "shift=0");
 }
 
 /* QEMU's ends of what it shares with us. */

@@ -20,6 +20,7 @@
 
 enum {
     DEFAULT_IDLE = 300,
+    MOST_MEMORY_MIB = 1 << 16,
     LONGEST_TIMEOUT = 1000000,
     /* getopt_long() gives a row's index as a value from here on, clear of the letters. */
     FIRST_ROW_VALUE = 256,
@@ -68,6 +69,8 @@ static const struct row {
      .help = "put FILE beside the image"},
     {.name = "initrd", .value = "FILE", .kind = KIND_TEXT, .field = FIELD(initrd), .names_input = true,
      .help = "the kernel's initial RAM disk, or multiboot module"},
+    {.name = "memory", .value = "MIB", .kind = KIND_NUMBER, .field = FIELD(memory_mib), .most = MOST_MEMORY_MIB,
+     .help = "the RAM that is free for the guest (256)"},
     {.name = "pass", .value = "TEXT", .kind = KIND_TEXT, .field = FIELD(pass), .most = LONGEST_PASS_TEXT,
      .help = "end with status 0 once the guest has printed TEXT"},
     {.name = "strict", .kind = KIND_FLAG, .field = FIELD(strict), .needs_model = true,
@@ -318,8 +321,12 @@ void options_parse(struct options *options, int count, char *arguments[])
 {
     const char *model_option = NULL;
 
-    *options = (struct options){
-        .cpu = "haswell", .qemu = "qemu-system-x86_64", .seed = 1, .idle = NOT_GIVEN, .timeout = NOT_GIVEN};
+    *options = (struct options){.cpu = "haswell",
+                                .qemu = "qemu-system-x86_64",
+                                .seed = 1,
+                                .memory_mib = LEAST_MEMORY_MIB,
+                                .idle = NOT_GIVEN,
+                                .timeout = NOT_GIVEN};
     options->log = open_log(count, arguments);
     for (struct given given; next_option(count, arguments, &given);) {
         if (given.lacks_value)
@@ -331,6 +338,8 @@ void options_parse(struct options *options, int count, char *arguments[])
             model_option = given.word;
     }
     choose_limits(options);
+    if (options->memory_mib < LEAST_MEMORY_MIB)
+        refuse("--memory must be at least %d", LEAST_MEMORY_MIB);
     if (options->kvm && model_option != NULL)
         refuse("%s is for the virtual LBR; --accel kvm runs on the host's own CPU", model_option);
     if (options->kvm)

@@ -8,6 +8,7 @@
 
 enum {
     MAX_REPEATS = 128,
+    LEAST_MEMORY_MIB = 256,
     LONGEST_PASS_TEXT = 255,
 };
 
@@ -28,6 +29,7 @@ struct options {
     uint64_t timeout;     /* seconds for the whole run; 0 for no limit */
     uint64_t idle;        /* seconds without output; 0 for no limit */
     uint64_t seed;
+    uint64_t memory_mib;
     bool kvm; /* then `cpu` is NULL */
     bool step_all, stats, strict;
     const char *image;

@@ -2,6 +2,7 @@
 #include "qemu/model/switches.h"
 
 #include <assert.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -140,6 +141,12 @@ static bool are_faults_there(const struct model_options *options)
     return true;
 }
 
+void model_say_so_in_brand(struct cpu *cpu)
+{
+    memset(cpu->brand, 0, sizeof cpu->brand);
+    snprintf(cpu->brand, sizeof cpu->brand, "%s %s", MODEL_SIGNATURE, cpu->name);
+}
+
 static void turn_on(struct model *model, const struct model_switch *row, struct cpu *cpu)
 {
     assert(model->switch_count < MOST_SWITCHES);
@@ -164,6 +171,8 @@ struct model *model_create(const struct model_options *options)
 
     if (model == NULL)
         return NULL;
+    if (options->says_so_in_brand)
+        model_say_so_in_brand(&cpu);
     if (options->passes_on_xsaves && has_arch_lbr(&cpu))
         cpu.traits |= TRAIT_XSAVES;
     for (const struct table *table = tables; table < tables + COUNT_OF(tables); table++)

@@ -42,6 +42,7 @@ struct model_options {
     const char *const *quirks; /* likewise */
     uint64_t seed;             /* the same seed and inputs give the same behaviour */
     unsigned core;
+    bool says_so_in_brand; /* that it is a model, for a guest that passes on no other sign of it */
     bool passes_on_xsaves; /* and XRSTORS; only then does a CPU with architectural LBR offer them */
 };
 

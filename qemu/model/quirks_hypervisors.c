@@ -5,9 +5,6 @@
  */
 #include "qemu/model/switches.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #define KVM "KVMKVMKVM\0\0"
 #define XEN "XenVMMXenVMM"
 #define TCG "TCGTCGTCGTCG"
@@ -56,16 +53,13 @@ static void limit_perfmon(struct cpu *cpu, unsigned version)
 
 void model_hypervisor_describe(const struct hypervisor *hypervisor, struct cpu *cpu)
 {
-    char brand[BRAND_BYTES] = "";
-
     if (hypervisor->hides_format || (hypervisor->needs_call_stack && !(cpu->select_mask & LBR_SELECT_CALL_STACK)))
         cpu->format = FORMAT_NONE;
     if (hypervisor->signature == NULL)
         return;
     /* Under another's signature, the brand is what tells that the CPU is a model. */
     cpu->hypervisor = hypervisor->signature;
-    snprintf(brand, sizeof brand, "%s %s", MODEL_SIGNATURE, cpu->name);
-    memcpy(cpu->brand, brand, sizeof brand);
+    model_say_so_in_brand(cpu);
     /* None of them offers the architectural LBR, or the freeze in SMM. */
     if (cpu->format == FORMAT_ARCH)
         cpu->format = FORMAT_NONE;

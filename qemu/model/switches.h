@@ -185,6 +185,9 @@ void pipeline_update_settings(struct model *model);
 /* As the caller and the hooks see it, to whom an LBR that is parked is off. */
 bool pipeline_is_recording(const struct model *model);
 
+/* model.c */
+void model_say_so_in_brand(struct cpu *cpu);
+
 /* quirks_errata.c: the erratum, on whichever CPU. */
 void model_skl186(struct model *model);
 

@@ -1,11 +1,12 @@
 #!/bin/bash
-# Usage: fetch-kernel.sh [PATTERN]
-# Prints the bzImage of the cloud kernel that Debian has today, or what mk/from-debian.sh prints for the pattern.
+# Usage: fetch-kernel.sh [PATTERN [FLAVOUR]]
+# Prints the bzImage of the kernel that Debian has today, or what mk/from-debian.sh prints for the pattern.
 set -u -o pipefail
 
-package=$(LC_ALL=C apt-cache depends linux-image-cloud-amd64 2>/dev/null |
+newest=linux-image-${2:-cloud-amd64}
+package=$(LC_ALL=C apt-cache depends "$newest" 2>/dev/null |
     awk '$1 == "Depends:" && /linux-image-/ && !seen++ { print $2 }')
-echo "Fetching ${package:=linux-image-cloud-amd64}" >&2
+echo "Fetching ${package:=$newest}" >&2
 # After Debian 13 the bzImage has a package of its own.
 mk/from-debian.sh "${1-*/vmlinuz*}" "${package/-image-/-binary-}" "$package" && exit
 echo "fetch-kernel: run apt-get update, or name a kernel with KERNEL=bzImage" >&2

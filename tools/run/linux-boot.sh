@@ -1,5 +1,8 @@
 # shellcheck shell=bash
-# What the scripts that boot lbrlab-witness share.
+# What the scripts that boot Linux share. Source cpu-list.sh first.
+
+# shellcheck source=mk/home.sh
+source "${BASH_SOURCE[0]%/*}/../../mk/home.sh"
 
 # shellcheck disable=SC2034 # for the scripts that source this
 witness_cpus=(knl silvermont nehalem haswell goldmont skylake sapphire-rapids)
@@ -13,3 +16,35 @@ slow_initcalls+=,bpf_key_sig_kfuncs_init
 # shellcheck disable=SC2034
 kernel_arguments=(console=ttyS0 quiet nokaslr mitigations=off nmi_watchdog=0 cryptomgr.notests panic=-1
     tsc_early_khz=1000000 no_timer_check "initcall_blacklist=$slow_initcalls" --)
+
+# find_kernel FILE WORK-FOLDER: FILE is a bzImage or a Debian package. Sets $bzimage, and $module_tree to the folder that
+# has its modules: the package's, the installed ones, or its build.
+find_kernel() {
+    local kernel
+
+    kernel=$(expand_home "$1")
+    [[ -f $kernel && -r $kernel ]] || refuse "cannot read the kernel ${kernel@Q}"
+    bzimage=$(realpath -- "$kernel")
+    if [[ $kernel == *.deb ]]; then
+        "${BASH_SOURCE[0]%/*}/unpack-kernel.sh" "$bzimage" "$2/kernel" || refuse "${kernel@Q} is not the package of a kernel"
+        bzimage=$2/kernel/vmlinuz
+    fi
+    module_tree=${bzimage%/*}
+    module_tree=${module_tree%/arch/x86/boot}
+    [[ $bzimage != */boot/vmlinuz-* ]] || module_tree=${bzimage%/boot/*}/lib/modules/${bzimage##*/vmlinuz-}/kernel
+}
+
+# copy_modules FOLDER NAME...: gives them names that keep their order. One that is missing may be built in.
+copy_modules() {
+    local name found number=10
+
+    for name in "${@:2}"; do
+        found=$(find "$module_tree" -regex ".*/$name\.ko\(\.xz\|\.zst\)?" -print -quit 2>/dev/null)
+        [[ -n $found ]] || continue
+        case $found in
+        *.xz) xz -dc "$found" ;;
+        *.zst) zstd -qdc "$found" ;;
+        *) cat "$found" ;;
+        esac >"$1/$((number++))-$name.ko" || return
+    done
+}

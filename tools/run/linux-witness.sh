@@ -9,8 +9,6 @@ source "${BASH_SOURCE[0]%/*}/cpu-list.sh"
 source "${BASH_SOURCE[0]%/*}/linux-boot.sh"
 # shellcheck source=tools/run/log-facts.sh
 source "${BASH_SOURCE[0]%/*}/log-facts.sh"
-# shellcheck source=mk/home.sh
-source "${BASH_SOURCE[0]%/*}/../../mk/home.sh"
 
 build=$1
 logs=$build/logs

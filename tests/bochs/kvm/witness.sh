@@ -6,11 +6,9 @@ set -u -o pipefail
 
 source tools/run/cpu-list.sh
 source tools/run/linux-boot.sh
-source mk/home.sh
 source tests/bochs/start.sh
 
 build=$1
-kernel=$(expand_home "$2")
 cpu_seconds=600
 
 options="${ARGS:-} serial=console save=off after=exit"
@@ -21,43 +19,12 @@ options="${ARGS:-} serial=console save=off after=exit"
 # Bochs lacks the machine-check registers that its CPUID offers.
 linux_arguments=(initrd=initrd idle=poll tsc=reliable mce=off reboot=t "${kernel_arguments[@]}")
 
-# Sets $bzimage, and $module_tree to the folder that has its modules: the package's, the installed ones, or its build.
-find_kernel() {
-    [[ -f $kernel && -r $kernel ]] || refuse "cannot read the kernel ${kernel@Q}"
-    bzimage=$(realpath -- "$kernel")
-    if [[ $kernel == *.deb ]]; then
-        dpkg-deb --fsys-tarfile "$bzimage" | tar -x -C "$work" --wildcards '*/vmlinuz*' '*/kvm/*' '*/virt/*' ||
-            refuse "${kernel@Q} is not the package of a kernel with KVM's modules"
-        bzimage=$(find "$work" -type f -name 'vmlinuz*' -print -quit)
-        module_tree=$work
-    elif [[ $bzimage == */boot/vmlinuz-* ]]; then
-        module_tree=${bzimage%/boot/*}/lib/modules/${bzimage##*/vmlinuz-}/kernel
-    else
-        module_tree=${bzimage%/*}
-        module_tree=${module_tree%/arch/x86/boot}
-    fi
-}
-
-# copy_module NAME FILE: does nothing if there is no such module, since it may be built in.
-copy_module() {
-    local found
-
-    found=$(find "$module_tree" -regex ".*/$1\.ko\(\.xz\|\.zst\)?" -print -quit 2>/dev/null)
-    case $found in
-    *.xz) xz -dc "$found" >"$2" ;;
-    *.zst) zstd -qdc "$found" >"$2" ;;
-    *.ko) cp "$found" "$2" ;;
-    esac
-}
-
 # OVMF finds nothing to boot on this disk, so its shell runs startup.nsh.
 make_disk() {
     local root=$work/root tracks
 
     mkdir "$root" &&
-        copy_module irqbypass "$root/1-irqbypass.ko" &&
-        copy_module kvm "$root/2-kvm.ko" &&
-        copy_module kvm-intel "$root/3-kvm-intel.ko" &&
+        copy_modules "$root" irqbypass kvm kvm-intel &&
         cp "$build"/tests/bochs/kvm/{init,firmware} "$build/lbrlab.efi" "$root" &&
         printf %s "$options" >"$root/options" &&
         (cd "$root" && printf '%s\n' * | cpio --quiet --create --format=newc) >"$work/initrd" || return
@@ -82,7 +49,7 @@ log=$build/logs/kvm-${cpus[0]}.log
 console=${log%.log}.console
 work=$(mktemp -d) || exit
 trap 'rm -rf "$work"' EXIT
-find_kernel
+find_kernel "$2" "$work"
 make_disk || refuse "cannot make the disk"
 
 mkdir -p "$build/logs"
