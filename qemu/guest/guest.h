@@ -62,8 +62,6 @@ struct guest_kind {
     void (*after_free_run)(struct core *core);
     /* Before each instruction that is followed. True if it has changed the instruction. */
     bool (*prepare)(struct core *core, const struct instruction *instruction);
-    /* Executes an instruction that the interpreter has left, more cheaply than QEMU would. False if it cannot. */
-    bool (*take_shortcut)(struct core *core, const struct instruction *instruction);
     /* For a guest that goes to the address `doorbell` to tell us something. */
     void (*answer_doorbell)(struct core *core);
     uint64_t doorbell;

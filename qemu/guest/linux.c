@@ -37,7 +37,6 @@ static void after_free_run(struct core *core)
 {
     patches_revert(core);
     core_forget_system_state(core);
-    shortcut_forget_tsc();
 }
 
 const struct guest_kind linux_guest = {
@@ -49,5 +48,4 @@ const struct guest_kind linux_guest = {
     .before_free_run = patches_apply,
     .after_free_run = after_free_run,
     .prepare = patches_adopt_copy,
-    .take_shortcut = shortcut_take,
 };

@@ -37,12 +37,4 @@ void patches_revert(struct core *core);
  */
 bool patches_adopt_copy(struct core *core, const struct instruction *instruction);
 
-/* linux_shortcuts.c */
-
-/* False, with nothing done, for an instruction that has none. */
-bool shortcut_take(struct core *core, const struct instruction *instruction);
-
-/* Call whenever the guest has run freely. */
-void shortcut_forget_tsc(void);
-
 #endif

@@ -35,14 +35,22 @@ bool traced_run_is_possible(struct core *core, enum block_size size)
     return step_no_event_is_due(core) && core_can_fetch(core, 1);
 }
 
+static void watch_translations(struct trace *trace)
+{
+    sem_post(&trace->watch_translations);
+    sem_wait(&trace->watches_translations);
+}
+
 /* The plugin can ask for that only from a callback, so QEMU is given something new to translate. */
 static void discard_translations(struct core *core)
 {
     struct trace *trace = core->guest->tracing.trace;
 
+    watch_translations(trace);
     trace->wants_discard = true;
     while (trace->wants_discard)
         core_inject(core, (const uint8_t[]){OPCODE_NOP}, 1, 0, 0);
+    watch_translations(trace);
 }
 
 static void choose_block_size(struct tracing *tracing, enum block_size size)

@@ -48,18 +48,12 @@ static bool should_release(const struct core *core, const struct budget *budget)
 /* False if it is left to QEMU. Where nobody is watching, many instructions may follow it. */
 static bool execute_here(struct core *core, const struct instruction *instruction, bool watched, struct budget *budget)
 {
-    const struct guest_kind *kind = core->guest->kind;
     uint64_t done = watched ? 0 : step_unwatched(core, STOP_COST);
 
     if (done == 0 && step_may_interpret(core, instruction) && step_by_interpreter(core, instruction))
         done = 1;
-    if (done > 0)
-        budget_note_interpreted(budget, done);
-    else if (kind->take_shortcut != NULL && kind->take_shortcut(core, instruction))
-        budget_note_shortcut(budget);
-    else
-        return false;
-    return true;
+    budget_note_interpreted(budget, done);
+    return done > 0;
 }
 
 static bool try_traced_run(struct core *core, enum block_size size, struct budget *budget)
@@ -90,7 +84,7 @@ static bool execute(struct core *core, const struct instruction *instruction, st
          try_traced_run(core, SINGLE_INSTRUCTIONS, budget)))
         return true;
 
-    const bool with_timers = budget_note_step(budget, instruction_sleeps(instruction)) || !guest->kind->holds_timers;
+    const bool with_timers = budget_note_step(budget, instruction) || !guest->kind->holds_timers;
 
     if (!watched && should_release(core, budget))
         return false;
@@ -102,7 +96,7 @@ static enum free_run free_run_of(const struct guest *guest)
 {
     if (guest->kind->free_run != NULL)
         return guest->kind->free_run();
-    return budget_free_run_with(guest->breakpoints.count);
+    return budget_free_run_with(guest->breakpoints.count, guest->tracing.has_traced_code);
 }
 
 static bool is_calling(const struct core *core)

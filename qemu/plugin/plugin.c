@@ -2,6 +2,8 @@
 #include "qemu/plugin/blocks.h"
 
 #include <errno.h>
+#include <pthread.h>
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -24,13 +26,10 @@ static void call_tracer(enum call call)
         _exit(EXIT_FAILURE);
 }
 
-static void watch_translations(void);
-
 static void note_discard(void)
 {
     trace->wants_discard = false;
     trace->arena_used = FIRST_TRANSLATED;
-    watch_translations();
 }
 
 static void discard_if_wanted(void)
@@ -106,11 +105,29 @@ static void translate_with_id(uint64_t id, struct qemu_plugin_tb *tb)
     translate(tb);
 }
 
-static void watch_translations(void)
+/* A callback for translations slows them all, so there is none until the tracer asks, and none after a discard. */
+static void *serve_requests(void *unused)
 {
-    qemu_plugin_register_vcpu_tb_trans_cb(
-        plugin_id, qemu_plugin_version >= API_WITH_DATA ? (any_callback *)translate : (any_callback *)translate_with_id,
-        NULL);
+    while (TEMP_FAILURE_RETRY(sem_wait(&trace->watch_translations)) == 0) {
+        qemu_plugin_register_vcpu_tb_trans_cb(
+            plugin_id,
+            qemu_plugin_version >= API_WITH_DATA ? (any_callback *)translate : (any_callback *)translate_with_id, NULL);
+        sem_post(&trace->watches_translations);
+    }
+    return unused;
+}
+
+/* Signals are for QEMU's own threads. */
+static bool start_thread(void)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    sigset_t all;
+
+    sigfillset(&all);
+    return sem_init(&trace->watch_translations, true, 0) == 0 && sem_init(&trace->watches_translations, true, 0) == 0 &&
+           pthread_attr_init(&attributes) == 0 && pthread_attr_setsigmask_np(&attributes, &all) == 0 &&
+           pthread_create(&thread, &attributes, serve_requests, NULL) == 0;
 }
 
 /* QEMU reads the plugin's version before it calls anything, and tells its own only on its command line. */
@@ -150,6 +167,5 @@ int qemu_plugin_install(uint64_t id, const void *info, int count, char **argumen
     plugin_id = id;
     trace->qemu_version = qemu_version;
     trace->qemu_pid = getpid();
-    watch_translations();
-    return write(tracer, "", 1) == 1 ? 0 : errno;
+    return start_thread() && write(tracer, "", 1) == 1 ? 0 : EAGAIN;
 }

@@ -8,6 +8,8 @@
 
 #include "qemu/model/model.h"
 
+#include <semaphore.h>
+
 /* The variable that gives the plugin its two descriptors, as "FILE SOCKET". */
 #define TRACE_VARIABLE "LBRLAB_TRACE"
 
@@ -60,9 +62,12 @@ struct trace {
     uint32_t qemu_version;
     int32_t qemu_pid;
 
+    /* The tracer posts the first, and the plugin the second. */
+    sem_t watch_translations, watches_translations;
+
     /* From the tracer. */
     bool is_on;         /* blocks that are translated now are listed whenever they run */
-    bool wants_discard; /* of all translations, at the next callback; the plugin clears it */
+    bool wants_discard; /* of all translations and callbacks, at the next one; the plugin clears it */
     int64_t budget;     /* the weight that may be entered without a call; less than QUEUE_LENGTH */
     uint64_t handlers[VECTOR_COUNT];
 

@@ -15,7 +15,7 @@ slow_initcalls+=,bpf_key_sig_kfuncs_init
 # After the -- come the arguments of init.
 # shellcheck disable=SC2034
 kernel_arguments=(console=ttyS0 quiet nokaslr mitigations=off nmi_watchdog=0 cryptomgr.notests panic=-1
-    tsc_early_khz=1000000 no_timer_check "initcall_blacklist=$slow_initcalls" --)
+    tsc_early_khz=1000000 no_timer_check nolapic_timer "initcall_blacklist=$slow_initcalls" --)
 
 # find_kernel FILE WORK-FOLDER: FILE is a bzImage or a Debian package. Sets $bzimage, and $module_tree to the folder that
 # has its modules: the package's, the installed ones, or its build.
