@@ -9,8 +9,6 @@ enum {
     LONGEST_SPELL = 5000 * STOP_COST,
     INTERRUPT_INTERVAL = 5 * STOP_COST,
     STEPS_BETWEEN_TIMERS = 256,
-    SAVING_BEFORE_TRACING = 20 * STOP_COST,
-    SAVING_BEFORE_TRACING_AGAIN = 2 * STOP_COST,
 };
 
 static const int64_t credit_for_a_trap[] = {
@@ -18,6 +16,12 @@ static const int64_t credit_for_a_trap[] = {
     [FREE_RUN_COLD] = INT64_C(30) * STOP_COST,
     [FREE_RUN_SLOW] = MOST_EARNED_CREDIT,
     [FREE_RUN_SLOWEST] = LONGEST_SPELL,
+};
+
+static const uint64_t cost_of_tracing[] = {
+    [TRACED_RUN_NEEDED] = STOP_COST / 10,
+    [TRACED_RUN_WARM] = UINT64_C(2) * STOP_COST,
+    [TRACED_RUN_COLD] = UINT64_C(6) * STOP_COST,
 };
 
 enum free_run budget_free_run_with(size_t breakpoints, bool has_traced_code)
@@ -30,10 +34,9 @@ bool budget_has_credit(const struct budget *budget)
     return budget->credit > 0;
 }
 
-bool budget_favours_tracing(const struct budget *budget, bool has_traced_code)
+bool budget_favours_tracing(const struct budget *budget, enum traced_run traced_run)
 {
-    return budget->to_follow == 0 &&
-           budget->saving >= (has_traced_code ? SAVING_BEFORE_TRACING_AGAIN : SAVING_BEFORE_TRACING);
+    return budget->to_follow == 0 && budget->saving >= cost_of_tracing[traced_run];
 }
 
 bool budget_is_time_for_interrupts(const struct budget *budget)
@@ -89,6 +92,6 @@ bool budget_note_step(struct budget *budget, const struct instruction *instructi
      * Vector, x87 and 32-bit instructions come in crowds. The others that need a step are mostly those of a handler,
      * which would cost a traced run a call or a translation anyway.
      */
-    note_followed(budget, 1, instruction->is_simple ? STOP_COST / 32 : STOP_COST);
+    note_followed(budget, 1, instruction->is_simple || instruction->is_privileged ? STOP_COST / 32 : STOP_COST);
     return needs_timers;
 }

@@ -22,6 +22,13 @@ enum free_run {
     FREE_RUN_SLOWEST, /* it has thousands, but not for long */
 };
 
+/* Likewise for a traced run. */
+enum traced_run {
+    TRACED_RUN_NEEDED, /* the guest's clock counts only what QEMU runs, and a program is to be sampled by it */
+    TRACED_RUN_WARM,
+    TRACED_RUN_COLD, /* QEMU must first discard its translations and breakpoints */
+};
+
 /* For one spell of following one core. Start with zeros and `free_run`. */
 struct budget {
     enum free_run free_run;
@@ -37,8 +44,7 @@ enum free_run budget_free_run_with(size_t breakpoints, bool has_traced_code);
 
 bool budget_has_credit(const struct budget *budget);
 
-/* A traced run costs more if QEMU must first discard its translations and breakpoints. */
-bool budget_favours_tracing(const struct budget *budget, bool has_traced_code);
+bool budget_favours_tracing(const struct budget *budget, enum traced_run traced_run);
 
 /* The interpreter takes no interrupts. Whether it has run for so long that QEMU should have a step, to deliver any. */
 bool budget_is_time_for_interrupts(const struct budget *budget);

@@ -56,9 +56,16 @@ static bool execute_here(struct core *core, const struct instruction *instructio
     return done > 0;
 }
 
+static enum traced_run traced_run_of(const struct core *core)
+{
+    if (core->guest->kind->holds_timers && ring_of(&core->registers) == 3)
+        return TRACED_RUN_NEEDED;
+    return core->guest->tracing.has_traced_code ? TRACED_RUN_WARM : TRACED_RUN_COLD;
+}
+
 static bool try_traced_run(struct core *core, enum block_size size, struct budget *budget)
 {
-    if (!budget_favours_tracing(budget, core->guest->tracing.has_traced_code) || !model_is_watching(core->model) ||
+    if (!budget_favours_tracing(budget, traced_run_of(core)) || !model_is_watching(core->model) ||
         apic_has_writes(&core->apic) || core->meter.in_handler || !traced_run_is_possible(core, size))
         return false;
     budget_note_traced_run(budget, traced_run(core, size));

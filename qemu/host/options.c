@@ -84,7 +84,7 @@ static const struct row {
     {.name = "stats", .kind = KIND_FLAG, .field = FIELD(stats), .needs_model = true,
      .help = "end with the most MSR accesses and instructions that a\nPMI took"},
     {.name = "step-all", .kind = KIND_FLAG, .field = FIELD(step_all), .needs_model = true,
-     .help = "let QEMU execute every instruction; much slower"},
+     .help = "step QEMU through all that is recorded; much slower"},
     {.name = "qemu", .value = "PATH", .kind = KIND_TEXT, .field = FIELD(qemu), .names_input = true,
      .help = "the QEMU to run (qemu-system-x86_64)"},
     {.name = "qemu-arg", .value = "ARG", .kind = KIND_TEXTS, .field = FIELD(qemu_arguments), .names_input = true,
@@ -203,7 +203,7 @@ static const char *own_image(void)
 /* Whether the first word can only be meant for lbrlab.efi, so that IMAGE has been left out. */
 static bool is_guest_argument(const char *word)
 {
-    static const char *const commands[] = {"check", "info", "list", "sample"};
+    static const char *const commands[] = {"check", "info", "list", "sample", "trace", "count"};
 
     if (access(word, F_OK) == 0)
         return false;

@@ -144,6 +144,7 @@ void instruction_decode(struct instruction *instruction, uint64_t address, const
         (decoded.attributes & (ZYDIS_ATTRIB_HAS_REP | ZYDIS_ATTRIB_HAS_REPE | ZYDIS_ATTRIB_HAS_REPNE)) != 0;
     instruction->uses_port =
         decoded.meta.category == ZYDIS_CATEGORY_IO || decoded.meta.category == ZYDIS_CATEGORY_IOSTRINGOP;
+    instruction->is_privileged = (decoded.attributes & ZYDIS_ATTRIB_IS_PRIVILEGED) != 0;
     instruction->is_simple = is_64_bit && decoded.operand_count_visible <= MOST_OPERANDS;
     for (uint8_t index = 0; index < decoded.operand_count_visible && index < MOST_OPERANDS; index++) {
         instruction->operands[index] = convert(&operands[index], next_address(instruction));

@@ -55,6 +55,7 @@ struct instruction {
     uint8_t operand_size, address_size; /* in bytes */
     bool repeats;
     bool uses_port;
+    bool is_privileged;
     bool writes_memory; /* through its first operand */
     bool is_simple;     /* 64-bit code, and no operand is OPERAND_OTHER */
     uint8_t operand_count;

@@ -18,3 +18,4 @@ $(call script_tests,qemu,lbrlab-qemu)
 test-qemu-tool test-qemu-kernels test-qemu-guests: $(QEMU_TEST_GUESTS) $(BUILD)/tests/qemu/multiboot.elf
 test-qemu-tool test-qemu-interpreter: $(BUILD)/lbrlab.efi
 test-qemu-guests: $(BUILD)/tests/qemu/idle-steps
+test-qemu-plugin: $(BUILD)/tests/qemu/workout.elf

@@ -31,13 +31,35 @@ test_multiboot() {
     expect "and fails a strict run" 1 'failed by --strict'
     run "$tool" "$guest" G
     expect "a fault is reported" 3 'the model faults RDMSR 0x14ce' 'reset or powered off'
+    run bash -c '"$@" 2>&1' - "$tool" "$guest" U
+    expect "a note waits for the end of the guest's line" 0 'multiboot.elf U$' '^lbrlab-qemu: the model does not know'
+    run bash -c '"$@" 2>&1' - "$tool" "$guest" G
+    expect "or, if that never comes, gets its own" 3 'multiboot.elf G$' '^lbrlab-qemu: the model faults'
     run "$tool" --pass 'echo.efi a' "$echo_guest" a
     expect "--pass serves a UEFI guest too" 0 '^echo.efi a'
+}
+
+test_endings() {
+    local cpu
+
+    for cpu in haswell none; do
+        run "$tool" --cpu $cpu "$guest"
+        expect "0 at port 0xF4 is a pass on $cpu" 0 '^(no record|the jump was recorded)'
+        run "$tool" --cpu $cpu "$guest" F
+        expect "1 is a failure" 1 'wrote 1 to port 0xF4'
+        run "$tool" --cpu $cpu "$guest" S
+        expect "38 is a skip" 4
+    done
+    run "$tool" "$guest" R
+    expect "a reset is none of them" 3 'reset or powered off'
+    run "$tool" --timeout 2 "$guest" H
+    expect "a time-out says where the guest has halted" 3 'no verdict after 2 s' 'near 0x400[0-9a-f]{3} in ring 0, halted'
 }
 
 test_refusals() {
     local linux=$scratch/bzImage
 
+    refused "too little memory" 'at least 256' --memory 255 "$guest"
     refused "an empty --pass" 'text of 1 to' --pass '' "$guest"
     refused "--strict without a model" 'needs a virtual LBR' --cpu none --strict "$guest"
     refused "--initrd with a UEFI guest" 'is neither' --initrd Makefile "$echo_guest"
@@ -74,11 +96,12 @@ while read -r -d '#' packet; do
 done
 END
     chmod +x "$scratch/qemu"
-    run "$tool" --timeout 100 --qemu "$scratch/qemu" "$guest"
+    run "$tool" --timeout 100 --step-all --qemu "$scratch/qemu" "$guest"
     expect "a label that the monitor lacks is named" 3 "no number after 'IDT='"
 }
 
 test_multiboot
+test_endings
 test_refusals
 test_a_monitor_with_other_words
 finish

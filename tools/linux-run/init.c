@@ -114,7 +114,7 @@ static int enter_host(char *folder)
         symlink("fd/1", "/dev/stdout") != 0 || symlink("fd/2", "/dev/stderr") != 0)
         give_up("fill", "/dev");
     make_parents(folder);
-    mount_at(folder, "9p", "folder", SHARE_OPTIONS ",cache=mmap");
+    mount_at(folder, "9p", "folder", SHARE_OPTIONS ",cache=loose");
     if (chdir(folder) != 0)
         give_up("enter", folder);
     return results;
