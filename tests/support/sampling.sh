@@ -8,11 +8,16 @@ programs=$BUILD/tests/sample
 data=$scratch/perf.data
 records=$scratch/records
 
-# sample CPU[,QUIRK...] OPTION...: runs the sampler, with the test programs beside it. The default time-out is
+# measure CPU[,QUIRK...] COMMAND OPTION...: boots the image with the test programs beside it. The default time-out is
 # too short for a busy host.
-sample() {
+measure() {
     boot "--cpu ${1//,/ --quirk } --stats $(printf -- '--file %s ' "$programs"/*.elf tests/sample/programs/mixed.asm)" \
-        sample timeout=250 "${@:2}"
+        timeout=250 "${@:2}"
+}
+
+# sample CPU[,QUIRK...] OPTION...
+sample() {
+    measure "$1" sample "${@:2}"
 }
 
 # query_log FILTER: applies a jq filter to the log's sampling run, which may be BROKEN.

@@ -1,6 +1,9 @@
 #include "tools/lbrlab/log/sampled_run.h"
 
 #include "lib/sample/explain.h"
+#include "tools/lbrlab/common/numbers.h"
+
+enum { BROKEN_POINTS_NAMED = 3 };
 
 struct search {
     uint32_t wanted;
@@ -76,7 +79,54 @@ bool sampled_run_read(struct sampled_run *sampled, int descriptor, uint32_t run_
     return false;
 }
 
-void sampled_run_list_warnings(const struct sampled_run *sampled, struct strings *warnings)
+bool sampled_run_check_point(const struct sampled_run *sampled, struct point_choice choice, struct error *error)
+{
+    const struct logged_sampling *sampling = &sampled->sampling;
+
+    for (size_t i = 0; i < sampling->repeat_count; i++) {
+        if (is_chosen_point(choice, &sampling->repeats[i].logged.repeat))
+            return true;
+    }
+    return !choice.is_made ||
+           error_add(error, "it has no point arg=%lu; lbrlab check lists those that it has", choice.arg);
+}
+
+bool sampled_run_check_method(const struct sampled_run *sampled, struct error *error)
+{
+    return sampled->sampling.session.method != METHOD_COUNT ||
+           error_add(error, "it is a log of 'count', which has no branch stacks; lbrlab report shows its counts");
+}
+
+/* The verdict names only the first. */
+static void warn_of_broken_points(const struct logged_sampling *sampling, struct strings *warnings)
+{
+    struct text names = LOCAL_TEXT(TEXT_LINE_SIZE);
+    uint32_t broken = 0;
+
+    for (size_t i = 0; i < sampling->repeat_count; i++) {
+        const struct sample_repeat *repeat = &sampling->repeats[i].logged.repeat;
+
+        if (ending_is_broken(repeat->ending) && ++broken <= BROKEN_POINTS_NAMED) {
+            text_add(&names, "%s", broken > 1 ? ", " : "");
+            point_add_name(&names, &sampling->session, &sampling->benches[repeat->bench], repeat->arg);
+        }
+    }
+    if (broken > 1)
+        strings_add_format(warnings, "%u measurements crashed or timed out: %s%s", broken, names.data,
+                           broken > BROKEN_POINTS_NAMED ? " and more; lbrlab check lists them" : "");
+}
+
+static void warn_of_calls(const struct sample_session *session, struct spoilt_calls calls, struct strings *warnings)
+{
+    if (calls.left_out > 0)
+        strings_add_format(warnings, "left out: %lu call%s that an SMI or NMI disturbed", calls.left_out,
+                           plural(calls.left_out));
+    if (calls.cut > 0)
+        strings_add_format(warnings, "the oldest records of %lu call%s were lost to the depth of %u", calls.cut,
+                           plural(calls.cut), session->depth);
+}
+
+void sampled_run_list_warnings(const struct sampled_run *sampled, struct spoilt_calls calls, struct strings *warnings)
 {
     const struct log_run *run = &sampled->run;
 
@@ -86,6 +136,8 @@ void sampled_run_list_warnings(const struct sampled_run *sampled, struct strings
         strings_add(warnings, "the log is cut off or was changed; lbrlab check says where");
     else if (run->has_end && run->end.verdict != VERDICT_DONE)
         strings_add_format(warnings, "the run ended in %s %s", verdict_name(run->end.verdict), run->end.reason);
+    warn_of_broken_points(&sampled->sampling, warnings);
+    warn_of_calls(&sampled->sampling.session, calls, warnings);
 }
 
 bool sampled_run_is_of_another_command(const struct sampled_run *sampled)

@@ -58,6 +58,7 @@ void convert_sample(struct converted_sample *converted, const struct sample_sess
         .tid = pid_of_bench(bench),
         .cpu = PERF_NO_CPU,
         .copies = 1,
+        .is_cut = sample->is_cut,
         .entries = converted->entries,
         .classes = converted->classes,
     };

@@ -16,6 +16,7 @@ struct perf_stack {
     uint32_t repeat; /* of a log: its number among those that are read, from 0 */
     uint32_t copies; /* how often perf shows it: once for each counter that it reads and that has moved */
     uint64_t number; /* of a perf.data: how many stacks come before it in the file */
+    bool is_cut;     /* a traced call that lost its oldest records */
     size_t count;
     const struct perf_entry *entries; /* newest first */
     const enum lbrlab_class

@@ -118,7 +118,7 @@ static void put_data(FILE *file, const struct export_plan *plan)
             put_process(&processes[i], plan);
     }
     for (size_t i = 0; i < sampling->repeat_count && !ferror(file); i++) {
-        if (plan->chosen[sampling->repeats[i].logged.repeat.bench])
+        if (is_exported(plan, &sampling->repeats[i]))
             sampling_visit(sampling, &sampling->repeats[i],
                            &(struct sample_visitor){.sample = put_sample, .context = processes});
     }

@@ -1,5 +1,6 @@
 #include "tools/lbrlab/perfdata/writer_features.h"
 
+#include "lib/sample/explain.h"
 #include "tools/lbrlab/perfdata/writer_stream.h"
 
 const char *mapped_path(const struct export_plan *plan, size_t bench)
@@ -97,7 +98,7 @@ static void put_feature(FILE *file, const struct export_plan *plan, enum perf_fe
     case FEATURE_COMMAND_LINE:
         put_u32(file, 3);
         put_string(file, "lbrlab.efi");
-        put_string(file, "sample");
+        put_string(file, method_names[sampled->sampling.session.method]);
         put_string(file, sampled->run.start.options);
         break;
     case FEATURE_EVENT_DESCRIPTION:

@@ -98,7 +98,7 @@ void counter_add(struct record_counter *counter, const struct address_space *spa
 
     if (count > 0)
         records->branch->period_after += (double)stack->period;
-    if (count > 0 && (source->facts.raw || !holds_whole_period(&source->facts, stack)))
+    if (count > 0 && (source->facts.raw || times_oldest_record(&source->facts, stack)))
         cycle_tally_add(&records[count - 1].branch->cycles, CYCLES_OWN, cycles_of(records[count - 1].flags));
     if (source->options.selection.dsos.count > 0)
         packed -= count_unselected(records, count);

@@ -72,7 +72,8 @@ bool recording_add_file(struct recording *recording, const char *path, struct er
 
 static uint64_t graph_limit(const struct recording *recording)
 {
-    return recording->source.facts.is_log ? UINT64_MAX : GRAPH_ALLOWANCE + GRAPH_PER_BYTE * recording->source.perf.total_size;
+    return recording->source.facts.is_log ? UINT64_MAX
+                                          : GRAPH_ALLOWANCE + GRAPH_PER_BYTE * recording->source.perf.total_size;
 }
 
 /* A record adds at most a branch and a block, so only a file that is compressed very far needs the pass. */
@@ -94,9 +95,13 @@ bool recording_read(struct recording *recording, const char *path, int descripto
         return false;
     if (recording->source.perf.entries > FLOW_MAX_RECORDS)
         return error_add(error, "it has more than %u records", FLOW_MAX_RECORDS);
-    if (recording->source.facts.raw || !recording->source.facts.has_blocks)
+
+    /* The errata that spoil a record come with a freeze, and a trace has none. */
+    const bool is_trace = recording->source.log.sampling.session.method == METHOD_TRACE;
+
+    if (recording->source.facts.raw || !recording->source.facts.has_blocks || is_trace)
         doubled_records_clear(&recording->doubled);
-    recording->source.facts.traits = traits_of_recorded_cpu(&recording->source.facts);
+    recording->source.facts.traits = is_trace ? 0 : traits_of_recorded_cpu(&recording->source.facts);
     return fits_graph_limit(recording, error);
 }
 
@@ -137,7 +142,7 @@ static void read_all(struct recording *recording, const struct stack_receiver *r
 
 /* Returns how many of the newest entries to pass over. */
 static size_t count_spoilt(struct recording *recording, const struct address_space *space,
-                            const struct perf_stack *stack)
+                           const struct perf_stack *stack)
 {
     const bool doubled = is_doubled(&recording->doubled, &recording->graph, space, stack);
     const bool is_wrong = !doubled && has_wrong_source(&recording->graph, space, stack);
@@ -205,6 +210,7 @@ static void show_sample(void *context, const struct perf_stack *stack)
         .period = stack->period,
         .weight = weigh_stack(&recording->source.facts, stack, recording->found, count).each,
         .repeat = stack->repeat,
+        .is_cut = stack->is_cut,
         .count = count,
         .records = recording->records,
     };
@@ -228,8 +234,9 @@ static void count_sample(void *context, const struct perf_stack *stack)
     if (selects_stack(&recording->source, stack))
         counter_add(&recording->counter, space, stack, recording->found, find_records(recording, space, stack));
     if (recording->graph.branches.count + recording->graph.blocks.count > graph_limit(recording))
-        recording->source.perf.excess = "it unpacks to more distinct branches than the limit, which with their blocks is 131072 "
-                                        "and two for each byte of the file";
+        recording->source.perf.excess =
+            "it unpacks to more distinct branches than the limit, which with their blocks is 131072 "
+            "and two for each byte of the file";
 }
 
 const struct flow *recording_flow(struct recording *recording)
@@ -276,7 +283,8 @@ static void show_clean_stack(void *context, const struct perf_stack *stack)
 {
     struct recording *recording = context;
 
-    if (!selects_stack(&recording->source, stack) || !fell_in_selected_file(recording, space_of(recording, stack), stack))
+    if (!selects_stack(&recording->source, stack) ||
+        !fell_in_selected_file(recording, space_of(recording, stack), stack))
         return;
 
     const struct perf_stack clean = recording_clean_stack(recording, stack);
@@ -292,7 +300,8 @@ void recording_visit_stacks(struct recording *recording, const struct stack_rece
 
     recording->receiver = receiver;
     recording_begin_cleaning(recording);
-    source_visit(&recording->source, recording->source.perf.out_of_order ? &sorter : &cleaner, with_progress ? "reading" : NULL);
+    source_visit(&recording->source, recording->source.perf.out_of_order ? &sorter : &cleaner,
+                 with_progress ? "reading" : NULL);
     time_order_finish(&order);
 }
 

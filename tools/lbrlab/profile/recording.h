@@ -15,6 +15,8 @@ struct recording_options {
     const char *symfs, *kallsyms; /* either may be NULL */
     const char *bench;            /* of a log: only this one, by name or number; or NULL */
     uint32_t run;                 /* of a log; 0 for the last that sampled */
+    struct point_choice point;    /* likewise */
+    bool takes_figures;           /* so a log of count, or of calls that took no branch, is of use */
     bool raw;                     /* keep what perf keeps */
     struct selection selection;
     /* Is told how far each long pass has come, and at its end that `done` is `total`. May be NULL. */
@@ -43,6 +45,7 @@ struct recording_facts {
     struct sample_repeat *repeats;
     size_t repeat_count;
     unsigned chosen_benches;
+    struct point_choice point;
 
     /* For what was lost, cut off or not found. Of the first two, the one that it is not is empty. */
     const struct sampled_run *log;
@@ -70,6 +73,7 @@ struct flow_sample {
     uint64_t period;
     double weight;   /* of each record, if the flow is WEIGHTED */
     uint32_t repeat; /* of a log: an index into the facts' repeats */
+    bool is_cut;     /* a traced call that lost its oldest records */
     size_t count;
     const struct flow_record *records; /* newest first */
 };

@@ -20,7 +20,11 @@ void source_init(struct stack_source *source, const struct recording_options *op
 {
     *source = (struct stack_source){
         .options = *options,
-        .facts = {.raw = options->raw, .log = &source->log, .perf = &source->perf, .store = &source->store},
+        .facts = {.raw = options->raw,
+                  .point = options->point,
+                  .log = &source->log,
+                  .perf = &source->perf,
+                  .store = &source->store},
         .store = {.symfs = options->symfs != NULL ? options->symfs : "",
                   .kallsyms_path = options->kallsyms,
                   .objects = STRING_MAP(struct object_file)},
@@ -90,7 +94,8 @@ static bool is_chosen_bench(const struct stack_source *source, const struct samp
 /* Repeat 0 is the set-up and the warm-up. */
 static bool is_chosen(const struct stack_source *source, const struct sample_repeat *repeat)
 {
-    return repeat->number != 0 && is_chosen_bench(source, &source->log.sampling.benches[repeat->bench]);
+    return repeat->number != 0 && is_chosen_point(source->options.point, repeat) &&
+           is_chosen_bench(source, &source->log.sampling.benches[repeat->bench]);
 }
 
 static void show_sample(void *context, const struct sample_repeat *repeat, const struct sample *sample)
@@ -148,7 +153,7 @@ static bool read_log(struct stack_source *source, int descriptor, const struct s
             error_add(error, "; nor is it a perf.data");
         return false;
     }
-    if (!choose_benches(source, error))
+    if (!choose_benches(source, error) || !sampled_run_check_point(&source->log, source->options.point, error))
         return false;
     facts->repeats = allocate(sampling->repeat_count, sizeof *facts->repeats);
     for (size_t i = 0; i < sampling->repeat_count; i++) {
@@ -160,11 +165,17 @@ static bool read_log(struct stack_source *source, int descriptor, const struct s
     facts->is_log = true;
     facts->synthetic = sampling->synthetic;
     facts->cpu = safe_text(source->log.has_identity ? source->log.identity.brand : "");
-    return records > 0 || error_add(error, "it has no branch stacks; see what lbrlab check says of it");
+    if (source->options.takes_figures && facts->repeat_count > 0 &&
+        (sampling->session.method != METHOD_SAMPLE || sampling->session.points != 0))
+        return true;
+    return (source->options.takes_figures || sampled_run_check_method(&source->log, error)) &&
+           (records > 0 || error_add(error, "it has no branch stacks; see what lbrlab check says of it"));
 }
 
 bool source_read(struct stack_source *source, int descriptor, const struct stack_receiver *survey, struct error *error)
 {
+    if (source->options.point.is_made && is_perf_data(descriptor))
+        return error_add(error, "it is a perf.data, but --arg is for logs");
     if (!(is_perf_data(descriptor) ? read_perf_data : read_log)(source, descriptor, survey, error))
         return false;
     process_table_finish(&source->processes);

@@ -25,11 +25,16 @@ struct stack_weight {
 struct stack_weight weigh_stack(const struct recording_facts *facts, const struct perf_stack *stack,
                                 const struct graph_record *records, size_t count);
 
-/* Whether the stack is a log's, and has every branch since the sample before. Its oldest count of cycles is cut short.
- */
+/* Whether the stack is a log's, and has every branch since the sample before. */
 static inline bool holds_whole_period(const struct recording_facts *facts, const struct perf_stack *stack)
 {
-    return facts->is_log && stack->count < facts->log->sampling.session.depth;
+    return facts->is_log && !stack->is_cut && stack->count < facts->log->sampling.session.depth;
+}
+
+/* Then its oldest count of cycles is cut short, unless it is a trace, where that count runs from the call. */
+static inline bool times_oldest_record(const struct recording_facts *facts, const struct perf_stack *stack)
+{
+    return !holds_whole_period(facts, stack) || facts->log->sampling.session.method == METHOD_TRACE;
 }
 
 /* Once all is counted: whether the weights can be trusted. `period` and `doubt` are the sums over all stacks. */

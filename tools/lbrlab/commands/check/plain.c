@@ -47,7 +47,7 @@ static void print_cases(const struct run_report *report)
 
 static void print_sampling(const struct logged_sampling *sampling)
 {
-    if (sampling->session.points != 0)
+    if (sampling->session.points > 1)
         printf("points %u\n", sampling->session.points);
     printf("samples %lu\n", sampling->intact_samples);
     printf("call_stack %s\n", sampling->session.filter & FILTER_CALL_STACK ? "yes" : "no");

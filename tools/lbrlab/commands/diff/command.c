@@ -45,8 +45,8 @@ static void check_single_input(const struct view *view)
 
 static void read_sides(struct view *view)
 {
-    const bool takes_first_benches =
-        view->paths.count == 1 && view->benches.count < SIDES && view->runs.count < SIDES && view->events.count < SIDES;
+    const bool takes_first_benches = view->paths.count == 1 && view->benches.count < SIDES &&
+                                     view->args.count < SIDES && view->runs.count < SIDES && view->events.count < SIDES;
 
     if (takes_first_benches && view->benches.count > 0)
         die(EXIT_USAGE, "--bench needs two logs, or a second --bench");

@@ -4,6 +4,7 @@
 
 #include "tools/lbrlab/commands/commands.h"
 #include "tools/lbrlab/commands/export/cleaner.h"
+#include "tools/lbrlab/commands/shared/point_option.h"
 #include "tools/lbrlab/terminal/messages.h"
 #include "tools/lbrlab/terminal/options.h"
 #include "tools/lbrlab/perfdata/format.h"
@@ -14,12 +15,13 @@ static const struct output_kind recording_kind = {
     .noun = "a perf.data file", .magic = PERF_MAGIC, .suffix = ".data", .needs_seeking = true, .keeps_old = true};
 
 /* Returns the descriptor, which can seek. */
-static int read_log(struct sampled_run *sampled, const char *path, uint32_t run)
+static int read_log(struct sampled_run *sampled, const char *path, uint32_t run, struct point_choice point)
 {
     struct error error = {0};
     const int descriptor = recording_open_input(path, &error);
 
-    if (descriptor < 0 || !sampled_run_read(sampled, descriptor, run, NULL, &error))
+    if (descriptor < 0 || !sampled_run_read(sampled, descriptor, run, NULL, &error) ||
+        !sampled_run_check_method(sampled, &error) || !sampled_run_check_point(sampled, point, &error))
         die(EXIT_USAGE, "%s: %s", path, error.message);
     return descriptor;
 }
@@ -106,7 +108,7 @@ static void warn_of_bench(const struct export_plan *plan, const struct sample_be
         print_error("note: %s has no debug information, which source lines and llvm-profgen need", file->path);
 }
 
-static void print_warnings(const struct export_plan *plan)
+static void print_warnings(const struct export_plan *plan, struct spoilt_calls spoilt)
 {
     const struct sampled_run *sampled = plan->sampled;
     struct strings warnings = {0};
@@ -118,7 +120,10 @@ static void print_warnings(const struct export_plan *plan)
         if (sampled->sampling.has_bench[i])
             warn_of_bench(plan, &sampled->sampling.benches[i]);
     }
-    sampled_run_list_warnings(sampled, &warnings);
+    if (sampled->sampling.session.points > 1 && !plan->point.is_made)
+        print_error("note: the %u points of the sweep are exported together; --arg picks one",
+                    sampled->sampling.session.points);
+    sampled_run_list_warnings(sampled, spoilt, &warnings);
     sink_strings(&error_lines, "warning: ", &warnings);
     if (sampled->sampling.synthetic)
         print_error("note: " SYNTHETIC_NOTE);
@@ -130,13 +135,16 @@ static void export_samples(const struct export_plan *plan, const struct export_c
 {
     const struct logged_sampling *sampling = &plan->sampled->sampling;
     struct error error = {0};
+    struct spoilt_calls spoilt = {0};
     uint64_t samples = 0;
 
     for (size_t i = 0; i < sampling->repeat_count; i++) {
-        if (plan->chosen[sampling->repeats[i].logged.repeat.bench])
+        if (is_exported(plan, &sampling->repeats[i])) {
             samples += sampling->repeats[i].intact_samples;
+            add_spoilt_calls(&spoilt, &sampling->repeats[i].logged.repeat);
+        }
     }
-    print_warnings(plan);
+    print_warnings(plan, spoilt);
     if (samples == 0)
         die(EXIT_USAGE, "%s: it has no samples to export; see what lbrlab check says of it", log);
     if (!output_save(output, &recording_kind, write_perf_data, plan, &error))
@@ -149,18 +157,20 @@ int export_command(int argc, char **argv)
     const char *output = "perf.data";
     struct strings elf_paths = {0};
     uint32_t run = 0;
+    const char *arg = NULL;
     bool raw = false;
     const struct command_option options[] = {
         LIST_OPTION(
             "elf", "FILE", &elf_paths, MAX_BENCHES,
             "the benchmark that was sampled, known by its build id. Of several benchmarks, those named are exported"),
         NUMBER_OPTION("run", "N", &run, 1, LOG_MAX_RUNS, "which run of the log (default: the last that sampled)"),
+        TEXT_OPTION("arg", "N", &arg, POINT_OPTION_HELP),
         FLAG_OPTION("raw", &raw, "keep the records that an erratum spoilt, as perf record would"),
         OUTPUT_OPTION("output", &output, &recording_kind, "where to write (default: perf.data)", .letter = 'o'),
         {0},
     };
     const struct command_syntax syntax = {
-        .usage = "Usage: lbrlab export LOG [--elf FILE]... [--run N] [--raw] [-o FILE]\n"
+        .usage = "Usage: lbrlab export LOG [--elf FILE]... [--run N] [--arg N] [--raw] [-o FILE]\n"
                  "Writes the samples of a log as a perf.data file. A LOG of - is standard input.\n",
         .options = options,
         .epilogue = "The exit status is 0, even if the log has lost samples; 2 for a bad\n"
@@ -174,8 +184,9 @@ int export_command(int argc, char **argv)
 
     if (logs.count != 1)
         die(EXIT_USAGE, "export needs one log, or - for standard input; see lbrlab export --help");
+    plan.point = read_point_option(arg);
 
-    const int descriptor = read_log(&sampled, logs.items[0], run);
+    const int descriptor = read_log(&sampled, logs.items[0], run, plan.point);
 
     choose_benches(&plan, files, &elf_paths);
     cleaner_attach(&cleaner, &plan, logs.items[0], descriptor, raw);

@@ -1,5 +1,6 @@
 #include <math.h>
 
+#include "tools/lbrlab/commands/report/lab.h"
 #include "tools/lbrlab/commands/report/summary.h"
 #include "tools/lbrlab/commands/shared/view_json.h"
 #include "tools/lbrlab/terminal/print_json.h"
@@ -236,5 +237,8 @@ void summary_print_json(const struct branch_summary *summary, const struct view 
     fputs("\n  ],\n  \"blocks\": [", stdout);
     for (size_t i = 0; i < summary->block_count; i++)
         print_item(i, block_json(summary->flow, summary->blocks[i]));
-    fputs("\n  ]\n}\n", stdout);
+    fputs("\n  ]", stdout);
+    if (summary->facts->is_log)
+        lab_print_json(view);
+    fputs("\n}\n", stdout);
 }

@@ -8,6 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "tools/lbrlab/commands/shared/point_option.h"
 #include "tools/lbrlab/commands/shared/view_selection.h"
 #include "tools/lbrlab/terminal/colour.h"
 #include "tools/lbrlab/terminal/messages.h"
@@ -58,6 +59,7 @@ void view_parse(struct view *view, struct command_syntax syntax, int argc, char 
                     .only_once = inputs == 1),
         LIST_OPTION("bench", "NAME", &view->benches, inputs, "of a log: only this benchmark, by name or number",
                     .only_once = inputs == 1),
+        LIST_OPTION("arg", "N", &view->args, inputs, POINT_OPTION_HELP, .only_once = inputs == 1),
         LIST_OPTION("run", "N", &view->runs, inputs, "of a log: which run (default: the last that sampled)",
                     .only_once = inputs == 1),
         CHOICE_OPTION("color", WORDS("auto", "always", "never"), &colour, "auto, the default, honours NO_COLOR"),
@@ -88,6 +90,7 @@ int view_end(struct view *view, int status)
     }
     strings_clear(&view->elf_paths);
     strings_clear(&view->benches);
+    strings_clear(&view->args);
     strings_clear(&view->runs);
     strings_clear(&view->events);
     clear_selection(&view->reading.selection);
@@ -126,6 +129,7 @@ bool view_read_input(struct view *view, const char *path, struct error *error)
     struct error cause = {0};
 
     view->reading.bench = value_for_input(&view->benches, index);
+    view->reading.point = read_point_option(value_for_input(&view->args, index));
     view->reading.run = run != NULL ? read_whole_number("run", run, 1, LOG_MAX_RUNS) : 0;
     view->reading.selection.event = value_for_input(&view->events, index);
     input->recording = recording_new(&view->reading);

@@ -14,7 +14,7 @@ struct view {
     struct strings paths;
     struct recording_options reading;
     struct strings elf_paths;
-    struct strings benches, runs, events; /* one for all inputs, or one for each */
+    struct strings benches, args, runs, events; /* one for all inputs, or one for each */
     bool json;
 
     /* For the options that only some views have in their tables. */
@@ -46,7 +46,7 @@ void print_rest(size_t count, size_t shown);
 /* Reads one more of `inputs`, with the options as they are now. The error is a whole message. */
 bool view_read_input(struct view *view, const char *path, struct error *error);
 
-/* After the last: ends the command if --elf, --bench or --run fits none of the inputs. */
+/* After the last: ends the command if --elf, --bench, --arg or --run fits none of the inputs. */
 void view_check_inputs(const struct view *view);
 
 /* Both, for a view of one input. */
@@ -57,7 +57,8 @@ int view_save_page(const struct view *view, const struct listing_style *style);
 
 enum note_scope {
     NOTES_WITH_FILES,
-    NOTES_WITHOUT_FILES, /* for a view that shows no symbols or code */
+    NOTES_WITHOUT_FILES,  /* for a view that shows no symbols or code */
+    NOTES_POINT_BY_POINT, /* with files, for a view that keeps the benchmarks and points of a log apart */
 };
 
 /* After a pass: what was left out, missing, cut off or synthetic. Untrusted text, for the caller to clear. */

@@ -6,15 +6,22 @@
 
 enum { MISSING_NAMED = 3 };
 
-static void add_log_notes(const struct recording_facts *facts, struct strings *notes)
+static void add_log_notes(const struct recording_facts *facts, enum note_scope scope, struct strings *notes)
 {
-    if (facts->chosen_benches > 1)
+    const uint32_t points = facts->point.is_made ? 1 : facts->log->sampling.session.points;
+    struct spoilt_calls spoilt = {0};
+
+    for (size_t i = 0; i < facts->repeat_count; i++)
+        add_spoilt_calls(&spoilt, &facts->repeats[i]);
+    if (points > 1 && scope != NOTES_POINT_BY_POINT)
+        strings_add_format(notes, "the %u points of the sweep are shown together; --arg picks one", points);
+    if (facts->chosen_benches > 1 && scope != NOTES_POINT_BY_POINT)
         strings_add_format(notes, "%u benchmarks are shown together; --bench picks one, and lbrlab diff compares two",
                            facts->chosen_benches);
     if (facts->log->sampling_runs > 1)
         strings_add_format(notes, "this is run %u of a log in which %u sampled; --run picks another",
                            facts->log->run.number, facts->log->sampling_runs);
-    sampled_run_list_warnings(facts->log, notes);
+    sampled_run_list_warnings(facts->log, spoilt, notes);
     if (facts->synthetic)
         strings_add(notes, SYNTHETIC_NOTE);
 }
@@ -71,10 +78,10 @@ struct strings list_notes(const struct recording *recording, enum note_scope sco
     struct strings notes = {0};
 
     if (facts->is_log)
-        add_log_notes(facts, &notes);
+        add_log_notes(facts, scope, &notes);
     else
         add_perf_notes(facts, &notes);
-    if (scope == NOTES_WITH_FILES)
+    if (scope != NOTES_WITHOUT_FILES)
         add_file_notes(facts, &notes);
     if (!facts->raw)
         list_omissions(recording_omissions(recording), &notes);
