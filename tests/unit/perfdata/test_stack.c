@@ -29,7 +29,10 @@ TEST(the_second_record_of_an_abort_is_dropped)
 {
     const struct sample sample = {
         .count = 4,
-        .records = {{.from = 1, .to = 2}, {.from = 1, .to = 2, .aborted = true}, {.from = 1, .to = 2, .aborted = true}, {.from = 3, .to = 4, .branch_class = LBRLAB_COND}},
+        .records = {{.from = 1, .to = 2},
+                    {.from = 1, .to = 2, .aborted = true},
+                    {.from = 1, .to = 2, .aborted = true},
+                    {.from = 3, .to = 4, .branch_class = LBRLAB_COND}},
     };
     struct converted_sample converted;
 

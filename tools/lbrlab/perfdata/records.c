@@ -15,7 +15,7 @@ enum {
     CHUNK_SIZE = 128 * 1024,
 };
 
-/* Each limit is an allowance, and so much for each byte of the file. docs/recordings.md states them. */
+/* Each limit is an allowance, and so much for each byte of the file. docs/perf-data.md states them. */
 enum {
     UNPACKED_ALLOWANCE = 64 << 20,
     UNPACKED_PER_BYTE = 1000,

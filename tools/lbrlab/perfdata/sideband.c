@@ -109,7 +109,7 @@ static void take_lost_samples(const struct sideband *sideband)
         tally->dropped_samples += count;
 }
 
-/* Whether the type is known, and has no bearing on a stack. docs/recordings.md says why not. */
+/* Whether the type is known, and has no bearing on a stack. docs/perf-data.md lists them. */
 static bool is_harmless(uint32_t type)
 {
     return (type >= PERF_RECORD_MMAP && type <= LAST_KERNEL_RECORD) ||

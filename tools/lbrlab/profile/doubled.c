@@ -123,7 +123,8 @@ void doubled_records_find_files(const struct doubled_records *doubled, struct st
 
 static bool is_in_doubt(const struct doubled_records *doubled, const struct repeat_site *site, struct flow_graph *graph)
 {
-    if (site->to > site->from || !may_have_erratum(graph->source, site->is_timed) || !repeats_only_at_top(doubled, site->from, site->to))
+    if (site->to > site->from || !may_have_erratum(graph->source, site->is_timed) ||
+        !repeats_only_at_top(doubled, site->from, site->to))
         return false;
 
     const struct block_code block = graph_block_code(graph, space_of(site, graph->source), site->to, site->from);
@@ -145,7 +146,8 @@ void doubled_records_prepare(struct doubled_records *doubled, struct flow_graph 
 bool is_doubled(const struct doubled_records *doubled, struct flow_graph *graph, const struct address_space *space,
                 const struct perf_stack *stack)
 {
-    if (graph->raw || !may_be_doubled(stack) || !may_have_erratum(graph->source, is_timed(stack)) || !has_every_branch(graph->source, stack))
+    if (graph->raw || !may_be_doubled(stack) || !may_have_erratum(graph->source, is_timed(stack)) ||
+        !has_every_branch(graph->source, stack))
         return false;
 
     const struct perf_entry *newest = stack->entries;

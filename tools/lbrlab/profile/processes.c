@@ -5,6 +5,8 @@
 #include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/profile/mapped_objects.h"
 
+enum { MOST_SEARCHED_SLOTS = 64 };
+
 struct address_space {
     uint32_t pid, parent;
     uint64_t time;
@@ -125,20 +127,24 @@ static int compare_kernel_times(const void *left_item, const void *right_item)
                                      : compare_numbers(left->order, right->order);
 }
 
-/* The kernel's own mapping does not count: perf may stretch it over all that is loaded later. */
-static bool hides_other_code(const struct mapping_index *index, size_t version, const struct object_mapping *mapping)
+/*
+ * The kernel's own mapping does not count: perf may stretch it over all that is loaded later. A needless era does no
+ * harm, so a mapping that spans very many others is not searched to its end.
+ */
+static bool may_hide_other_code(const struct mapping_index *index, size_t version, const struct object_mapping *mapping)
 {
-    for (uint64_t offset = 0; offset < mapping->size;) {
-        const struct object_mapping *old = mapping_index_find(index, version, mapping->start + offset);
-        const uint64_t next = mapping_index_next_bound(index, mapping->start + offset);
+    uint64_t address = mapping->start;
+
+    for (size_t steps = 0; steps < MOST_SEARCHED_SLOTS; steps++) {
+        const struct object_mapping *old = mapping_index_find(index, version, address);
 
         if (old != NULL && old->object->kind != OBJECT_KERNEL)
             return true;
-        if (next == 0)
-            break;
-        offset = next - mapping->start;
+        address = mapping_index_next_bound(index, address);
+        if (address == 0 || address - mapping->start >= mapping->size)
+            return false;
     }
-    return false;
+    return true;
 }
 
 static void index_kernel(struct process_table *table)
@@ -149,7 +155,7 @@ static void index_kernel(struct process_table *table)
     for (size_t i = 0; i < table->kernel_count; i++) {
         const struct kernel_mapping *next = &table->kernel[i];
 
-        if (next->time > 0 && hides_other_code(&table->index, *version, &next->mapping)) {
+        if (next->time > 0 && may_hide_other_code(&table->index, *version, &next->mapping)) {
             const struct kernel_era era = {.time = next->time, .version = *version};
 
             APPEND(table->eras, table->era_count, era);

@@ -14,8 +14,8 @@ struct time_order {
     const struct stack_receiver *receiver;
     struct held_stack *heap; /* a binary heap, with the earliest first */
     size_t count;
-    size_t bytes;                /* of the entries in memory */
-    struct spill_file *overflow; /* made when first needed */
+    size_t bytes;      /* of the stacks in memory that head no run */
+    bool cannot_spill; /* then memory has to do */
 };
 
 /* A stack_receiver's function, whose context is a time_order. */

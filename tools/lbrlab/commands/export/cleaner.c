@@ -6,7 +6,8 @@
 static struct perf_stack clean(void *context, const struct perf_stack *stack)
 {
     struct export_cleaner *cleaner = context;
-    const struct perf_stack kept = cleaner->recording != NULL ? recording_clean_stack(cleaner->recording, stack) : *stack;
+    const struct perf_stack kept =
+        cleaner->recording != NULL ? recording_clean_stack(cleaner->recording, stack) : *stack;
 
     cleaner->records += kept.count;
     return kept;
@@ -21,7 +22,8 @@ static bool has_records(const struct logged_sampling *sampling)
     return false;
 }
 
-void cleaner_attach(struct export_cleaner *cleaner, struct export_plan *plan, const char *path, int descriptor, bool raw)
+void cleaner_attach(struct export_cleaner *cleaner, struct export_plan *plan, const char *path, int descriptor,
+                    bool raw)
 {
     struct error error = {0};
 
