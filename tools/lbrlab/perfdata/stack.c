@@ -45,7 +45,8 @@ static bool repeats_abort(const struct sample *sample, size_t index)
 {
     const struct sample_record *record = &sample->records[index], *older = record + 1;
 
-    return index + 1 < sample->count && older->aborted && !record->aborted && record->from == older->from && record->to == older->to;
+    return index + 1 < sample->count && older->aborted && !record->aborted && record->from == older->from &&
+           record->to == older->to;
 }
 
 void convert_sample(struct converted_sample *converted, const struct sample_session *session,
@@ -72,6 +73,7 @@ void convert_sample(struct converted_sample *converted, const struct sample_sess
             .to = link_address(bench, record->to),
             .flags = flags_of(session, record),
         };
-        converted->classes[converted->stack.count++] = record->branch_class < LBRLAB_CLASS_LIMIT ? record->branch_class : LBRLAB_UNKNOWN;
+        converted->classes[converted->stack.count++] =
+            record->branch_class < LBRLAB_CLASS_LIMIT ? record->branch_class : LBRLAB_UNKNOWN;
     }
 }

@@ -113,7 +113,8 @@ static void put_data(FILE *file, const struct export_plan *plan)
     struct process processes[MAX_BENCHES];
 
     for (uint32_t i = 0; i < MAX_BENCHES; i++) {
-        processes[i] = (struct process){.file = file, .plan = plan, .session = &sampling->session, .bench = &sampling->benches[i]};
+        processes[i] =
+            (struct process){.file = file, .plan = plan, .session = &sampling->session, .bench = &sampling->benches[i]};
         if (plan->chosen[i])
             put_process(&processes[i], plan);
     }

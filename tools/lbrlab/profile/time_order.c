@@ -73,6 +73,7 @@ static struct held_stack pop(struct time_order *order)
         heap[hole] = heap[child];
     }
     heap[hole] = last;
+    heap[order->count] = (struct held_stack){0};
     return first;
 }
 
@@ -153,7 +154,6 @@ static void release_first(struct time_order *order)
 {
     const struct held_stack held = pop(order);
 
-    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot see that pop gives each stack once */
     order->receiver->stack(order->receiver->context, &held.copy->stack);
     if (held.run != NULL)
         advance_run(order, held.run);

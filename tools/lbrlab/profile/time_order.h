@@ -1,7 +1,7 @@
 /*
  * Puts the stacks of a perf.data in order of time. perf writes the buffer of one CPU after that of another, so a stack
- * is held until the survey shows that no earlier one is still to come. Past an allowance of memory, the entries wait in
- * a nameless file.
+ * is held until the survey shows that no earlier one is still to come. Whenever those that are held fill
+ * an allowance of memory, they go to a nameless file as a sorted run, of which only the first stays in memory.
  */
 #ifndef TOOLS_PROFILE_TIME_ORDER_H
 #define TOOLS_PROFILE_TIME_ORDER_H
