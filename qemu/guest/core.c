@@ -4,7 +4,7 @@
 #include "qemu/guest/monitor.h"
 
 #include <inttypes.h>
-#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/param.h>
 #include <time.h>
@@ -109,7 +109,6 @@ static const char *await_stop(struct core *core)
         guest->keeps_translations || strncmp(stop, "T05", 3) != 0 || strstr(stop, "watch") != NULL;
     if (core->model != NULL)
         model_pause(core->model, host_nanoseconds() - guest->resumed_at);
-    guest->resumed_at = 0;
     return stop;
 }
 
@@ -128,15 +127,6 @@ void core_end_run(struct core *core)
 {
     await_stop(core);
     core_read_registers(core);
-}
-
-void core_glance(struct core *core, bool with_stack)
-{
-    const char *text = monitor_registers(core->number);
-
-    core->registers.cs = (uint16_t)gdb_number(text, "CS =", 16);
-    if (with_stack)
-        core->registers.gpr[RSP] = gdb_number(text, "SP=", 16);
 }
 
 unsigned core_resume_all(struct core *core)
@@ -191,7 +181,7 @@ void core_inject(struct core *core, const uint8_t *bytes, size_t size, uint64_t 
     core->registers.gpr[RCX] = rcx;
     core->registers.flags &= ~FLAG_TRAP;
     /* Now and then a step does nothing. */
-    while (core->registers.rip == saved.rip)
+    while (core->registers.rip == saved.rip && core->registers.gpr[RCX] == rcx)
         core_step_other_bytes(core, bytes, size);
     core->registers = saved;
 }
@@ -201,27 +191,42 @@ static uint64_t selector_bit(uint16_t cs)
     return UINT64_C(1) << (cs / 8 % KNOWN_SELECTORS);
 }
 
-const struct system_state *core_system_state(struct core *core)
+/* `text` is what `info registers` says of the core, in the code segment that its CS names. */
+static void learn_system_state(struct core *core, const char *text)
 {
     static const char *const labels[] = {"DR0=", "DR1=", "DR2=", "DR3="};
     struct system_state *system = &core->system;
     const uint64_t selector = selector_bit(core->registers.cs);
-
-    if (system->known_selectors & selector)
-        return system;
-
-    const char *text =
-        core->guest->resumed_at != 0 ? monitor_registers(core->number) : gdb_info("registers", (int)core->number);
+    char *after_base = NULL;
 
     system->idt = gdb_number(text, "IDT=", 16);
-    /* The limit follows the base. */
-    sscanf(strstr(text, "IDT="), "IDT= %*x %" SCNx64, &system->idt_limit); // NOLINT(cert-err34-c)
+    strtoull(strstr(text, "IDT=") + strlen("IDT="), &after_base, 16);
+    system->idt_limit = strtoull(after_base, NULL, 16);
     for (size_t index = 0; index < sizeof labels / sizeof labels[0]; index++)
         system->debug_address[index] = gdb_number(text, labels[index], 16);
     system->debug_control = gdb_number(text, "DR7=", 16);
     system->known_selectors |= selector;
     system->selectors_64_bit = (system->selectors_64_bit & ~selector) | (strstr(text, "CS64") != NULL ? selector : 0);
-    return system;
+}
+
+const struct system_state *core_system_state(struct core *core)
+{
+    if (!(core->system.known_selectors & selector_bit(core->registers.cs)))
+        learn_system_state(core, gdb_info("registers", (int)core->number));
+    return &core->system;
+}
+
+void core_glance(struct core *core, uint16_t known_cs)
+{
+    core->registers.cs = known_cs;
+    if (known_cs != 0 && (core->system.known_selectors & selector_bit(known_cs)))
+        return;
+
+    const char *text = monitor_registers(core->number);
+
+    core->registers.cs = (uint16_t)gdb_number(text, "CS =", 16);
+    core->registers.gpr[RSP] = gdb_number(text, "SP=", 16);
+    learn_system_state(core, text);
 }
 
 void core_forget_system_state(struct core *core)

@@ -59,12 +59,12 @@ void core_step(struct core *core, enum step_mode mode);
 void core_run_to(struct core *core, uint64_t address);
 
 /*
- * Lets this core run alone, and waits for it to stop. In between only core_glance() has its registers: it reads CS, and
- * RSP if asked, while the core waits in the plugin.
+ * Lets this core run alone, and waits for it to stop. In between, while it waits in the plugin, core_glance() reads its
+ * CS and RSP. That is slow, so a caller that needs only CS and knows it passes that in place of 0.
  */
 void core_start_run(struct core *core);
 void core_end_run(struct core *core);
-void core_glance(struct core *core, bool with_stack);
+void core_glance(struct core *core, uint16_t known_cs);
 
 /* Steps over `bytes` in place of what is at RIP, which is then put back. The second allows no interrupt. */
 void core_step_other_bytes_with(struct core *core, const uint8_t *bytes, size_t size, enum step_mode mode);

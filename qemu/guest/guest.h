@@ -27,7 +27,7 @@ struct guest {
     bool reports_accesses;
     bool keeps_translations; /* QEMU does, over any stop */
     bool has_translations;   /* ... has, over the last one */
-    uint64_t resumed_at;     /* by the host's clock; 0 while QEMU is stopped */
+    uint64_t resumed_at;     /* QEMU last was, by the host's clock */
     struct tracing tracing;
     struct core cores[MAX_CORES];
     unsigned core_count;

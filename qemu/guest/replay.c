@@ -58,7 +58,21 @@ void replay_queue(struct core *core, struct trace *trace)
     trace->queued = 1;
 }
 
-/* A handler's first instruction may also be reached by a branch, or by the INT that ends the block. */
+static bool is_inside(const struct block *block, uint64_t address)
+{
+    return address >= block->start && address <= block->last;
+}
+
+static bool can_come_to(const struct trace *trace, const struct block *block, uint64_t address)
+{
+    return is_inside(block, address) || address == block->next || address == block->target ||
+           ((block->goes_anywhere || block->kind >= MODEL_FAR) && !trace->is_unfinished);
+}
+
+/*
+ * A handler's first instruction may also be reached by a branch, by the INT that ends the block, or because QEMU starts
+ * that instruction again. Then what lies on the stack is no frame, or one that this block cannot have led to.
+ */
 static bool find_event(struct core *core, const struct trace *trace, const struct block *block, struct frame *frame)
 {
     const uint64_t rip = core->registers.rip;
@@ -68,13 +82,14 @@ static bool find_event(struct core *core, const struct trace *trace, const struc
     *frame = core_frame(core);
     if (block->kind == MODEL_INT && frame->rip == block->last + block->last_length)
         return false;
-    return (uint16_t)frame->cs != 0 && (frame->flags & FLAG_ALWAYS_SET) && frame->flags <= UINT32_MAX;
+    return can_come_to(trace, block, frame->rip) && (uint16_t)frame->cs != 0 && (frame->flags & FLAG_ALWAYS_SET) &&
+           frame->flags <= UINT32_MAX;
 }
 
 /* Whether all of the block retired, given that execution went on at `to`, or would have but for an event. */
 static bool ran_to_end(const struct trace *trace, const struct block *block, uint64_t to, bool faulted)
 {
-    if (to < block->start || to > block->last)
+    if (!is_inside(block, to))
         return true;
     if (faulted || block->kind == MODEL_PLAIN)
         return false;
@@ -107,17 +122,16 @@ static void note_last_instruction(struct core *core, const struct block *block)
     interrupts_note_step(core, &instruction, &before);
 }
 
-void replay_newest(struct core *core, struct trace *trace, uint8_t ring, bool has_stopped)
+bool replay_newest(struct core *core, struct trace *trace, uint8_t ring, bool has_stopped)
 {
     const struct block *block = block_at(trace, trace->queue[0]);
     struct frame frame = {0};
     const bool has_event = find_event(core, trace, block, &frame);
     const enum model_kind event = has_event ? step_kind_of_event(core) : MODEL_PLAIN;
     const uint64_t to = has_event ? frame.rip : core->registers.rip;
+    const bool is_whole = block->count > 0 && ran_to_end(trace, block, to, event == MODEL_FAULT);
 
-    if (block->count == 0) {
-        /* It only marks where the run began. */
-    } else if (ran_to_end(trace, block, to, event == MODEL_FAULT)) {
+    if (is_whole) {
         struct model_step step = {0};
 
         describe_last(&step, block, ring, to, core->compare_length);
@@ -127,7 +141,7 @@ void replay_newest(struct core *core, struct trace *trace, uint8_t ring, bool ha
             note_last_instruction(core, block);
         step_report(core, &step);
         core->compare_length = block->compare_length[1];
-    } else {
+    } else if (block->count > 0) {
         report_start(core, block, ring, to);
     }
     core->has_halted &= block->count == 0;
@@ -137,4 +151,5 @@ void replay_newest(struct core *core, struct trace *trace, uint8_t ring, bool ha
         core_decode(core, &at, frame.rip, (uint16_t)frame.cs);
         step_report_event(core, event, &frame, event == MODEL_DEBUG ? NULL : &at);
     }
+    return !is_whole && event != MODEL_FAULT && to < block->last;
 }

@@ -10,8 +10,9 @@ void replay_queue(struct core *core, struct trace *trace);
 
 /*
  * Reports that newest block, and the event after it or inside it, if there was one. The core has come to RIP, and CS
- * is valid too; so is RSP, if a handler starts there. `ring` is that of the block.
+ * is valid too; so is RSP, if a handler starts there. `ring` is that of the block. Returns whether QEMU has left the
+ * block early, to start one of its instructions again.
  */
-void replay_newest(struct core *core, struct trace *trace, uint8_t ring, bool has_stopped);
+bool replay_newest(struct core *core, struct trace *trace, uint8_t ring, bool has_stopped);
 
 #endif

@@ -119,7 +119,7 @@ static int64_t budget_after(const struct core *core, const struct block *block)
     return (int64_t)quiet - 1;
 }
 
-/* Only the monitor has the registers of a core that runs, and it is slow to ask. */
+/* Only a far transfer or an event changes CS. */
 static void learn_arrival(struct core *core, struct trace *trace, struct block *block)
 {
     const bool is_handler = trace_is_handler(trace, block->start);
@@ -128,11 +128,8 @@ static void learn_arrival(struct core *core, struct trace *trace, struct block *
     block->always_calls |= is_handler;
     if (!is_handler && block_at(trace, trace->queue[0])->kind < MODEL_FAR)
         return;
-    if (is_handler || block->cs == 0) {
-        core_glance(core, is_handler);
-        block->cs = core->registers.cs;
-    }
-    core->registers.cs = block->cs;
+    core_glance(core, is_handler ? 0 : block->cs);
+    block->cs = core->registers.cs;
 }
 
 /* False if the core must stop after the block that it has entered. */
@@ -182,10 +179,20 @@ static void answer_calls(struct core *core)
     }
 }
 
+/* It must be translated anew each time, and storing to it sees to that. */
+static void forget_refused_block(struct core *core, const struct trace *trace)
+{
+    struct memory *memory = &core->guest->memory;
+    uint8_t first;
+
+    if (trace->to_follow > 0 && memory_peek(memory, &core->registers, trace->refused, &first, 1) == 1)
+        memory_poke(memory, &core->registers, trace->refused, &first, 1);
+}
+
 unsigned traced_run(struct core *core, enum block_size size)
 {
-    struct guest *guest = core->guest;
-    struct trace *trace = guest->tracing.trace;
+    static const uint8_t loop_to_itself[] = {0xE2, 0xFE};
+    struct trace *trace = core->guest->tracing.trace;
 
     prepare(core, size);
     trace->is_on = true;
@@ -199,12 +206,14 @@ unsigned traced_run(struct core *core, enum block_size size)
     trace->is_on = false;
     trace->budget = 0;
     core_list_handlers(core, trace->handlers);
-    replay_newest(core, trace, ring, true);
 
-    /* A block that the plugin has refused must be translated anew each time. Storing to it sees to that. */
-    uint8_t first;
+    const bool restarts = replay_newest(core, trace, ring, true);
 
-    if (trace->to_follow > 0 && memory_peek(&guest->memory, &core->registers, trace->refused, &first, 1) == 1)
-        memory_poke(&guest->memory, &core->registers, trace->refused, &first, 1);
+    forget_refused_block(core, trace);
+    if (restarts && core_can_fetch(core, sizeof loop_to_itself)) {
+        /* QEMU means to run that instruction by itself and unseen, even ahead of a step. It is given one of ours. */
+        core_inject(core, loop_to_itself, sizeof loop_to_itself, 0, 0);
+        return 1;
+    }
     return trace->to_follow;
 }

@@ -210,7 +210,7 @@ enum model_access model_rdpmc(struct model *model, uint32_t counter, uint64_t *v
     const enum model_access result = rule_rdpmc(&model->state, counter, value);
 
     if (result == MODEL_OK)
-        RUN_HOOKS(model, rdpmc, &model->state, counter, value);
+        RUN_HOOKS(model, rdpmc, model, counter, value);
     return result;
 }
 

@@ -58,6 +58,15 @@ static void schedule_smi(struct model *model)
     schedule(&model->state, &model->smi);
 }
 
+/* For a guest that counts and does not record, a reading of the first counter stands for the start of a window. */
+static void schedule_smi_at_reading(struct model *model, uint32_t counter,
+                                    uint64_t *value) // NOLINT(*-non-const-parameter)
+{
+    (void)value;
+    if (counter == 0 && !pipeline_is_recording(model))
+        schedule_smi(model);
+}
+
 /*
  * With FREEZE_WHILE_SMM nothing is recorded ("IA32_DEBUGCTL MSR"). Without it a legacy LBR presumably records the
  * handler's branches. An architectural one records only the RSM, with FROM equal to TO (SDM 18.1.4.1).
@@ -165,8 +174,9 @@ static void leave_out_firmware_counters(struct state *state)
     state->settings.counters &= ~firmware_counters(&state->pmu);
 }
 
-static void advance_at_rdpmc(struct state *state, uint32_t counter, uint64_t *value)
+static void advance_at_rdpmc(struct model *model, uint32_t counter, uint64_t *value)
 {
+    struct state *state = &model->state;
     struct pmu *pmu = &state->pmu;
     const uint64_t running = firmware_counters(pmu) & pmu->global_control;
 
@@ -181,9 +191,9 @@ static enum model_access advance_at_rdmsr(struct access *access)
     const enum model_access result = pipeline_pass_on(access);
 
     if (result == MODEL_OK && (reads_from(access, MSR_PMC) || reads_from(access, MSR_FULL_WIDTH_PMC)))
-        advance_at_rdpmc(access->state, 0, &access->request.value);
+        advance_at_rdpmc(access->model, 0, &access->request.value);
     if (result == MODEL_OK && reads_from(access, MSR_FIXED_COUNTER + 1))
-        advance_at_rdpmc(access->state, RDPMC_FIXED | 1, &access->request.value);
+        advance_at_rdpmc(access->model, RDPMC_FIXED | 1, &access->request.value);
     return result;
 }
 
@@ -267,7 +277,7 @@ static enum model_access refuse_status(struct access *access)
 // clang-format off
 const struct model_switch model_machine_quirks[] = {
     {.listing = {"smi", "haswell", "an SMI now and then, counted in MSR_SMI_COUNT; unless frozen it leaves records"},
-     .started = schedule_smi, .retired = take_smi},
+     .started = schedule_smi, .rdpmc = schedule_smi_at_reading, .retired = take_smi},
     {.listing = {"smi-unfrozen", "haswell", "the same, on a part that does not offer the freeze in SMM"},
      .implies = "smi", .cpu = without_smm_freeze},
     {.listing = {"rsm-enables-counters", "haswell",

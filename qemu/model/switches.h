@@ -86,7 +86,7 @@ struct model_switch {
     /* For registers. `written` comes before any `access`, which answers by itself or calls pipeline_pass_on(). */
     void (*written)(struct access *access);
     enum model_access (*access)(struct access *access);
-    void (*rdpmc)(struct state *state, uint32_t counter, uint64_t *value);
+    void (*rdpmc)(struct model *model, uint32_t counter, uint64_t *value);
     void (*cpuid)(const struct model *model, uint32_t leaf, uint32_t subleaf, struct model_cpuid *registers);
     void (*settings)(struct state *state);
     void (*started)(struct model *model); /* a write has started recording */
