@@ -84,6 +84,8 @@ for source in kernel/workloads/programs/*.c; do
     file=$BUILD/image/bench/$name.elf
     stripped=$BUILD/image/stripped/$name.elf
     check_equal "$name keeps its build id in the image" "$(build_id_of "$stripped")" "$(build_id_of "$file")"
+    # The studies are not for sampling, and tests/sample/trace.sh runs them.
+    [[ $name != @(return-stack|mispredict) ]] || continue
     "$runner" --trace <"$stripped" >"$scratch/$name.trace"
     steps=$(wc -l <"$scratch/$name.trace")
     check "$name takes 20,000 to 50,000 instructions, not $steps" test "$steps" -ge 20000 -a "$steps" -le 50000

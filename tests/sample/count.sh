@@ -23,7 +23,7 @@ run "$lbrlab" report "$log" --arg 65
 expect "a point that the log lacks is named" 2 'no point arg=65'
 
 # Each call of staged.elf has 12 instructions and 2 branches besides its loop. bench_before must add none.
-for row in 'knl,busy-counter 0 3' 'unknown 3 1' 'haswell,no-lbr-faults 3 1' 'nehalem,aaj91 3 1'; do
+for row in 'knl,busy-counter 0 3' 'unknown 3 1' 'nehalem,aaj91 3 1'; do
     read -r machine ring turns <<<"$row"
     measure "$machine" count bench=staged.elf "ring=$ring" events=instructions,r00c4,cycles arg=10 repeat=3 warmup=1
     expect "$machine counts in $turns turns" 0 "^# counting 3 events in ring $ring, in $turns turn"

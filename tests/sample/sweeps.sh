@@ -15,6 +15,7 @@ for command in trace count 'sample period=32 samples=8'; do
         "$(query '[.points[] | [.arg, .broken]], ([.counts[].arg] | unique - [13])' report "$log" | xargs)" \
         '[[12,false],[13,true],[15,false],[40,false]] [12,15,40]'
 done
+check_equal "lbrlab check gives each repeat's point" "$(query_log '[.repeats[] | select(.crash) | [.arg, .number]]')" '[[13,1],[14,0]]'
 check_equal "sample: no record is of bench_before" \
     "$(query '[.branches[].from.symbol | values] | unique' report "$log" --elf "$staged" --arg 40)" '["in_main"]'
 check_equal "sample: nor are its branches counted" \

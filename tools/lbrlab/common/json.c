@@ -24,6 +24,11 @@ json_t *json_count(uint64_t count)
     return count <= INT64_MAX ? json_integer((json_int_t)count) : json_real((double)count);
 }
 
+json_t *json_exact(uint64_t number)
+{
+    return number <= INT64_MAX ? json_count(number) : json_sprintf("%lu", number);
+}
+
 json_t *json_address(uint64_t address)
 {
     return json_sprintf("0x%lx", address);

@@ -13,6 +13,8 @@ void json_put(json_t *object, const char *key, json_t *value);
 void json_append(json_t *array, json_t *value);
 
 json_t *json_count(uint64_t count);
+/* For a number that must not be rounded: from 2^63 up, where json_count would do that, it is a string. */
+json_t *json_exact(uint64_t number);
 /* A string such as "0x401000", since many readers round numbers of 64 bits. */
 json_t *json_address(uint64_t address);
 /* A safe copy of untrusted text; null for NULL. */

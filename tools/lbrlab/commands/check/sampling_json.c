@@ -78,9 +78,12 @@ static json_t *repeat_json(const struct logged_sampling *sampling, const struct 
     json_t *object = json_object();
 
     json_put(object, "bench", json_count(repeat->bench));
+    json_put(object, "arg", json_exact(repeat->arg));
     json_put(object, "number", json_count(repeat->number));
     json_put(object, "ending", json_text(endings[repeat->ending]));
     json_put(object, "calls", json_count(repeat->calls));
+    json_put(object, "left_out", json_count(repeat->left_out));
+    json_put(object, "cut", json_count(repeat->cut));
     json_put(object, "samples", json_count(entry->intact_samples));
     json_put(object, "records", json_count(entry->intact_records));
     json_put(object, "lost_samples", json_count(repeat->samples - entry->intact_samples));
@@ -98,6 +101,8 @@ static json_t *session_json(const struct sample_session *session)
     json_t *object = json_object();
 
     filter_add_words(&filter, session->filter);
+    json_put(object, "method", json_text(method_names[session->method]));
+    json_put(object, "points", json_count(session->points));
     json_put(object, "event", json_text(session->event));
     json_put(object, "event_select", json_address(session->event_select));
     json_put(object, "period", json_count(session->period));

@@ -20,13 +20,12 @@ static void end_list(void)
     fputs("\n  ]", stdout);
 }
 
-/* JSON's readers would round an argument that does not fit a signed 64 bits, so that is a string. */
 static json_t *object_for(const struct lab_point *point)
 {
     json_t *object = json_object();
 
     json_put(object, "bench", json_text(point->bench->name));
-    json_put(object, "arg", point->arg <= INT64_MAX ? json_count(point->arg) : json_sprintf("%lu", point->arg));
+    json_put(object, "arg", json_exact(point->arg));
     return object;
 }
 
