@@ -7,6 +7,8 @@ $(call script_tests,reports,lbrlab.efi lbrlab lbrlab-qemu sanitized/lbrlab tests
                             tests/unit/perfdata/seeds/perf.data)
 $(call script_goals,reports): $(BUILTIN_BENCH_FILES)
 
+$(call program,tests/bench/repeat_samples,$(call host_objects,tests/bench/repeat_samples.c))
+
 .PHONY: bench-reports
-bench-reports: $(BUILD)/tests/reports/compose $(BUILD)/lbrlab
+bench-reports: $(BUILD)/tests/reports/compose $(BUILD)/tests/bench/repeat_samples $(BUILD)/lbrlab
 	$(Q)tests/bench/reports.sh

@@ -17,7 +17,7 @@ samples() {
     done
     for _ in $(seq "$3"); do stack+=$turn; done
     echo "period $2"
-    for _ in $(seq "$1"); do echo "sample 1 1 0x$(cut -d/ -f2 <<<"$4")$stack"; done
+    for _ in $(seq "$1"); do echo "sample 1 1 $((0x$(cut -d/ -f2 <<<"$4") + 1))$stack"; done
 }
 
 # The branch at 110 loses 18 cycles a miss, in 10 misses; that at 210 loses 5, in 20. That at 310 is never predicted.
@@ -47,6 +47,39 @@ check_equal "equal times in long and short blocks, at different periods" "$(quer
 check_equal "the short one has 25 times the branches" "$(query '[.branches[].estimate.percent | round]' report "$data")" '[96,4]'
 check_equal "perf's sums" "$(query "$shares" report --raw "$data")" '[78,9]'
 
+# chance_loop MISS_PERCENT MISS_PERCENT: a loop that skips a block three times in four, sampled by cycles. The skip misses as
+# often as each of the two says for 20,000 turns, in turn. Its exact rate of misses, and their share of cycles, go to $truth.
+chance_loop() {
+    awk -v first="$1" -v second="$2" -v truth="$truth" '
+        function chance(percent) { seed = (seed * 16807) % 2147483647; return seed % 1000 < 10 * percent }
+        function take(from, to, cycles, missed,    i, line) {
+            cycles += 14 * after_miss
+            for (time += cycles; time > next_sample; next_sample += 997) {
+                line = "sample 1 1 " from
+                for (i = 1; i <= 32; i++) line = line " " stack[(taken - i) % 32]
+                if (taken >= 32) print line
+            }
+            stack[taken++ % 32] = from " " to " " 16 * cycles + 2 - missed
+            misses += after_miss = missed
+        }
+        BEGIN {
+            print "period 997"
+            for (seed = 1; turn < 400000; turn++) {
+                if (skips = chance(75)) take(264, 280, 3, chance(int(turn / 20000) % 2 ? second : first))
+                take(288, 256, skips ? 3 : 9, 0)
+            }
+            print "[" 100 * misses / taken ", " 1400 * misses / time "]" >truth
+        }' | "$compose" "$data"
+}
+truth=$scratch/truth
+for phases in "10 10" "0 80"; do
+    # shellcheck disable=SC2086 # two numbers
+    chance_loop $phases
+    check_equal "the rate and the cost of misses, in phases of $phases percent" \
+        "$(query "$(<"$truth") as [\$rate, \$lost] | .totals.estimate | [.mispredicted_percent_of_taken / \$rate, .lost_percent / \$lost] |
+                  map(select(. - 1 | fabs > 0.05))" report "$data")" '[]'
+done
+
 # A loop spends nine tenths of its time in one block, whose samples have only the turns of an inner loop in their stacks.
 { samples 90 1000 1 118/120/P/2 110/100/P/2 110/100/P/2 && samples 9 1000 3 110/100/P/2 &&
     samples 1 1000 1 110/100/P/2 900/100/P/1800 118/120/P/2; } | "$compose" "$data"
@@ -59,7 +92,7 @@ check_equal "nor do too few counts of cycles" "$(query "$shares" report "$data")
 
 # The same work, in half the time and with a tenth of the taken branches.
 samples 50 10000 1 110/100/P/5 110/100/M/5 110/100/P/5 110/100/P/5 110/100/P/5 | "$compose" "$scratch/before.data"
-samples 25 10000 1 110/100/P/25 110/108/M/25 | "$compose" "$scratch/after.data"
+samples 25 10000 2 110/100/P/25 110/100/M/25 | "$compose" "$scratch/after.data"
 check_equal "diff shows that misses fell while their rate rose" \
     "$(query '[.sampled | .cycles_in_all, .mispredicted_taken, .mispredicted_percent_of_taken | [.a, .b | round]]' \
         diff "$scratch/before.data" "$scratch/after.data")" '[[500000,250000],[20000,5000],[20,50]]'

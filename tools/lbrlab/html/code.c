@@ -104,7 +104,7 @@ static void write_heading(FILE *page, const struct flow *flow, const struct list
            object_name(routine->start.object), percent_of(routine->period, flow->period),
            percent_of(routine->records, flow->records));
     if (listing->cycles > 0)
-        markup(page, ", IPC %.2f", ratio_of(listing->instructions, listing->cycles));
+        markup(page, ", IPC %.2f", listing->instructions / listing->cycles);
     markup(page, "</span></h3>\n");
     if (!text_equal(name, short_name(name)))
         markup(page, "<details class=\"hint\"><summary>Whole name</summary><pre>%s</pre></details>\n", name);

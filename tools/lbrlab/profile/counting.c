@@ -1,7 +1,5 @@
 #include "tools/lbrlab/profile/counting.h"
 
-#include "tools/lbrlab/profile/weighting.h"
-
 /* A stack has fewer records than this many bits can count. */
 enum { COUNT_BITS = 16 };
 
@@ -16,7 +14,7 @@ struct record_counter counter_of(struct flow_graph *graph)
 static void add_cycles(const struct graph_record *record, double weight)
 {
     const uint16_t cycles = cycles_of(record->flags);
-    const bool after_miss = (record[1].flags & (ENTRY_MISPREDICTED | ENTRY_PREDICTED)) == ENTRY_MISPREDICTED;
+    const bool after_miss = is_mispredicted(record[1].flags);
     struct flow_block *block = record->block;
 
     cycle_tally_add(&record->branch->cycles, CYCLES_OWN + after_miss, cycles);
@@ -31,8 +29,9 @@ static void add_cycles(const struct graph_record *record, double weight)
 }
 
 /* Returns how many there were of each prediction, in a field of COUNT_BITS for each. */
-static uint64_t add_records(const struct graph_record *records, size_t count, double weight)
+static uint64_t add_records(const struct graph_record *records, size_t count, const double weights[PREDICTION_STATES])
 {
+    const double usual = weights[PREDICTED];
     uint64_t counts = 0;
 
     for (const struct graph_record *record = records; record < records + count; record++) {
@@ -40,7 +39,7 @@ static uint64_t add_records(const struct graph_record *records, size_t count, do
         const enum branch_prediction prediction = prediction_of(record->flags);
 
         counts += UINT64_C(1) << COUNT_BITS * prediction;
-        branch->weights.taken[prediction] += weight;
+        branch->weights.taken[prediction] += weights[prediction];
         if (record->block != NULL) {
             record->block->counts[prediction]++;
         } else {
@@ -52,7 +51,7 @@ static uint64_t add_records(const struct graph_record *records, size_t count, do
             branch->aborts += (record->flags & ENTRY_ABORTED) != 0;
         }
         if (cycles_of(record->flags) != 0 && record + 1 < records + count)
-            add_cycles(record, weight);
+            add_cycles(record, usual);
     }
     return counts;
 }
@@ -87,16 +86,19 @@ static void add_scatter(struct sum_scatter *scatter, uint64_t records, double we
     scatter->latest = value;
 }
 
-void counter_add(struct record_counter *counter, const struct address_space *space, const struct perf_stack *stack,
-                 const struct graph_record *records, size_t count)
+void counter_add(void *context, const struct weighed_stack *weighed)
 {
+    struct record_counter *counter = context;
     const struct stack_source *source = counter->graph->source;
-    const struct stack_weight weight = weigh_stack(&source->facts, stack, records, count);
-    struct flow_hit *hit = graph_find_hit(counter->graph, space, stack->ip);
+    const struct perf_stack *stack = &weighed->stack;
+    const struct graph_record *records = weighed->records;
+    const size_t count = weighed->count;
+    const struct stack_weight weight = weighed->weight;
+    struct flow_hit *hit = weighed->hit;
     struct flow_process *process = process_of(counter, stack);
     uint64_t packed = add_records(records, count, weight.each), counts[PREDICTION_STATES];
 
-    if (count > 0)
+    if (weighed->fell_past_start)
         records->branch->period_after += (double)stack->period;
     if (count > 0 && (source->facts.raw || times_oldest_record(&source->facts, stack)))
         cycle_tally_add(&records[count - 1].branch->cycles, CYCLES_OWN, cycles_of(records[count - 1].flags));
@@ -105,7 +107,7 @@ void counter_add(struct record_counter *counter, const struct address_space *spa
     for (size_t state = 0; state < PREDICTION_STATES; state++) {
         counts[state] = (uint16_t)(packed >> COUNT_BITS * state);
         process->counts[state] += counts[state];
-        process->weights.taken[state] += (double)counts[state] * weight.each;
+        process->weights.taken[state] += (double)counts[state] * weight.each[state];
     }
     if (selects_object(&source->options.selection, hit->ip.object)) {
         hit->samples++;
@@ -113,8 +115,8 @@ void counter_add(struct record_counter *counter, const struct address_space *spa
         process->samples++;
         process->period += stack->period;
     }
-    add_scatter(&counter->taken, total_count(counts), weight.each, counter->samples == 0);
-    add_scatter(&counter->mispredicted, counts[MISPREDICTED], weight.each, counter->samples == 0);
+    add_scatter(&counter->taken, total_count(counts), weight.each[PREDICTED], counter->samples == 0);
+    add_scatter(&counter->mispredicted, counts[MISPREDICTED], weight.each[MISPREDICTED], counter->samples == 0);
     counter->samples++;
     counter->period += (double)stack->period;
     counter->doubt += weight.doubt;

@@ -2,7 +2,7 @@
 #ifndef TOOLS_PROFILE_COUNTING_H
 #define TOOLS_PROFILE_COUNTING_H
 
-#include "tools/lbrlab/profile/graph.h"
+#include "tools/lbrlab/profile/batch.h"
 
 /*
  * How much a sum over samples owes to chance. Samples come at even steps, so a program's long phases add nothing to
@@ -24,7 +24,7 @@ struct record_counter {
 /* A graph can be counted only once. Clear `processes` when the flow is no longer needed. */
 struct record_counter counter_of(struct flow_graph *graph);
 
-void counter_add(struct record_counter *counter, const struct address_space *space, const struct perf_stack *stack,
-                 const struct graph_record *records, size_t count);
+/* A stack_batch's function, whose context is a record_counter. */
+void counter_add(void *context, const struct weighed_stack *weighed);
 
 #endif

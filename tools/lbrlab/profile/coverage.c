@@ -78,6 +78,10 @@ static void add_ending(struct coverage *coverage, const struct flow_block *block
         coverage->instructions += (uint64_t)block->instructions * block->timed;
         coverage->cycles += block->cycles;
     }
+    if (block->instructions > 0 && block->cycles > 0) {
+        coverage->weighed_instructions += block->weight * block->instructions * ratio_of(block->timed, block->cycles);
+        coverage->weighed_cycles += block->weight;
+    }
 }
 
 struct coverage coverage_at(const struct coverage_index *index, const struct place *place)

@@ -27,8 +27,9 @@ struct coverage {
     uint64_t taken;   /* that end there */
     /* `blocks` at the next address where any block ends. `entered` is shown as a share of this. */
     uint64_t at_next_branch;
-    uint64_t predicted, flagged;   /* of `taken`; the rest have no prediction flag */
-    uint64_t instructions, cycles; /* summed over those of `taken` for which both are known */
+    uint64_t predicted, flagged;                 /* of `taken`; the rest have no prediction flag */
+    uint64_t instructions, cycles;               /* summed over those of `taken` for which both are known */
+    double weighed_instructions, weighed_cycles; /* the same by weight, for adding to those of other blocks */
 };
 
 struct coverage_index coverage_index_of(const struct flow *flow);

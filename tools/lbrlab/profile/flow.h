@@ -80,7 +80,7 @@ struct flow_branch {
     struct block_shortlist blocks;
     struct flow_weights weights;
     uint64_t counts[PREDICTION_STATES];
-    double period_after; /* of the samples whose newest record it is */
+    double period_after; /* of the samples whose newest record it is, but for those right at TO, which may be skid */
     struct cycle_tally cycles;
 };
 

@@ -34,6 +34,11 @@ static inline enum branch_prediction prediction_of(uint64_t flags)
     return (enum branch_prediction)((flags & (ENTRY_PREDICTED | ENTRY_MISPREDICTED)) & ~(flags >> 1 & 1));
 }
 
+static inline bool is_mispredicted(uint64_t flags)
+{
+    return (flags & (ENTRY_PREDICTED | ENTRY_MISPREDICTED)) == ENTRY_MISPREDICTED;
+}
+
 static inline bool is_dropped_as_empty(const struct flow_graph *graph, const struct perf_entry *entry)
 {
     return (entry->from | entry->to) == 0 && !graph->raw;

@@ -104,8 +104,8 @@ static void append(struct listing *listing, const struct listing_line *line)
 {
     if (line->coverage.blocks > listing->most_blocks)
         listing->most_blocks = line->coverage.blocks;
-    listing->instructions += line->coverage.instructions;
-    listing->cycles += line->coverage.cycles;
+    listing->instructions += line->coverage.weighed_instructions;
+    listing->cycles += line->coverage.weighed_cycles;
     APPEND(listing->lines, listing->count, *line);
 }
 

@@ -43,7 +43,7 @@ struct listing {
     bool cut; /* at LISTING_MAX_BYTES, or where the file's code ends */
     uint64_t most_blocks;
     uint64_t stray_records; /* whose FROM is inside an instruction or at a stray byte: a sign of the wrong binary */
-    uint64_t instructions, cycles; /* the sums of the lines' */
+    double instructions, cycles; /* the sums of the lines', by weight */
 };
 
 struct listing make_listing(const struct flow *flow, const struct coverage_index *index, const struct routine *routine,

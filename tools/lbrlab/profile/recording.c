@@ -23,7 +23,6 @@
 #include "tools/lbrlab/profile/fit.h"
 #include "tools/lbrlab/profile/time_order.h"
 #include "tools/lbrlab/profile/totals.h"
-#include "tools/lbrlab/profile/weighting.h"
 
 /* Branches and blocks stay in memory, and a small compressed file could name many millions. This many always may. */
 enum { GRAPH_ALLOWANCE = 131072, GRAPH_PER_BYTE = 2 };
@@ -38,7 +37,7 @@ struct recording {
     struct flow flow;
     const struct flow_visitor *visitor;
     const struct stack_receiver *receiver;
-    struct graph_record found[PERF_MAX_ENTRIES];
+    struct stack_batch batch;
     struct flow_record records[PERF_MAX_ENTRIES];
     struct perf_entry entries[PERF_MAX_ENTRIES];
 };
@@ -133,13 +132,6 @@ static bool test_files(struct recording *recording)
     return false;
 }
 
-static void read_all(struct recording *recording, const struct stack_receiver *receiver, const char *activity)
-{
-    doubled_records_prepare(&recording->doubled, &recording->graph);
-    recording->left_out = (struct omissions){0};
-    source_visit(&recording->source, receiver, activity);
-}
-
 /* Returns how many of the newest entries to pass over. */
 static size_t count_spoilt(struct recording *recording, const struct address_space *space,
                            const struct perf_stack *stack)
@@ -170,30 +162,44 @@ static bool fell_in_selected_file(const struct recording *recording, const struc
     return selects_object(selection, mapping != NULL ? mapping->object : NULL);
 }
 
-/* Puts them in `found`, and returns how many. */
-static size_t find_records(struct recording *recording, const struct address_space *space,
-                           const struct perf_stack *stack)
+static void add_to_batch(struct recording *recording, const struct address_space *space, const struct perf_stack *stack)
 {
     const size_t first = count_spoilt(recording, space, stack);
-    const size_t count = graph_find_records(&recording->graph, space, stack, first, recording->found);
 
-    recording->left_out.empty_entries += stack->count - first - count;
-    return count;
+    recording->left_out.empty_entries += stack->count - first - batch_add(&recording->batch, space, stack, first);
 }
 
-static void show_sample(void *context, const struct perf_stack *stack)
+/* `choose` adds stacks to the batch, which shows them to `take`. */
+static void weigh_all(struct recording *recording, void (*choose)(void *, const struct perf_stack *),
+                      void (*take)(void *, const struct weighed_stack *), void *context)
+{
+    recording->batch.graph = &recording->graph;
+    recording->batch.take = take;
+    recording->batch.context = context;
+    doubled_records_prepare(&recording->doubled, &recording->graph);
+    recording->left_out = (struct omissions){0};
+    source_visit(&recording->source, &(struct stack_receiver){.stack = choose, .context = recording}, "reading");
+    batch_flush(&recording->batch);
+}
+
+static void choose_for_visitor(void *context, const struct perf_stack *stack)
 {
     struct recording *recording = context;
     const struct address_space *space = space_of(recording, stack);
 
-    if (!selects_stack(&recording->source, stack) ||
-        !(recording->visitor->selects_records || fell_in_selected_file(recording, space, stack)))
-        return;
+    if (selects_stack(&recording->source, stack) &&
+        (recording->visitor->selects_records || fell_in_selected_file(recording, space, stack)))
+        add_to_batch(recording, space, stack);
+}
 
-    const size_t count = find_records(recording, space, stack);
+static void show_sample(void *context, const struct weighed_stack *weighed)
+{
+    struct recording *recording = context;
+    const struct perf_stack *stack = &weighed->stack;
+    const size_t count = weighed->count;
 
     for (size_t i = 0; i < count; i++) {
-        const struct graph_record *found = &recording->found[i];
+        const struct graph_record *found = &weighed->records[i];
 
         recording->left_out.impossible_blocks += found->block != NULL && !found->block->is_possible;
         recording->records[i] = (struct flow_record){
@@ -206,9 +212,9 @@ static void show_sample(void *context, const struct perf_stack *stack)
     }
 
     const struct flow_sample sample = {
-        .ip = graph_find_hit(&recording->graph, space, stack->ip)->ip,
+        .ip = weighed->hit->ip,
         .period = stack->period,
-        .weight = weigh_stack(&recording->source.facts, stack, recording->found, count).each,
+        .weights = weighed->weight.each,
         .repeat = stack->repeat,
         .is_cut = stack->is_cut,
         .count = count,
@@ -223,17 +229,17 @@ void recording_visit(struct recording *recording, const struct flow_visitor *vis
     recording->visitor = visitor;
     fit_find_files(&recording->source);
     test_files(recording);
-    read_all(recording, &(struct stack_receiver){.stack = show_sample, .context = recording}, "reading");
+    weigh_all(recording, choose_for_visitor, show_sample, recording);
 }
 
-static void count_sample(void *context, const struct perf_stack *stack)
+static void choose_for_counter(void *context, const struct perf_stack *stack)
 {
     struct recording *recording = context;
     const struct address_space *space = space_of(recording, stack);
 
     if (selects_stack(&recording->source, stack))
-        counter_add(&recording->counter, space, stack, recording->found, find_records(recording, space, stack));
-    if (recording->graph.branches.count + recording->graph.blocks.count > graph_limit(recording))
+        add_to_batch(recording, space, stack);
+    if (recording->graph.branches.count + recording->graph.block_count > graph_limit(recording))
         recording->source.perf.excess =
             "it unpacks to more distinct branches than the limit, which with their blocks is 131072 "
             "and two for each byte of the file";
@@ -247,7 +253,7 @@ const struct flow *recording_flow(struct recording *recording)
     do {
         key_map_clear(&recording->counter.processes);
         recording->counter = counter_of(&recording->graph);
-        read_all(recording, &(struct stack_receiver){.stack = count_sample, .context = recording}, "reading");
+        weigh_all(recording, choose_for_counter, counter_add, &recording->counter);
     } while (!test_files(recording));
     recording->flow = flow_of_counts(&recording->counter, &recording->left_out);
     return &recording->flow;

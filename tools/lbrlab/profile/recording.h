@@ -71,9 +71,9 @@ struct flow_record {
 struct flow_sample {
     struct place ip;
     uint64_t period;
-    double weight;   /* of each record, if the flow is WEIGHTED */
-    uint32_t repeat; /* of a log: an index into the facts' repeats */
-    bool is_cut;     /* a traced call that lost its oldest records */
+    const double *weights; /* of a record by its prediction, if the flow is WEIGHTED */
+    uint32_t repeat;       /* of a log: an index into the facts' repeats */
+    bool is_cut;           /* a traced call that lost its oldest records */
     size_t count;
     const struct flow_record *records; /* newest first */
 };
@@ -110,8 +110,8 @@ void recording_visit(struct recording *recording, const struct flow_visitor *vis
 void recording_visit_stacks(struct recording *recording, const struct stack_receiver *receiver, bool with_progress);
 
 /*
- * For stacks that the caller reads from the same input itself. The first function prepares for the second, which returns
- * the stack less what the hardware spoilt. That lasts until the next call.
+ * For stacks that the caller reads from the same input itself. The first function prepares for the second, which
+ * returns the stack less what the hardware spoilt. That lasts until the next call.
  */
 void recording_begin_cleaning(struct recording *recording);
 struct perf_stack recording_clean_stack(struct recording *recording, const struct perf_stack *stack);

@@ -34,28 +34,44 @@ static uint32_t events_in(enum event_kind event, const struct flow_block *block,
     return event == EVENT_INSTRUCTIONS ? block->instructions : event == EVENT_BRANCHES ? block->branches : 0;
 }
 
+static struct stack_weight evenly(double each, double doubt)
+{
+    return (struct stack_weight){.each = {each, each, each}, .doubt = doubt};
+}
+
 struct stack_weight weigh_stack(const struct recording_facts *facts, const struct perf_stack *stack,
                                 const struct graph_record *records, size_t count)
 {
     const double period = (double)stack->period;
-    uint64_t span = 0;
-    size_t known = 0;
+    uint64_t events = 0, events_after_miss = 0;
+    size_t known = 0, known_after_miss = 0;
 
     if (holds_whole_period(facts, stack))
-        return (struct stack_weight){.each = 1, .doubt = count == 0 ? period : 0};
+        return evenly(1, count == 0 ? period : 0);
     if (count > 0 && facts->event_kind == EVENT_TAKEN_BRANCHES)
-        return (struct stack_weight){.each = period / (double)count};
-    for (const struct graph_record *record = records; record < records + count; record++) {
-        const uint32_t events = events_in(facts->event_kind, record->block, cycles_of(record->flags));
+        return evenly(period / (double)count, 0);
+    for (const struct graph_record *record = records; record + 1 < records + count; record++) {
+        const uint32_t more = events_in(facts->event_kind, record->block, cycles_of(record->flags));
+        const bool after_miss = is_mispredicted(record[1].flags);
 
-        span += events;
-        known += events > 0;
+        if (more == 0)
+            continue;
+        events += more;
+        known++;
+        events_after_miss += (uint64_t)more * after_miss;
+        known_after_miss += after_miss;
     }
     if (known == 0)
-        return (struct stack_weight){.doubt = period};
+        return evenly(0, period);
+
     /* The other records, such as the oldest, are taken to span as many events as the known ones do on average. */
-    return (struct stack_weight){.each = period * (double)known / ((double)span * (double)count),
-                                 .doubt = period * (double)(count - 1 - known) / (double)(count - 1)};
+    const double mean = ratio_of(events, known), span = mean * (double)count;
+    struct stack_weight weight = evenly(period / span, period * ratio_of(count - 1 - known, count - 1));
+
+    weight.span = span;
+    if (counts_time(facts->event_kind))
+        weight.penalty = (double)events_after_miss - mean * (double)known_after_miss;
+    return weight;
 }
 
 double block_runs(const struct flow_block *block)

@@ -18,8 +18,10 @@
 enum { TOLERANCE_PERCENT = 5 };
 
 struct stack_weight {
-    double each;  /* of its records */
-    double doubt; /* how much of the period lies in blocks whose events are not known */
+    double each[PREDICTION_STATES]; /* of its records; weigh_stack makes them equal */
+    double doubt;                   /* how much of the period lies in blocks whose events are not known */
+    double span;                    /* 0 if the weight does not come from one */
+    double penalty;                 /* how much of that the records after mispredicts have above the mean */
 };
 
 struct stack_weight weigh_stack(const struct recording_facts *facts, const struct perf_stack *stack,

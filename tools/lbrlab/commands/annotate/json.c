@@ -65,7 +65,7 @@ static json_t *routine_json(const struct flow *flow, const struct listing *listi
     json_put(object, "samples", json_count(routine->samples));
     json_put(object, "sample_percent", json_percent(routine->period, flow->period));
     json_put(object, "records", json_count(routine->records));
-    json_put(object, "ipc", json_ratio(listing->instructions, listing->cycles));
+    json_put(object, "ipc", listing->cycles > 0 ? json_real(listing->instructions / listing->cycles) : json_null());
     json_put(object, "stray_records", json_count(listing->stray_records));
     json_put(object, "cut", json_boolean(listing->cut));
     return object;

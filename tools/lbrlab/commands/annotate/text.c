@@ -157,7 +157,7 @@ static void print_routine_heading(const struct flow *flow, const struct listing 
            safe_text(object_name(routine->start.object)), percent_of(routine->period, flow->period),
            percent_of(routine->records, flow->records));
     if (listing->cycles > 0)
-        printf(", IPC %.2f", ratio_of(listing->instructions, listing->cycles));
+        printf(", IPC %.2f", listing->instructions / listing->cycles);
     putchar('\n');
     if (!text_equal(name, short_name(name)))
         puts(name);

@@ -209,8 +209,9 @@ static struct site_sums sums_of_record(const struct side_reader *reader, const s
                                        const struct flow_record *record)
 {
     const bool is_weighted = reader->flow->weighting == WEIGHTED;
-    const double weight = is_weighted ? sample->weight : 1;
-    const double of_block = record->ends_block ? weight * flow_branch_records_per_block(record->branch) : 0;
+    const double weight = is_weighted ? sample->weights[record->prediction] : 1;
+    const double of_block =
+        record->ends_block ? sample->weights[PREDICTED] * flow_branch_records_per_block(record->branch) : 0;
     const double timed = record->cycles == 0 ? 0 : is_weighted ? of_block : 1;
 
     return (struct site_sums){
