@@ -31,6 +31,10 @@ for row in 'knl,busy-counter 0 3' 'unknown 3 1' 'nehalem,aaj91 3 1'; do
         '[["instructions",32,32],["r00c4",12,12]]'
 done
 
+measure haswell,smi-unfrozen count bench=loop.elf events=cycles arg=10 repeat=60 warmup=2
+check_equal "calls that an SMI disturbed are left out and counted, and the others are alike" \
+    "$(query '[(.points[0] | .left_out > 0, .calls + .left_out), (.counts[0] | .max - .min)]' report "$log")" '[true,60,0]'
+
 measure skylake,guest-counters-absent count
 expect "counters that stand still are a SKIP, not a count of 0" 4 '^# lbrlab: SKIP .*counters stand still'
 measure knl count events=cycles,no-such-event
