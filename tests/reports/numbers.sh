@@ -52,7 +52,7 @@ for file in "$RECORDINGS"/*.perf.data; do
     [[ $name != haswell-interrupt ]] || reference=$RECORDINGS/derived-haswell-attr128.perf.data
     [[ $name != simpleperf-user ]] || continue
     perf_script "$reference" >"$scratch/script"
-    check "$name: script" cmp <("$lbrlab" script --raw "$file") "$scratch/script"
+    check "$name: script" cmp <("$lbrlab" script --raw "$file" 2>/dev/null) "$scratch/script"
     check_equal "$name: records, mispredicts and cycles" \
         "$(query '.totals | "\(.count) \(.mispredicted) \(.cycles)"' report --raw --top 1 "$file")" \
         "$(tr ' ' '\n' <"$scratch/script" | awk -F / 'NF > 5 { n++; m += $3 == "M"; c += $6 } END { print n, m + 0, c + 0 }')"
