@@ -102,6 +102,6 @@ refused "--cpu takes a whole number from 3 .*, not '1'" report --cpu 3-1 "$data"
 refused "--pid takes a whole number .*, not 'gzip'" report --pid gzip "$data"
 refused '--comm needs a value' report --comm '' "$data"
 refused 'are for a perf.data' report --pid 100 tests/logs/knl-samples.log
-{ pipe_start && perf_sample "$user" 1 7 5 0x1000 1 0x1020 0x1000 2; } >"$data"
+{ pipe_start "$usual_fields" && perf_sample "$user" 1 7 5 0x1000 1 0x1020 0x1000 2; } >"$data"
 refused 'do not name their CPUs.*--sample-cpu' report --cpu 0 "$data"
 finish

@@ -4,17 +4,33 @@
 
 enum { FIRST_SLOTS = 64 };
 
+/* The last word of a key may be half a one. */
+static uint64_t word_at(const struct key_map *map, const void *key, size_t offset)
+{
+    uint64_t word;
+    uint32_t half;
+
+    if (offset + sizeof word <= map->key_size)
+        return *(uint64_t *)memcpy(&word, (const char *)key + offset, sizeof word);
+    return *(uint32_t *)memcpy(&half, (const char *)key + offset, sizeof half);
+}
+
 static uint32_t hash_of(const struct key_map *map, const void *key)
 {
     uint64_t hash = 0;
 
-    for (size_t offset = 0; offset < map->key_size; offset += sizeof(uint32_t)) {
-        uint32_t word;
-
-        memcpy(&word, (const char *)key + offset, sizeof word);
-        hash = hash_word(hash, word);
-    }
+    for (size_t offset = 0; offset < map->key_size; offset += sizeof hash)
+        hash = hash_word(hash, word_at(map, key, offset));
     return (uint32_t)hash;
+}
+
+static bool has_key(const struct key_map *map, const void *item, const void *key)
+{
+    for (size_t offset = 0; offset < map->key_size; offset += sizeof(uint64_t)) {
+        if (word_at(map, item, offset) != word_at(map, key, offset))
+            return false;
+    }
+    return true;
 }
 
 /* The slot that holds the key's item, or the empty one where it belongs. */
@@ -23,8 +39,8 @@ static uint32_t *slot_for(const struct key_map *map, const void *key, uint32_t h
     for (uint32_t next = hash;; next++) {
         uint32_t *slot = &map->slots[next & map->mask];
 
-        if (*slot == 0 || ((*slot ^ hash) <= map->mask &&
-                           memcmp(key_map_item(map, (*slot & map->mask) - 1), key, map->key_size) == 0))
+        if (*slot == 0 ||
+            ((*slot ^ hash) <= map->mask && has_key(map, key_map_item(map, (*slot & map->mask) - 1), key)))
             return slot;
     }
 }

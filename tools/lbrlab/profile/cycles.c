@@ -31,11 +31,19 @@ static uint32_t bucket_of(uint16_t cycles)
            ((uint32_t)cycles >> (FIRST_OCTAVE_SHIFT + octave)) % BUCKETS_PER_OCTAVE;
 }
 
-static bool cell_is_before(const void *cell_item, const void *key_item)
+static bool cell_is_before(const struct cycle_cell *cell, const struct cycle_cell *key)
 {
-    const struct cycle_cell *cell = cell_item, *key = key_item;
-
     return (cell->part << 16 | cell->bucket) < (key->part << 16 | key->bucket);
+}
+
+/* As count_before, but with no branch on the outcome of a comparison, which no CPU could predict. */
+static size_t cells_before(const struct cycle_tally *tally, const struct cycle_cell *key)
+{
+    size_t first = 0, count = tally->cell_count;
+
+    for (; count > 1; count -= count / 2)
+        first += count / 2 * cell_is_before(&tally->cells[first + count / 2 - 1], key);
+    return first + (count == 1 && cell_is_before(&tally->cells[first], key));
 }
 
 void cycle_tally_add_to_cell(struct cycle_tally *tally, enum cycle_part part, uint16_t cycles)
@@ -44,7 +52,7 @@ void cycle_tally_add_to_cell(struct cycle_tally *tally, enum cycle_part part, ui
         return;
 
     const struct cycle_cell key = {.part = (uint16_t)part, .bucket = (uint16_t)bucket_of(cycles)};
-    const size_t index = count_before(&key, tally->cells, tally->cell_count, sizeof key, cell_is_before);
+    const size_t index = cells_before(tally, &key);
     const uint32_t count = cycles < CYCLES_IN_BYTES ? UINT8_MAX + 1 : 1;
 
     if (index == tally->cell_count || cell_is_before(&key, &tally->cells[index])) {
@@ -69,8 +77,7 @@ uint64_t cycle_tally_sum(const struct cycle_tally *tally)
 
 uint32_t cycle_tally_median(const struct cycle_tally *tally, enum cycle_part part)
 {
-    size_t next = count_before(&(struct cycle_cell){.part = (uint16_t)part}, tally->cells, tally->cell_count,
-                               sizeof *tally->cells, cell_is_before);
+    size_t next = cells_before(tally, &(struct cycle_cell){.part = (uint16_t)part});
     uint64_t count = 0, seen = 0;
     uint32_t bucket = 0;
 
