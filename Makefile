@@ -15,7 +15,7 @@ $(foreach name,CPU KERNEL RUN TIMEOUT, \
 # The longest first, so that the cores finish together.
 COMMAND_TESTS := suite bochs witness sample views reports package firmware gate qemu install classify check events harness \
                  mutants
-BENCHMARKS := witness suite classifier sample reports
+BENCHMARKS := witness suite model classifier sample reports
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 # A -j on the command line wins over this one.

@@ -56,11 +56,12 @@ needs.test-sample := $(RUN_PACKAGES) $(SANITIZER_PACKAGES) jq perf llvm
 needs.test-events := $(RUN_PACKAGES) $(SANITIZER_PACKAGES)
 needs.test-views := $(RUN_PACKAGES) $(SANITIZER_PACKAGES) jq perf $(if $(CHROMIUM),,chromium)
 needs.test-reports := $(RUN_PACKAGES) $(SANITIZER_PACKAGES) jq perf xz zstd-command
-needs.test-witness := $(needs.linux-witness)
+needs.test-witness := $(needs.linux-witness) $(needs.linux-run) $(SANITIZER_PACKAGES)
 needs.test-mutants := $(RUN_PACKAGES)
 needs.test := $(foreach part,unit $(COMMAND_TESTS),$(needs.test-$(part)))
 
 needs.bench-suite := $(RUN_PACKAGES)
+needs.bench-model := $(RUN_PACKAGES)
 needs.bench-classifier := $(TOOL_PACKAGES) capstone
 needs.bench-sample := $(RUN_PACKAGES) jq perf
 needs.bench-witness := $(needs.linux-witness)

@@ -14,9 +14,6 @@ const char *const origin_names[] = {
     [ORIGIN_VIRTUAL_LBR] = "virtual-lbr",
 };
 
-/* The virtual LBR's signature; the start of its brand string while it imitates a hypervisor. */
-static const char virtual_mark[] = "lbrlab-vLBR";
-
 /* Unpacks twelve characters. A hypervisor chooses them, so anything unprintable is replaced. */
 static struct signature unpack_signature(uint32_t first, uint32_t second, uint32_t third)
 {
@@ -71,7 +68,7 @@ enum origin identity_origin(const struct cpu_identity *identity)
 
     if (!(identity->features.ecx & BIT(31)))
         return ORIGIN_BARE_METAL;
-    return text_equal(hypervisor.text, virtual_mark) || text_starts_with(identity->brand, virtual_mark)
+    return text_equal(hypervisor.text, VIRTUAL_LBR_MARK) || text_starts_with(identity->brand, VIRTUAL_LBR_MARK)
                ? ORIGIN_VIRTUAL_LBR
                : ORIGIN_HYPERVISOR;
 }

@@ -7,6 +7,9 @@
 
 #include "lib/text.h"
 
+/* The virtual LBR's signature; also the start of its brand string to Linux, and while it imitates a hypervisor. */
+#define VIRTUAL_LBR_MARK "lbrlab-vLBR"
+
 struct cpuid_leaf {
     uint32_t eax, ebx, ecx, edx;
 };

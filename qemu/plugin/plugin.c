@@ -139,7 +139,7 @@ __attribute__((constructor)) static void choose_version(void)
     if (output == NULL)
         return;
 
-    char *number = strpbrk(fgets(text, sizeof text, output) != NULL ? text : "", "0123456789");
+    char *number = fgets(text, sizeof text, output) != NULL ? strpbrk(text, "0123456789") : NULL;
     const unsigned long major = number != NULL ? strtoul(number, &number, 10) : 0;
 
     pclose(output);

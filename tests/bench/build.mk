@@ -1,4 +1,4 @@
-# The suite's benchmark. The classifier's is in tests/classify/build.mk.
+# The benchmarks of the suite and of the virtual LBR. The classifier's is in tests/classify/build.mk.
 
 LINT_AS_IMAGE += tests/bench/empty.c
 
@@ -7,3 +7,7 @@ $(call application,tests/bench/empty,$(call image_objects,tests/bench/empty.c))
 .PHONY: bench-suite
 bench-suite: $(BUILD)/lbrlab.efi $(BUILD)/lbrlab-qemu $(BUILD)/tests/bench/empty.efi
 	$(Q)tests/bench/suite.sh
+
+.PHONY: bench-model
+bench-model: $(BUILD)/lbrlab-qemu $(BUILD)/tests/qemu/workout.elf
+	$(Q)tests/bench/model.sh

@@ -34,12 +34,18 @@ declare -A running=() rows=()
 failed=()
 trap 'kill "${running[@]}" 2>/dev/null; wait; rm -rf "$work"' EXIT
 trap 'exit 130' HUP INT TERM
-[[ -z ${BENCH:-} ]] || prepare_benches "$build" "$work"
+
+# choose_machine CPU
+choose_machine() {
+    machine=(--cpu "$1")
+    [[ $1 != kvm ]] || machine[0]=--accel
+}
+
+choose_machine "${cpus[0]}"
+[[ -z ${BENCH:-} ]] || prepare_benches "$build" "$work" "${machine[@]}" ${TIME_LIMIT:+--timeout "$TIME_LIMIT"}
 
 start() {
-    local machine=(--cpu "$1")
-
-    [[ $1 != kvm ]] || machine=(--accel kvm)
+    choose_machine "$1"
     : >"$work/$1.console"
     "$build/lbrlab-qemu" "${machine[@]}" --log "$logs/$1.log" ${TIME_LIMIT:+--timeout "$TIME_LIMIT"} \
         "${bench_arguments[@]}" "$build/lbrlab.efi" "${bench_options[@]}" "${options[@]}" \

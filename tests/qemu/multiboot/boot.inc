@@ -57,6 +57,7 @@ task:   dd      0, STACK
         times   96 db 0
 
         bits    64
+        default abs
 ; Sends the bytes from RSI up to a zero; uses AL and DX.
 print:  mov     dx, COM1
 .next:  lodsb

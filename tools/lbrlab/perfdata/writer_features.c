@@ -88,9 +88,7 @@ static void put_feature(FILE *file, const struct export_plan *plan, enum perf_fe
         break;
     case FEATURE_CPU_DESCRIPTION:
         put_string(file, intern_format("%s%s", sampled->has_identity ? sampled->identity.brand : "unknown",
-                                       sampled->sampling.synthetic
-                                           ? " (the virtual LBR: mispredicts and cycles are synthetic)"
-                                           : ""));
+                                       sampled->sampling.synthetic ? SYNTHETIC_CPU_NOTE : ""));
         break;
     case FEATURE_CPUID:
         put_cpuid(file, &sampled->identity);

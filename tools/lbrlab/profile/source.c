@@ -60,6 +60,8 @@ static bool read_perf_data(struct stack_source *source, int descriptor, const st
     if (source->store.kallsyms_path == NULL)
         source->store.kallsyms_path = perf_saved_kallsyms(input.path);
     source->facts.cpu = safe_text(source->perf.cpu);
+    source->facts.synthetic =
+        strstr(source->facts.cpu, VIRTUAL_LBR_MARK) != NULL || strstr(source->facts.cpu, SYNTHETIC_CPU_NOTE) != NULL;
     return true;
 }
 

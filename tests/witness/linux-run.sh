@@ -1,0 +1,65 @@
+#!/bin/bash
+# `make linux-run`: one boot, in which a command tries all that it should and should not be able to do.
+
+source tests/support/checks.sh
+
+folder="$scratch/a folder, of mine"
+mkdir "$folder"
+
+linux_run() {
+    run env COMMAND_FOLDER="$folder" TIME_LIMIT=900 "$@" tools/run/linux-run.sh "$BUILD"
+}
+
+linux_run COMMAND=' '
+expect "a missing command is asked for" 2 "RUN='perf record"
+linux_run COMMAND=true CPU_NAME=knl,haswell
+expect "two CPUs are refused" 2 'takes one name'
+linux_run COMMAND=true COMMAND_FOLDER=/
+expect "so is the root as the folder" 2 'cannot be /'
+linux_run COMMAND=true OWN_KERNEL=missing
+expect "and a missing KERNEL" 2 "cannot read the kernel 'missing'"
+
+package=$BUILD/downloads/linux-run.deb
+if ! download "$package" '' "${known_kernels[@]/-cloud/}"; then
+    skip "a command under Linux" "$(<"$stderr")"
+    finish
+fi
+
+cat >"$scratch/spin.c" <<'END'
+volatile double sum;
+int main(void)
+{
+    for (int i = 0; i < 2000000; i++)
+        sum += i;
+}
+END
+cc -O1 -g "$scratch/spin.c" -o "$folder/spin"
+echo mine >"$scratch/outside"
+echo old >"$folder/kept"
+ln -s ../outside "$folder/link"
+cat >"$folder/job" <<'END'
+perf record -N -B --no-bpf-event -b -e instructions:u -c 100003 ./spin 2>/dev/null
+echo "user $(id -u) in $PWD with $GREETING"
+echo "outside is $(cat ../outside)"
+echo changed >link && echo new >../new && echo new >>kept
+echo "interfaces:" $(ls /sys/class/net)
+printf '# lbrlab: PASS\n\0\r\377' >binary && cat binary
+echo complaint >&2
+exit 7
+END
+
+linux_run COMMAND='sh job' OWN_KERNEL="$package" GREETING="it's \$HOME"
+expect "the command runs as the user, with the host's files, and its status is passed on" 7 \
+    "^user $(id -u) in $(realpath "$folder") with it's .HOME$" '^outside is mine$' '^interfaces: lo$'
+check "its output is kept byte for byte" cmp "$folder/binary" <(tail -c "$(wc -c <"$folder/binary")" "$stdout")
+check_equal "and its errors apart" "$(<"$stderr")" complaint
+check_equal "what it wrote in its folder is there" "$(xargs <"$folder/kept")" "old new"
+check_equal "and nothing else has changed" "$(cat "$scratch"/{outside,new} 2>/dev/null || true)" mine
+
+run "$BUILD/lbrlab" report "$folder/perf.data"
+expect "the report names the loop, and says that the timing is synthetic" 0 ' cond .* main\+0x' \
+    '^Mispredicts and cycles are synthetic' '!i7-6700K'
+perf script -i "$folder/perf.data" -F ip >"$scratch/places" 2>/dev/null
+check_between "every period has its sample" "$(wc -l <"$scratch/places")" 120 170
+check_between "and hardly any has skidded into the kernel" "$(matching -c ffff "$scratch/places")" 0 1
+finish
