@@ -57,7 +57,7 @@ check_equal "what it wrote in its folder is there" "$(xargs <"$folder/kept")" "o
 check_equal "and nothing else has changed" "$(cat "$scratch"/{outside,new} 2>/dev/null || true)" mine
 
 run "$BUILD/lbrlab" report "$folder/perf.data"
-expect "the report names the loop, and says that the timing is synthetic" 0 ' cond .* main\+0x' \
+expect "the report names the loop, and says that the timing is synthetic" 0 '^ +9[0-9.]+% .* main\+0x.* spin\.c:4$' \
     '^Mispredicts and cycles are synthetic' '!i7-6700K'
 perf script -i "$folder/perf.data" -F ip >"$scratch/places" 2>/dev/null
 check_between "every period has its sample" "$(wc -l <"$scratch/places")" 120 170

@@ -11,7 +11,7 @@ bench_options=()
 
 # Sampling takes this many samples, at no shorter a period. A call that outlasts the count is taken to be that long.
 samples=300
-least_period=101
+least_period=251
 count_seconds=30
 uncounted_call=300000000
 
@@ -67,7 +67,7 @@ prepare_benches() {
     fi
     bench_options=(sample "bench=$bench_names" "samples=$samples" timeout=250)
     ! given period >/dev/null || return 0
-    event=$(given event) || event=instructions
+    if event=$(given event); then least_period=101; else event=instructions; fi
     ! [[ $(given samples) =~ ^[1-9][0-9]*$ ]] || samples=${BASH_REMATCH[0]}
     bench_options+=("event=$event" "period=$(count_calls "$1" "$2" "$event" "${@:3}" | choose_period "$samples")")
 }

@@ -41,25 +41,6 @@ TEST(an_abort_is_marked)
     }
 }
 
-TEST(ring_0_is_watched_only_if_something_looks_at_it)
-{
-    power_on("knl", NULL);
-    wrmsr(SELECT, 1);
-    wrmsr(DEBUGCTL, 1);
-    wrmsr(EVENT_SELECT, BRANCHES_WITH_PMI & ~BIT(17));
-    wrmsr(FIXED_CONTROL, 0x20);
-    wrmsr(GLOBAL_CONTROL, BIT(33) | 1);
-    assert_false(model_watches_ring_0(cpu));
-    wrmsr(FIXED_CONTROL, 0x10);
-    assert_true(model_watches_ring_0(cpu));
-    wrmsr(FIXED_CONTROL, 0);
-    wrmsr(EVENT_SELECT, BRANCHES_WITH_PMI);
-    assert_true(model_watches_ring_0(cpu));
-    wrmsr(EVENT_SELECT, 0);
-    wrmsr(SELECT, 2);
-    assert_true(model_watches_ring_0(cpu));
-}
-
 TEST(each_cpu_has_its_own_extra_registers)
 {
     static const uint32_t registers[] = {0x1A6, 0x1A7, 0x3F6, 0x3F7};

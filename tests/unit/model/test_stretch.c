@@ -125,3 +125,14 @@ TEST(a_quiet_stretch_overflows_no_counter)
     }
     assert_in_range(quiet, 500, 1500);
 }
+
+TEST(ring_0_is_quiet_for_a_counter_of_the_outer_rings)
+{
+    power_on("knl", NULL);
+    wrmsr(PMC, UINT32_MAX);
+    wrmsr(EVENT_SELECT, BRANCHES_WITH_PMI & ~BIT(17));
+    assert_true(model_is_quiet(cpu, &(struct model_stretch){.instructions = 9, .branches = 9, .in_ring_0 = true}));
+    assert_false(model_is_quiet(cpu, &(struct model_stretch){.instructions = 9, .branches = 9}));
+    wrmsr(EVENT_SELECT, BRANCHES_WITH_PMI);
+    assert_false(model_is_quiet(cpu, &(struct model_stretch){.instructions = 9, .branches = 9, .in_ring_0 = true}));
+}
