@@ -1,18 +1,18 @@
 /*
  * Who executes an instruction. While no model is watching, QEMU runs the guest freely, up to a breakpoint on a trapped
  * instruction: one that the model must answer, such as WRMSR, or that changes where the breakpoints belong. From there
- * the tracer follows that core one instruction at a time, while the other waits. Each goes to the first of these that
- * can take it:
+ * the tracer follows that core, while the other waits. Each instruction goes to the first of these that can take it:
  *
  *  1. Inside a transaction, transaction.c.
  *  2. If it is trapped, emulate.c.
- *  3. The interpreter, which is fast, but declines whatever might fault, reach a device or meet an interrupt.
- *  4. A shortcut, if this kind of guest has any.
- *  5. A single step of QEMU, which can do anything, and is slow.
+ *  3. A traced run, which takes many instructions with it.
+ *  4. The interpreter, which declines whatever might fault, reach a device or meet an interrupt.
+ *  5. A traced run of single instructions, which can come nearer to a PMI than 3.
+ *  6. A single step of QEMU, which can do anything, and is slow.
  *
  * The core must be followed while it is watched: while the model records or counts, or something that the tracer has
- * begun is unfinished. That alone is needed for the right result. How much longer it is followed is a matter of speed,
- * which budget.h decides; --step-all does without the budget, and without 3 and 4.
+ * begun is unfinished. That alone is needed for the right result. How much longer it is followed, and when a traced run
+ * pays, are matters of speed, which budget.h decides; --step-all does without the budget, and without 3 to 5.
  */
 #include "qemu/guest/tracer.h"
 

@@ -10,6 +10,7 @@
 #define EVENT_SELECT_RING_0      BIT(17)
 #define EVENT_SELECT_INTERRUPT   BIT(20)
 #define EVENT_SELECT_ENABLE      BIT(22)
+#define EVENT_SELECT_INVERT      BIT(23)
 #define FIXED_RING_0             BIT(0)
 #define FIXED_OUTER_RINGS        BIT(1)
 #define FIXED_INTERRUPT          BIT(3)
@@ -30,6 +31,7 @@ enum {
     EVENT_MISPREDICTS = 0xC5,
     EVENT_INSERTS = 0xCC,
     EVENT_LATER_INSERTS = 0xE4,
+    THRESHOLD_SHIFT = 24,
     MOST_LOGGED = 3,
 };
 
@@ -92,6 +94,9 @@ static bool is_occurrence(const struct state *state, uint64_t select, enum model
 static unsigned occurrences(const struct state *state, uint64_t select, enum model_kind kind,
                             const struct outcome *outcome)
 {
+    /* A threshold asks for the cycles with at least so many events, and here no cycle has two. */
+    if ((select >> THRESHOLD_SHIFT & 0xFF) > 1 && !(select & EVENT_SELECT_INVERT))
+        return 0;
     if ((select & 0xFF) == EVENT_CYCLES)
         return outcome->cycles;
     return is_occurrence(state, select, kind, outcome) ? outcome->steps : 0;

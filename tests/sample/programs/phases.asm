@@ -3,10 +3,10 @@
 
 %macro phase 1
         mov     ecx, %1 / 4 - 1
-%%turn: paddd   xmm0, xmm1
+.turn:  paddd   xmm0, xmm1
         pxor    xmm1, xmm0
         dec     ecx
-        jnz     %%turn
+        jnz     .turn
 %endmacro
 
         section .text

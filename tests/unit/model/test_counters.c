@@ -80,8 +80,9 @@ TEST(events_count_what_they_name)
         const char *name;
         uint64_t event, count;
     } events[] = {
-        {"haswell", 0x00C0, 5},    {"haswell", 0x00C4, 4}, {"haswell", 0x20C4, 2}, {"core2", 0x0CC4, 3},
-        {"silvermont", 0x80C4, 3}, {"knl", 0xFEC4, 1},     {"knl", 0x20C4, 0},     {"alder-lake-e", 0xC0C4, 2},
+        {"haswell", 0x00C0, 5},     {"haswell", 0x00C4, 4},     {"haswell", 0x20C4, 2}, {"core2", 0x0CC4, 3},
+        {"silvermont", 0x80C4, 3},  {"knl", 0xFEC4, 1},         {"knl", 0x20C4, 0},     {"alder-lake-e", 0xC0C4, 2},
+        {"haswell", 0x010000C0, 5}, {"haswell", 0x020000C0, 0},
     };
     static const enum model_kind kinds[] = {MODEL_PLAIN, MODEL_NOT_TAKEN, MODEL_COND,
                                             MODEL_RET,   MODEL_FAR,       MODEL_INTERRUPT};

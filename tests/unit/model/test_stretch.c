@@ -46,10 +46,11 @@ static void retire_one_by_one(const struct model_block *block)
 static uint64_t digest_of_registers(uint64_t digest)
 {
     static const uint32_t bases[] = {PMC, FIXED_COUNTER, TOS, FROM, TO, INFO, ARCH_FROM, ARCH_TO, ARCH_INFO, LER_FROM};
+    uint64_t value;
 
     for (size_t base = 0; base < COUNT(bases); base++)
-        for (uint32_t msr = bases[base]; msr < bases[base] + 32 && !read_faults(msr); msr++)
-            digest = (digest << 7 | digest >> 57) * 1000003 + rdmsr(msr);
+        for (uint32_t msr = bases[base]; msr < bases[base] + 32 && model_rdmsr(cpu, msr, &value) == MODEL_OK; msr++)
+            digest = (digest << 7 | digest >> 57) * 1000003 + value;
     return digest;
 }
 
