@@ -1,5 +1,6 @@
 #include "tools/lbrlab/profile/cycles.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 #include "tools/lbrlab/common/array.h"
@@ -13,7 +14,12 @@ enum {
 struct cycle_cell {
     uint16_t part, bucket;
     uint32_t count;
-    uint64_t sum;
+};
+
+/* The room doubles whenever the number of cells is a power of two. */
+struct cycle_cells {
+    uint64_t sums[CYCLE_PARTS];
+    struct cycle_cell items[];
 };
 
 _Static_assert(BUCKETS_PER_OCTAVE << FIRST_OCTAVE_SHIFT == CYCLES_EXACT_BELOW, "the octaves follow the exact buckets");
@@ -31,19 +37,32 @@ static uint32_t bucket_of(uint16_t cycles)
            ((uint32_t)cycles >> (FIRST_OCTAVE_SHIFT + octave)) % BUCKETS_PER_OCTAVE;
 }
 
-static bool cell_is_before(const struct cycle_cell *cell, const struct cycle_cell *key)
+static bool cell_is_before(const void *cell_item, const void *key_item)
 {
+    const struct cycle_cell *cell = cell_item, *key = key_item;
+
     return (cell->part << 16 | cell->bucket) < (key->part << 16 | key->bucket);
 }
 
-/* As count_before, but with no branch on the outcome of a comparison, which no CPU could predict. */
 static size_t cells_before(const struct cycle_tally *tally, const struct cycle_cell *key)
 {
-    size_t first = 0, count = tally->cell_count;
+    return tally->cells != NULL ? count_before(key, tally->cells->items, tally->cell_count, sizeof *key, cell_is_before)
+                                : 0;
+}
 
-    for (; count > 1; count -= count / 2)
-        first += count / 2 * cell_is_before(&tally->cells[first + count / 2 - 1], key);
-    return first + (count == 1 && cell_is_before(&tally->cells[first], key));
+static void add_cell(struct cycle_tally *tally)
+{
+    const size_t count = tally->cell_count++;
+
+    if (count == 0)
+        tally->cells = allocate(1, sizeof *tally->cells + sizeof *tally->cells->items);
+    else if ((count & (count - 1)) == 0)
+        tally->cells = must_have(realloc(tally->cells, sizeof *tally->cells + 2 * count * sizeof *tally->cells->items));
+}
+
+static uint64_t sum_in_cells(const struct cycle_tally *tally, enum cycle_part part)
+{
+    return tally->cells != NULL ? tally->cells->sums[part] : 0;
 }
 
 void cycle_tally_add_to_cell(struct cycle_tally *tally, enum cycle_part part, uint16_t cycles)
@@ -55,23 +74,22 @@ void cycle_tally_add_to_cell(struct cycle_tally *tally, enum cycle_part part, ui
     const size_t index = cells_before(tally, &key);
     const uint32_t count = cycles < CYCLES_IN_BYTES ? UINT8_MAX + 1 : 1;
 
-    if (index == tally->cell_count || cell_is_before(&key, &tally->cells[index])) {
-        APPEND(tally->cells, tally->cell_count, key);
-        memmove(&tally->cells[index + 1], &tally->cells[index], (tally->cell_count - 1 - index) * sizeof key);
-        tally->cells[index] = key;
+    if (index == tally->cell_count || cell_is_before(&key, &tally->cells->items[index])) {
+        add_cell(tally);
+        memmove(&tally->cells->items[index + 1], &tally->cells->items[index],
+                (tally->cell_count - 1 - index) * sizeof key);
+        tally->cells->items[index] = key;
     }
-    tally->cells[index].count += count;
-    tally->cells[index].sum += (uint64_t)count * cycles;
+    tally->cells->items[index].count += count;
+    tally->cells->sums[part] += (uint64_t)count * cycles;
 }
 
 uint64_t cycle_tally_sum(const struct cycle_tally *tally)
 {
-    uint64_t sum = 0;
+    uint64_t sum = sum_in_cells(tally, CYCLES_OWN) + sum_in_cells(tally, CYCLES_OWN_AFTER_MISS);
 
     for (uint32_t cycles = 0; cycles < CYCLES_IN_BYTES; cycles++)
         sum += cycles * (uint64_t)(tally->bytes[cycles][CYCLES_OWN] + tally->bytes[cycles][CYCLES_OWN_AFTER_MISS]);
-    for (size_t i = 0; i < tally->cell_count && tally->cells[i].part < CYCLES_NEXT; i++)
-        sum += tally->cells[i].sum;
     return sum;
 }
 
@@ -83,14 +101,15 @@ uint32_t cycle_tally_median(const struct cycle_tally *tally, enum cycle_part par
 
     for (size_t cycles = 1; cycles < CYCLES_IN_BYTES; cycles++)
         count += tally->bytes[cycles][part];
-    for (size_t i = next; i < tally->cell_count && tally->cells[i].part == part; i++)
-        count += tally->cells[i].count;
+    for (size_t i = next; i < tally->cell_count && tally->cells->items[i].part == part; i++)
+        count += tally->cells->items[i].count;
     /* Past the bytes, whatever is still to be seen is in the next cells. */
     while (2 * seen < count) {
-        bucket = bucket + 1 < CYCLES_IN_BYTES ? bucket + 1 : tally->cells[next].bucket;
+        bucket = bucket + 1 < CYCLES_IN_BYTES ? bucket + 1 : tally->cells->items[next].bucket;
         seen += bucket < CYCLES_IN_BYTES ? tally->bytes[bucket][part] : 0;
-        if (next < tally->cell_count && tally->cells[next].part == part && tally->cells[next].bucket == bucket)
-            seen += tally->cells[next++].count;
+        if (next < tally->cell_count && tally->cells->items[next].part == part &&
+            tally->cells->items[next].bucket == bucket)
+            seen += tally->cells->items[next++].count;
     }
     return cycle_bucket_floor(bucket);
 }
@@ -103,14 +122,14 @@ void cycle_histogram_add(struct cycle_histogram *histogram, const struct cycle_t
         histogram->sum += tally->bytes[cycles][part] * cycles;
     }
     for (size_t i = 0; i < tally->cell_count; i++) {
-        const struct cycle_cell *cell = &tally->cells[i];
+        const struct cycle_cell *cell = &tally->cells->items[i];
 
         if (cell->part != part)
             continue;
         histogram->buckets[cell->bucket] += cell->count;
         histogram->count += cell->count;
-        histogram->sum += cell->sum;
     }
+    histogram->sum += sum_in_cells(tally, part);
 }
 
 void cycle_histogram_add_own(struct cycle_histogram *histogram, const struct cycle_tally *tally)

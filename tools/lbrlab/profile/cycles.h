@@ -29,7 +29,7 @@ enum cycle_part {
 
 /* The packed form, which is private. Zero is empty. Its owner frees `cells`. */
 struct cycle_tally {
-    struct cycle_cell *cells;
+    struct cycle_cells *cells;
     uint32_t cell_count;
     _Alignas(8) uint8_t bytes[CYCLES_IN_BYTES][CYCLE_PARTS]; /* so the lowest of every part share a cache line */
 };
