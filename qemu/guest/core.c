@@ -92,6 +92,7 @@ static void resume(struct core *core, char action, bool alone)
 {
     write_registers(core);
     invalidate_translations(core->guest);
+    core->guest->run_count += action != 's' || core->guest->step_mode == STEP_WITH_INTERRUPTS;
     core->guest->resumed_at = host_nanoseconds();
     gdb_resume(action, alone ? core->number + 1 : 0);
 }

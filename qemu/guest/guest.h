@@ -28,6 +28,7 @@ struct guest {
     bool keeps_translations; /* QEMU does, over any stop */
     bool has_translations;   /* ... has, over the last one */
     uint64_t resumed_at;     /* QEMU last was, by the host's clock */
+    uint64_t run_count;      /* of the times that QEMU may have let time pass */
     struct tracing tracing;
     struct core cores[MAX_CORES];
     unsigned core_count;
@@ -62,6 +63,8 @@ struct guest_kind {
     void (*after_free_run)(struct core *core);
     /* Before each instruction that is followed. True if it has changed the instruction. */
     bool (*prepare)(struct core *core, const struct instruction *instruction);
+    /* Executes an instruction that the interpreter has left, more cheaply than QEMU would. False if it cannot. */
+    bool (*take_shortcut)(struct core *core, const struct instruction *instruction);
     /* For a guest that goes to the address `doorbell` to tell us something. */
     void (*answer_doorbell)(struct core *core);
     uint64_t doorbell;

@@ -15,6 +15,8 @@ enum {
     LEAST_BLOCKS_RUN = 4 * LONGEST_BLOCK,
     LEAST_BLOCKS_RUN_BRANCHES = 64,
     LEAST_SINGLE_RUN = 3,
+    /* From here on there would be little but calls. */
+    LEAST_BLOCKS_BUDGET = 256,
 };
 
 static bool is_quiet(const struct core *core, uint64_t instructions, uint64_t branches, bool may_change_ring)
@@ -147,7 +149,8 @@ static bool answer_entering(struct core *core, struct trace *trace)
     trace->queue[0] = trace->entered;
     trace->is_unfinished = block->marks_end;
     trace->budget = budget_after(core, block);
-    return trace->budget >= 0 && !arena_is_full(trace);
+    return trace->budget >= (core->guest->tracing.block_size == WHOLE_BLOCKS ? LEAST_BLOCKS_BUDGET : 0) &&
+           !arena_is_full(trace);
 }
 
 /*

@@ -6,7 +6,7 @@
  *  1. Inside a transaction, transaction.c.
  *  2. If it is trapped, emulate.c.
  *  3. A traced run, which takes many instructions with it.
- *  4. The interpreter, which declines whatever might fault, reach a device or meet an interrupt.
+ *  4. The interpreter, which declines whatever might fault, reach a device or meet an interrupt; or a shortcut.
  *  5. A traced run of single instructions, which can come nearer to a PMI than 3.
  *  6. A single step of QEMU, which can do anything, and is slow.
  *
@@ -48,9 +48,12 @@ static bool should_release(const struct core *core, const struct budget *budget)
 /* False if it is left to QEMU. Where nobody is watching, many instructions may follow it. */
 static bool execute_here(struct core *core, const struct instruction *instruction, bool watched, struct budget *budget)
 {
+    const struct guest_kind *kind = core->guest->kind;
     uint64_t done = watched ? 0 : step_unwatched(core, STOP_COST);
 
     if (done == 0 && step_may_interpret(core, instruction) && step_by_interpreter(core, instruction))
+        done = 1;
+    if (done == 0 && kind->take_shortcut != NULL && kind->take_shortcut(core, instruction))
         done = 1;
     budget_note_interpreted(budget, done);
     return done > 0;
