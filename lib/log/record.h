@@ -6,7 +6,7 @@
 
 enum {
     /* Rises only when an older reader would misjudge a log, since readers pass over records and keys that are new. */
-    LOG_FORMAT = 2,
+    LOG_FORMAT = 3,
     LOG_MAX_RECORD_SIZE = 1 << 17,
 };
 

@@ -51,8 +51,8 @@ expect "Hyper-V" 4 'SKIP .*\(Microsoft Hv\): .*Set-VMProcessor NAME -Perfmon'
 signed 61774d56,4d566572,65726177
 expect "VMware" 4 'SKIP .*\(VMwareVMware\): no setting is known'
 
-judge < <(forged 's/format=1/format=3/')
-expect "a newer format is refused" 2 'has format 3, and this lbrlab reads format 2' '!^# lbrlab: '
+judge < <(forged 's/format=1/format=4/')
+expect "a newer format is refused" 2 'has format 4, and this lbrlab reads format 3' '!^# lbrlab: '
 judge < <(forged -e 's/: plan (cases=[0-9]+)/: plan \1 mood=fine/' -e '/: plan /i # 1: novelty a=1 *000000000000')
 expect "a newer release's records and keys are passed over" 0
 

@@ -1,0 +1,25 @@
+#!/bin/bash
+# The stored logs of a trace and of a count open whole. Both have sweeps of programs/loop.asm.
+source tests/support/product.sh
+
+trace=tests/logs/skylake-trace.log
+count=tests/logs/knl-count.log
+
+check_equal "the trace has every call, with its path and whether it was cut" \
+    "$(query '[.paths[] | [.bench, .arg, .calls, .cut, (.branches | length)] | join(" ")] | join(";")' report "$trace" | xargs)" \
+    'loop.elf 8 6 false 7;loop.elf 40 6 true 31;mispredict 8 4 false 2;mispredict 8 2 false 1;mispredict 40 4 false 2;mispredict 40 2 false 1'
+check_equal "and its flags and cycles" "$(query '[.studies[] | .value, .synthetic]' report "$trace")" '[14,true]'
+run "$BUILD/lbrlab" script "$trace"
+check_equal "each call is a sample" "$status $(wc -l <"$stdout")" '0 24'
+
+run "$BUILD/lbrlab" report "$count" --csv
+same_text "the count has the events of both turns, at both points" "$(cat "$stdout")" \
+    'bench,arg,event,min,median,max
+loop.elf,1,branches,1,1,1
+loop.elf,1,instructions,2,2,2
+loop.elf,1,cycles,2,2,16
+loop.elf,8,branches,8,8,8
+loop.elf,8,instructions,16,16,16
+loop.elf,8,cycles,30,30,44'
+
+finish
