@@ -1,7 +1,6 @@
 #include "arch/pmu.h"
 
 #include "lib/lbr/msr.h"
-#include "lib/sample/sample.h"
 
 enum {
     FIXED_COUNTERS = 8,
@@ -13,19 +12,12 @@ static uint32_t version_of(const struct cpu_identity *identity)
     return identity->perfmon.eax & 0xff;
 }
 
-static uint32_t counters_of(const struct cpu_identity *identity)
-{
-    const uint32_t count = identity->perfmon.eax >> 8 & 0xff;
-
-    return count < MAX_COUNTERS ? count : MAX_COUNTERS;
-}
-
 uint64_t pmu_busy_counters(const struct cpu *cpu, const struct cpu_identity *identity)
 {
     uint64_t busy = 0;
     uint64_t fixed_ctrl = 0;
 
-    for (uint32_t counter = 0; counter < counters_of(identity); counter++) {
+    for (uint32_t counter = 0; counter < identity_counters(identity); counter++) {
         uint64_t event_select = 0;
 
         if (cpu_try_read(cpu, MSR_EVENT_SELECT + counter, &event_select) && (event_select & EVENT_ENABLE))
@@ -48,7 +40,7 @@ bool pmu_has_event(const struct cpu_identity *identity, enum pmu_event event)
 
 bool pmu_find_free_counter(uint32_t *counter, const struct cpu_identity *identity, uint64_t busy)
 {
-    for (*counter = 0; *counter < counters_of(identity); ++*counter) {
+    for (*counter = 0; *counter < identity_counters(identity); ++*counter) {
         if (!(busy & BIT(*counter)))
             return true;
     }

@@ -8,7 +8,8 @@ EVENT_TABLE_USERS := $(BUILD)/image/lib/events/shipped.o $(call host_objects,too
 EVENTS_TO_COMPILE := $(or $(EVENTS),$(shell mk/events-tables.sh is-current || echo shipped))
 
 $(call program,events-table,$(call host_objects,mk/events-table.c $(EVENT_READERS) lib/text.c lib/verdict.c \
-                              $(addprefix tools/lbrlab/common/,error.c json.c key_map.c memory.c safe_text.c strings.c) \
+                              $(addprefix tools/lbrlab/common/,chunks.c error.c json.c key_map.c memory.c) \
+                              $(addprefix tools/lbrlab/common/,safe_text.c strings.c) \
                               tools/lbrlab/terminal/messages.c), \
                $(shell $(PKG_CONFIG) --libs jansson 2>/dev/null))
 

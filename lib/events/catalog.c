@@ -140,7 +140,13 @@ bool catalog_knows(const struct event_catalog *catalog, const char *name)
 
 static bool has_counters(const struct cpu_identity *identity)
 {
-    return identity_is_intel(identity) && (identity->perfmon.eax & 0xff) != 0 && (identity->perfmon.eax & 0xff00) != 0;
+    return identity_is_intel(identity) && (identity->perfmon.eax & 0xff) != 0 && identity_counters(identity) != 0;
+}
+
+/* A hypervisor may announce fewer counters than the tables list. */
+static bool has_counter_for(const struct event *event, const struct cpu_identity *identity)
+{
+    return (~(uint32_t)event->barred_counters & ((1U << identity_counters(identity)) - 1)) != 0;
 }
 
 static bool is_denied_by_cpuid(const struct walk *entry, const struct cpu_identity *identity)
@@ -160,19 +166,17 @@ const char *event_obstacle_text(enum event_obstacle obstacle)
     case OBSTACLE_EXTRA_MSR:
         return "needs an extra MSR, which lbrlab does not program";
     case OBSTACLE_FIXED_COUNTER:
-        return "needs a fixed counter, and sampling uses a general one";
-    case OBSTACLE_OTHER_COUNTER:
-        return "needs a particular counter, and sampling uses the first";
+        return "needs a fixed counter, and lbrlab gives its events to the general ones";
     case OBSTACLE_PEBS:
         return "works only with PEBS, which lbrlab does not use";
     case OBSTACLE_TAKEN_ALONE:
-        return "must be counted alone, and sampling counts branches beside it";
+        return "must be counted alone, and lbrlab counts other events beside it";
     case OBSTACLE_UNKNOWN_RESTRICTION:
         return "has a programming restriction that lbrlab does not know";
     case OBSTACLE_NONE:
         break;
     }
-    return "can be sampled";
+    return "can be counted";
 }
 
 static bool accept_select(uint64_t *event_select, uint64_t select, const struct cpu_identity *identity,
@@ -199,12 +203,15 @@ bool catalog_find(uint64_t *event_select, const struct event_catalog *catalog, c
     if (entry.event == NULL && select_read_raw(&raw, name))
         return accept_select(event_select, raw, identity, name, reason);
     if (entry.event == NULL)
-        return REFUSE(reason, "this CPU has no event '%s'", name);
+        return REFUSE(reason, "this CPU has no event '%s' in the image's tables; " CATALOG_ADVICE, name);
     if (entry.event->obstacle != OBSTACLE_NONE)
         return REFUSE(reason, "the event '%s' %s", name, event_obstacle_text(entry.event->obstacle));
     if (is_denied_by_cpuid(&entry, identity))
         return REFUSE(reason, "CPUID leaf 0xA says that this CPU lacks the event '%s' (r%lx tries it all the same)",
                       name, entry.event->select);
+    if (!has_counter_for(entry.event, identity))
+        return REFUSE(reason, "the event '%s' needs a particular counter, and not one of the first %u", name,
+                      identity_counters(identity));
     return accept_select(event_select, entry.event->select, identity, name, reason);
 }
 
@@ -237,7 +244,8 @@ void catalog_list(const struct line_sink *sink, const struct event_catalog *cata
         const struct event *event = walk.event;
 
         if (event->obstacle != OBSTACLE_NONE || (event->select & ~select_allowed_bits(identity)) != 0 ||
-            !exists(&walk) || first_entry(catalog, identity, event->name).member != walk.member)
+            !exists(&walk) || !has_counter_for(event, identity) ||
+            first_entry(catalog, identity, event->name).member != walk.member)
             continue;
         if (line.length != 0 && line.length + 1 + text_length(event->name) > LIST_WIDTH) {
             sink->put(sink->context, line.data);

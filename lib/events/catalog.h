@@ -17,12 +17,11 @@ enum event_field {
     FIELD_UMASK_EXTENSION = 40,
 };
 
-/* Why the sampler cannot use an event. */
+/* Why an event can be neither sampled nor counted. */
 enum event_obstacle {
     OBSTACLE_NONE,
     OBSTACLE_EXTRA_MSR,
     OBSTACLE_FIXED_COUNTER,
-    OBSTACLE_OTHER_COUNTER,
     OBSTACLE_PEBS,
     OBSTACLE_TAKEN_ALONE,
     OBSTACLE_UNKNOWN_RESTRICTION,
@@ -66,6 +65,9 @@ struct event_catalog {
     uint32_t table_count, match_count;
     const struct event_catalog *next; /* asked for the names that this one lacks; may be NULL */
 };
+
+/* For an event that is not found. The shipped tables have little but the events about branches. */
+#define CATALOG_ADVICE "give its raw code, or build the image with EVENTS="
 
 /* perf's generic names. */
 extern const struct event_catalog generic_events;

@@ -62,6 +62,13 @@ uint32_t identity_stepping(const struct cpu_identity *identity)
     return identity->features.eax & 0xf;
 }
 
+uint32_t identity_counters(const struct cpu_identity *identity)
+{
+    const uint32_t count = identity->perfmon.eax >> 8 & 0xff;
+
+    return count < MAX_COUNTERS ? count : MAX_COUNTERS;
+}
+
 enum origin identity_origin(const struct cpu_identity *identity)
 {
     const struct signature hypervisor = hypervisor_of(identity);

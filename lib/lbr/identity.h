@@ -28,6 +28,8 @@ struct cpu_identity {
     uint64_t perf_capabilities;
 };
 
+enum { MAX_COUNTERS = 8 }; /* those past the eighth have their MSRs elsewhere */
+
 enum origin {
     ORIGIN_BARE_METAL,
     ORIGIN_HYPERVISOR,
@@ -50,6 +52,8 @@ bool identity_is_intel(const struct cpu_identity *identity);
 uint32_t identity_family(const struct cpu_identity *identity);
 uint32_t identity_model(const struct cpu_identity *identity);
 uint32_t identity_stepping(const struct cpu_identity *identity);
+/* How many general counters it announces, up to MAX_COUNTERS. */
+uint32_t identity_counters(const struct cpu_identity *identity);
 enum origin identity_origin(const struct cpu_identity *identity);
 /* By its signature, which the virtual LBR may have borrowed. */
 enum hypervisor identity_hypervisor(const struct cpu_identity *identity);

@@ -3,6 +3,7 @@
 #define LIB_SAMPLE_SAMPLE_H
 
 #include "lib/lbr/exception.h"
+#include "lib/lbr/identity.h"
 #include "lib/lbr/perf_filter.h"
 #include "lib/lbr/record.h"
 #include "lib/sample/bench.h"
@@ -10,7 +11,6 @@
 enum {
     EVENT_NAME_SIZE = 80,
     MAX_EVENTS = 32,
-    MAX_COUNTERS = 8, /* those past the eighth have their MSRs elsewhere */
     MAX_REPEATS = 1000,
     MAX_MEASUREMENTS = 100000,
 };

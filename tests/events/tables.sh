@@ -22,10 +22,10 @@ expect "a wrong CPU is told the right ones" 2 "CPU 'pentium'" '^  skylake$'
 new_tree
 mapfile_of 'GenuineIntel-6-55-[0-4],v1,early,core' 'GenuineIntel-6-(55|5E),v1,late,core' GenuineIntel-6-C5,v1,mixed,core
 events early/a.json "$(event MINE 0x11)"
-events late/a.json "$(event MINE 0xc4 UMask=0x20 'BriefDescription=a \"??/\" \\ é')" \
+events late/a.json "$(event MINE 0xc4 UMask=0x20 Counter=2 'BriefDescription=a \"??/\" \\ é')" \
     "$(event BR_INST_RETIRED.NEAR_CALL 0x12 UMask=0x3 CounterMask=10 Invert=1 EdgeDetect=1)" \
     "$(event OFFCORE '0xB7, 0xBB' UMask=0x1 MSRIndex=0x1a6,0x1a7 MSRValue=0x10001)" \
-    "$(event REF_TSC 0 UMask=0x3)" "$(event ON_TWO 0x48 Counter=2)" "$(event UNCORE 0x1 Unit=iMC)" \
+    "$(event REF_TSC 0 UMask=0x3)" "$(event ON_TWO 0xc4 Counter=2)" "$(event UNCORE 0x1 Unit=iMC)" \
     '{"MetricName": "IPC", "MetricExpr": "a / b"}'
 events mixed/a.json "$(event MINE 0x21 UMask=0x102 Unit=cpu_core)" "$(event MINE 0x22 Unit=cpu_atom)" \
     "$(event MINE 0x23 Unit=cpu_lowpower)"
@@ -34,8 +34,8 @@ expect "perf's layout: the first row that fits wins" 0 'MINE +r0011'
 events_command list --cpu GenuineIntel-6-55-5 "$tree"
 expect "by stepping" 0 'MINE +r20c4'
 expect "the user's events come before the shipped" 0 'NEAR_CALL +ra840312' '!NEAR_CALL +r02c4' 'NEAR_RETURN +r08c4'
-expect "what cannot be sampled says why" 0 'OFFCORE +- .*extra MSR' 'REF_TSC +- .*fixed counter' \
-    'ON_TWO +- .*particular counter' '!UNCORE' '!IPC'
+expect "what cannot be sampled says why" 0 'OFFCORE +- .*extra MSR' 'REF_TSC +- .*fixed counter' '!UNCORE' '!IPC'
+expect "an event that is tied to another counter than the first can be used" 0 'ON_TWO +r00c4'
 for core in mixed:r10000000221 mixed-e:r0022 mixed-lp:r0023; do
     events_command list --cpu "${core%:*}" "$tree"
     expect "Unit chooses the core of ${core%:*}" 0 "MINE +${core#*:} "
@@ -55,7 +55,10 @@ mv "$tree" "$scratch/my \$events"
 run make BUILD="$own" image EVENTS="$scratch/my \$events"
 expect "make EVENTS= builds" 0 '!warning'
 run "$BUILD/lbrlab-qemu" --cpu skylake "$own/lbrlab.efi" sample event=mine samples=3 period=101 warmup=0
-expect "and the image samples on the user's event" 0 '^# lbrlab: DONE'
+expect "and the image samples on the user's event" 0 '^# lbrlab: DONE 3 samples'
+run "$BUILD/lbrlab-qemu" --cpu skylake "$own/lbrlab.efi" count bench=mispredict events=branches,on_two,mine repeat=1
+expect "events that need the same counter take turns on it" 0 '[ +]counted="?on_two"?,c4,1,2 ' '[ +]counted="?mine"?,20c4,2,2 ' \
+    'turn 1: 1 call, branches 2/2/2, on_two 2/2/2'
 run "$BUILD/lbrlab-qemu" --cpu knl "$own/lbrlab.efi" sample event=mine
 expect "another CPU refuses it, naming those it has" 2 "no event 'mine'" 'BR_INST_RETIRED.TAKEN_JCC'
 run make BUILD="$own" image EVENTS="$scratch/absent"

@@ -14,7 +14,7 @@ bool cpus_check_any_machine(const struct options *options, struct text *reason)
 
     for (uint32_t i = 0, count = options_events(names, options); i < count; i++) {
         if (!catalog_knows(image_events, names[i]))
-            return REFUSE(reason, "no CPU in the image's tables has an event '%s'", names[i]);
+            return REFUSE(reason, "no CPU in the image's tables has an event '%s'; " CATALOG_ADVICE, names[i]);
     }
     return true;
 }

@@ -176,3 +176,23 @@ TEST(an_event_keeps_off_the_counters_that_cannot_count_it)
     assert_int_equal(catalog_barred_counters(&own, &identity, "branches"), 0);
     assert_int_equal(catalog_barred_counters(&own, &identity, "r11"), 0);
 }
+
+TEST(an_event_is_refused_only_if_the_cpu_has_none_of_its_counters)
+{
+    const struct event_catalog own = {
+        .events = &(const struct event){.name = "THIRD", .select = 0x11, .barred_counters = 0xfb},
+        .members = &(const uint32_t){0},
+        .tables = &(const struct event_table){.name = "own", .count = 1},
+        .matches = &(const struct event_match){.family = ANY_FAMILY},
+        .table_count = 1,
+        .match_count = 1,
+    };
+    struct cpu_identity identity = intel(0x5e);
+    struct text reason = LOCAL_TEXT(TEXT_LINE_SIZE);
+    uint64_t select = 0;
+
+    assert_true(catalog_find(&select, &own, &identity, "third", &reason));
+    identity.perfmon.eax = (identity.perfmon.eax & ~0xff00U) | 2 << 8;
+    assert_false(catalog_find(&select, &own, &identity, "third", &reason));
+    assert_string_equal(reason.data, "the event 'third' needs a particular counter, and not one of the first 2");
+}

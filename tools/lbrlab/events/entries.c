@@ -193,8 +193,6 @@ static void read_restrictions(struct entry *entry, struct event_reader *reader)
         entry->event.obstacle = OBSTACLE_PEBS;
     else if (number_field(reader, "TakenAlone") != 0)
         entry->event.obstacle = OBSTACLE_TAKEN_ALONE;
-    else if (!(counters & 1))
-        entry->event.obstacle = OBSTACLE_OTHER_COUNTER;
     else
         entry->event.barred_counters = (uint8_t)~counters;
 }
