@@ -60,7 +60,7 @@ const struct key option_keys[] = {
      .scope = FOR_BENCHMARKS, .always_logged = true},
     {.name = "ring", IN(sampling.ring), .type = &key_ring, .initial = "3",
      .scope = FOR_BENCHMARKS, .always_logged = true},
-    /* The firmware is told to reset another core after 300 s, and a 40-bit counter lasts little longer. */
+    /* A 40-bit counter lasts little longer than the most. JOB_TIMEOUT_US in boot/cores.c depends on it too. */
     {.name = "timeout", IN(sampling.timeout), .type = &key_number, .least = 1, .most = 250, .unit = "in seconds",
      .initial = "60", .scope = FOR_BENCHMARKS, .always_logged = true},
     {.name = "buffer", IN(sampling.buffer_mib), .type = &key_number, .least = 1, .most = 2048, .unit = "in MiB",

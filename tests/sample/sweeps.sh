@@ -13,7 +13,9 @@ for command in trace count 'sample period=32 samples=8'; do
     expect_same_offline "${words[0]}"
     check_equal "${words[0]}: the other points are kept" \
         "$(query '[.points[] | [.arg, .broken]], ([.counts[].arg] | unique - [13])' report "$log" | xargs)" \
-        '[[12,false],[13,true],[15,false],[40,false]] [12,15,40]'
+        '[[12,false],[13,true],[14,true],[15,false],[40,false]] [12,15,40]'
+    run "$lbrlab" report "$log" --arg 14
+    expect "${words[0]}: a point whose set-up crashed has its row" 0 '^ +staged.elf +14 .*crashed$'
 done
 check_equal "lbrlab check gives each repeat's point" "$(query_log '[.repeats[] | select(.crash) | [.arg, .number]]')" '[[13,1],[14,0]]'
 check_equal "sample: no record is of bench_before" \
@@ -40,8 +42,8 @@ build_with "$scratch/twice.asm"
 expect "so is a missing symbol, with where to put it" 2 'uses ready, .*BENCH_LIBS='
 build_with "$scratch/libbefore.a '$scratch/my data.c' $scratch/twice.asm"
 expect "sources and a library build" 0 'a\+b.elf'
-boot "--cpu knl --file $scratch/=a+b.elf" count bench==a+b.elf events=branches arg=3,0xffffffffffffffff,1024,3 repeat=2
-expect "and run, at each point once" 0 '^# lbrlab: DONE 6 calls counted in a sweep of 3 points'
+boot "--cpu unknown --file $scratch/=a+b.elf" count bench==a+b.elf events=branches arg=3,0xffffffffffffffff,1024,3 repeat=2
+expect "and run, at each point once, though the CPU has no known LBR" 0 '^# lbrlab: DONE 6 calls counted in a sweep of 3 points'
 run "$lbrlab" report "$log" --csv
 expect "an argument keeps its 64 bits, and a name is no formula" 0 "^'=a\+b.elf,18446744073709551615,branches,3,3,3\$"
 check_equal "in JSON too" "$(query '[.counts[].arg]' report "$log")" '[3,1024,"18446744073709551615"]'

@@ -81,7 +81,8 @@ static struct lab_point point_of(const struct lab_results *results, const struct
     };
 
     for (size_t i = 0; i < count; i++) {
-        point.calls += repeats[i]->calls - MIN(repeats[i]->left_out, repeats[i]->calls);
+        if (repeats[i]->number != 0)
+            point.calls += repeats[i]->calls - MIN(repeats[i]->left_out, repeats[i]->calls);
         point.left_out += repeats[i]->left_out;
         point.cut += repeats[i]->cut;
         point.ending = MAX(point.ending, repeats[i]->ending);
@@ -96,14 +97,15 @@ static struct lab_point point_of(const struct lab_results *results, const struct
 static size_t *find_points(struct lab_results *results)
 {
     const struct recording_facts *facts = results->facts;
-    const struct sample_repeat **sorted = allocate(facts->repeat_count, sizeof(const struct sample_repeat *));
-    size_t *point_of_repeat = allocate(facts->repeat_count, sizeof *point_of_repeat);
+    const size_t count = facts->repeat_count + facts->false_start_count;
+    const struct sample_repeat **sorted = allocate(count, sizeof(const struct sample_repeat *));
+    size_t *point_of_repeat = allocate(count, sizeof *point_of_repeat);
 
-    for (size_t i = 0; i < facts->repeat_count; i++)
+    for (size_t i = 0; i < count; i++)
         sorted[i] = &facts->repeats[i];
-    sort_array(sorted, facts->repeat_count, sizeof(const struct sample_repeat *), compare_repeats);
-    for (size_t first = 0, end = 0; first < facts->repeat_count; first = end) {
-        for (; end < facts->repeat_count && compare_repeats(&sorted[first], &sorted[end]) == 0; end++)
+    sort_array(sorted, count, sizeof(const struct sample_repeat *), compare_repeats);
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        for (; end < count && compare_repeats(&sorted[first], &sorted[end]) == 0; end++)
             point_of_repeat[sorted[end] - facts->repeats] = results->point_count;
         APPEND(results->points, results->point_count, point_of(results, sorted + first, end - first));
     }

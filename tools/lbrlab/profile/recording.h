@@ -41,9 +41,9 @@ struct recording_facts {
     bool synthetic;  /* mispredicts and cycles come from the virtual LBR */
     bool call_stack; /* the records are the calls still open, the innermost first */
     bool has_blocks; /* every taken branch was recorded, or `raw` pretends so */
-    /* Of a log: the repeats of the chosen benchmarks. */
+    /* Of a log: the repeats of the chosen benchmarks, and after those their set-ups and warm-ups that failed. */
     struct sample_repeat *repeats;
-    size_t repeat_count;
+    size_t repeat_count, false_start_count;
     unsigned chosen_benches;
     struct point_choice point;
 

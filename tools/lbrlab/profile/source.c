@@ -93,11 +93,16 @@ static bool is_chosen_bench(const struct stack_source *source, const struct samp
            (text_starts_with(bench->name, name) && text_equal(bench->name + strlen(name), ".elf"));
 }
 
+static bool is_of_chosen_point(const struct stack_source *source, const struct sample_repeat *repeat)
+{
+    return is_chosen_point(source->options.point, repeat) &&
+           is_chosen_bench(source, &source->log.sampling.benches[repeat->bench]);
+}
+
 /* Repeat 0 is the set-up and the warm-up. */
 static bool is_chosen(const struct stack_source *source, const struct sample_repeat *repeat)
 {
-    return repeat->number != 0 && is_chosen_point(source->options.point, repeat) &&
-           is_chosen_bench(source, &source->log.sampling.benches[repeat->bench]);
+    return repeat->number != 0 && is_of_chosen_point(source, repeat);
 }
 
 static void show_sample(void *context, const struct sample_repeat *repeat, const struct sample *sample)
@@ -164,10 +169,16 @@ static bool read_log(struct stack_source *source, int descriptor, const struct s
             records += sampling->repeats[i].intact_records;
         }
     }
+    for (size_t i = 0; i < sampling->repeat_count; i++) {
+        const struct sample_repeat *repeat = &sampling->repeats[i].logged.repeat;
+
+        if (repeat->number == 0 && is_of_chosen_point(source, repeat))
+            facts->repeats[facts->repeat_count + facts->false_start_count++] = *repeat;
+    }
     facts->is_log = true;
     facts->synthetic = sampling->synthetic;
     facts->cpu = safe_text(source->log.has_identity ? source->log.identity.brand : "");
-    if (source->options.takes_figures && facts->repeat_count > 0 &&
+    if (source->options.takes_figures && facts->repeat_count + facts->false_start_count > 0 &&
         (sampling->session.method != METHOD_SAMPLE || sampling->session.points != 0))
         return true;
     return (source->options.takes_figures || sampled_run_check_method(&source->log, error)) &&

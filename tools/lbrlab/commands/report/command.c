@@ -90,7 +90,8 @@ static bool goes_by_points(const struct view *view, const struct recording_facts
     if (session->method == METHOD_COUNT)
         return true;
     return !option_is_given("sort") && view->symbol == NULL &&
-           (session->method == METHOD_TRACE || (session->points > 1 && !facts->point.is_made));
+           (session->method == METHOD_TRACE || facts->repeat_count == 0 ||
+            (session->points > 1 && !facts->point.is_made));
 }
 
 static int report(struct view *view, enum report_sort sort, bool as_csv)
