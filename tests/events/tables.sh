@@ -122,8 +122,6 @@ if [[ -n $linux_events ]]; then
         awk -v core="$core" '/^[^ ]/ { wanted = index($0, core ")") } wanted { print $1, $2 }' "$stdout" |
             sort >"$scratch/theirs"
         check "$cpu has events" test -s "$scratch/ours"
-        # docs/events.md explains this one.
-        [[ $cpu != silvermont ]] || sed -i /ALL_TAKEN_BRANCHES/d "$scratch/ours"
         check_empty "$cpu has the codes of Linux's tables" comm -23 "$scratch/ours" "$scratch/theirs"
     done
 else

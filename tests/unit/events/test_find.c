@@ -61,7 +61,8 @@ TEST(generic_names_work_on_an_unlisted_model)
 TEST(each_cpu_has_its_own_codes)
 {
     assert_int_equal(code_of(intel(0x17), "BR_INST_RETIRED.TAKEN"), 0x0cc4);
-    assert_int_equal(code_of(intel(0x37), "BR_INST_RETIRED.ALL_TAKEN_BRANCHES"), 0x80c4);
+    assert_int_equal(code_of(intel(0x5c), "BR_INST_RETIRED.ALL_TAKEN_BRANCHES"), 0x80c4);
+    expect_refusal(intel(0x37), "BR_INST_RETIRED.ALL_TAKEN_BRANCHES", "PEBS");
     assert_int_equal(code_of(intel(0x57), "BR_INST_RETIRED.TAKEN_JCC"), 0xfec4);
     assert_int_equal(code_of(intel(0x1a), "BR_INST_RETIRED.ALL_BRANCHES"), 0x04c4);
     assert_int_equal(code_of(intel(0x5e), TAKEN), 0x20c4);
