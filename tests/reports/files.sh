@@ -4,7 +4,7 @@ source tests/support/product.sh
 source tests/support/recordings.sh
 
 export HOME=$scratch/home
-unset PERF_BUILDID_DIR
+unset PERF_BUILDID_DIR PERF_CONFIG
 program=$scratch/demo data=$scratch/perf.data root=$scratch/root
 mkdir -p "$HOME" "$root/tmp"
 
@@ -88,6 +88,10 @@ for path in "$entry/elf" "$entry" "demo/$id/elf"; do
 done
 check_equal "a cache under --symfs" "$(HOME=/absent sources --symfs "$scratch/home")" spin+3:9
 check_equal "one that PERF_BUILDID_DIR names" "$(HOME=/absent PERF_BUILDID_DIR=$scratch/home/.debug sources)" spin+3:9
+mkdir "$scratch/other"
+printf '%s\r\n' '[BuildId]' $'\tdir = "'"$HOME/.debug\" # mine" '[report]' 'dir = /absent' >"$scratch/other/.perfconfig"
+check_equal "one that perf config names" "$(HOME=$scratch/other sources)" spin+3:9
+check_equal "in the file that PERF_CONFIG names" "$(HOME=/absent PERF_CONFIG=$scratch/other/.perfconfig sources)" spin+3:9
 cp "$scratch/stripped" "$root/demo"
 check_equal "a copy from before the file was stripped" "$(sources --symfs "$root")" spin+3:9
 in_cache "$entry/elf" "$scratch/stripped"

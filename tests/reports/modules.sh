@@ -79,4 +79,22 @@ check_equal "whatever its file is called" "$(branches --kallsyms "$scratch/kalls
 check_equal "from another boot, and saved by an editor" "$(branches --kallsyms "$scratch/later")" "$from_list"
 install -D "$scratch/kallsyms" "$HOME/.debug/.build-id/01/${kernel_id:2}/kallsyms"
 check_equal "perf's copy of kallsyms" "$(branches)" "$from_list"
+
+# save_kcore TIME KERNEL INSTRUCTION: as perf buildid-cache --kcore does, of a kernel whose schedule starts so.
+save_kcore() {
+    local folder="$HOME/.debug/[kernel.kcore]/$kernel_id/$1"
+
+    mkdir -p "$folder"
+    kallsyms "$2" $base >"$folder/kallsyms"
+    printf '.skip 0x100\n%s\n' "$3" | as -o "$scratch/kcore.o"
+    ld -s -e 0 -Ttext="$(printf %x "$2")" "$scratch/kcore.o" -o "$folder/kcore"
+}
+
+printf '%s\n' "map -1 0 $kernel 0x1000 $kernel [kernel.kallsyms]_text" "id [kernel.kallsyms] $kernel_id" \
+    "sample 1 1 $((kernel + 0x100)) $((kernel + 0x100)) $((kernel + 0x100)) 2" | "$compose" "$data"
+kernel_branch='.branches[0] | "\(.from.symbol) \(.classes | keys[0])"'
+save_kcore 2026020100000000 $((kernel + 0x200000)) 'jnz .'
+check_equal "a kcore of another boot is not used" "$(query "$kernel_branch" report "$data")" 'schedule unknown'
+save_kcore 2026010100000000 $kernel 'jmp .'
+check_equal "that of the recorded one gives the code" "$(query "$kernel_branch" report "$data")" 'schedule uncond'
 finish

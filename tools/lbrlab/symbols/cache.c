@@ -1,7 +1,10 @@
 #include "tools/lbrlab/symbols/cache.h"
 
+#include <dirent.h>
 #include <stdlib.h>
 #include <sys/stat.h>
+
+#include "tools/lbrlab/symbols/perf_config.h"
 
 bool is_regular_file(const char *path)
 {
@@ -32,18 +35,58 @@ static const char *cache_under(const char *folder)
     return folder != NULL && folder[0] != '\0' ? intern_format("%s/.debug", folder) : NULL;
 }
 
+struct caches {
+    const char *folders[4]; /* any may be NULL */
+};
+
+static struct caches caches_of(const struct object_store *store)
+{
+    return (struct caches){{cache_under(store->symfs), getenv("PERF_BUILDID_DIR"), perf_setting("buildid", "dir"),
+                            cache_under(getenv("HOME"))}};
+}
+
 const char *cached_file(const struct object_file *object, const char *kind)
 {
     const struct build_id *id = &object->build_id;
-    const char *const caches[] = {cache_under(object->store->symfs), getenv("PERF_BUILDID_DIR"),
-                                  cache_under(getenv("HOME"))};
+
+    if (!build_id_is_set(id))
+        return NULL;
+
+    const struct caches caches = caches_of(object->store);
     /* Older versions of perf fill a short id up with zeros. */
     const char *const spellings[] = {build_id_digits(id), hex_text(id->bytes, sizeof id->bytes)};
     const char *found = NULL;
 
-    for (size_t i = 0; i < COUNT_OF(caches) && build_id_is_set(id); i++) {
-        for (size_t j = 0; j < COUNT_OF(spellings) && caches[i] != NULL && found == NULL; j++)
-            found = in_cache(caches[i], object->path, spellings[j], kind);
+    for (size_t i = 0; i < COUNT_OF(caches.folders); i++) {
+        for (size_t j = 0; j < COUNT_OF(spellings) && caches.folders[i] != NULL && found == NULL; j++)
+            found = in_cache(caches.folders[i], object->path, spellings[j], kind);
     }
     return found;
+}
+
+/* Each is named after its time. */
+static void add_kcore_folders(struct strings *lists, const char *entry)
+{
+    struct dirent **times = NULL;
+
+    for (int i = scandir(entry, &times, NULL, alphasort); i-- > 0; free(times[i])) {
+        const char *list = intern_format("%s/%s/kallsyms", entry, times[i]->d_name);
+
+        if (is_regular_file(list))
+            strings_add(lists, list);
+    }
+    free(times);
+}
+
+struct strings cached_kcore_lists(const struct object_file *kernel)
+{
+    const struct caches caches = caches_of(kernel->store);
+    struct strings lists = {0};
+
+    for (size_t i = 0; i < COUNT_OF(caches.folders) && build_id_is_set(&kernel->build_id); i++) {
+        if (caches.folders[i] != NULL)
+            add_kcore_folders(
+                &lists, intern_format("%s/[kernel.kcore]/%s", caches.folders[i], build_id_digits(&kernel->build_id)));
+    }
+    return lists;
 }

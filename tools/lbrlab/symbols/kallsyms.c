@@ -8,6 +8,8 @@
 #include "tools/lbrlab/symbols/module.h"
 #include "tools/lbrlab/symbols/text_file.h"
 
+#define RUNNING_LIST "/proc/kallsyms"
+
 struct kernel_function {
     uint64_t address;
     char *name;
@@ -22,6 +24,7 @@ struct kernel_part {
 };
 
 struct kallsyms {
+    const char *path;
     struct key_map parts;
     bool is_of_another_boot; /* in which everything lay elsewhere */
 };
@@ -77,24 +80,50 @@ static bool has_moved(const struct kallsyms *kallsyms, const struct object_file 
     return false;
 }
 
-static struct kallsyms *read_list(const struct object_store *store)
+/* Either may be NULL. Without a path, the list is empty. */
+static struct kallsyms *read_list(const char *path, const struct object_file *kernel)
 {
     struct kallsyms *kallsyms = allocate(1, sizeof *kallsyms);
-    const struct object_file *kernel = store->kernel;
 
-    kallsyms->parts = STRING_MAP(struct kernel_part);
-    if (store->kallsyms_path != NULL) {
-        read_lines(store->kallsyms_path, take_line, kallsyms);
-    } else if (kernel != NULL) {
-        const char *copy = cached_file(kernel, "kallsyms");
-
-        if (is_running(kernel))
-            read_lines("/proc/kallsyms", take_line, kallsyms);
-        if (kallsyms->parts.count == 0 && copy != NULL)
-            read_lines(copy, take_line, kallsyms);
-    }
+    *kallsyms = (struct kallsyms){.path = intern(path != NULL ? path : ""), .parts = STRING_MAP(struct kernel_part)};
+    read_lines(kallsyms->path, take_line, kallsyms);
     kallsyms->is_of_another_boot = kernel != NULL && has_moved(kallsyms, kernel);
     return kallsyms;
+}
+
+/* A list that comes with the kernel's code is the best, if it is of the recorded boot. */
+static struct kallsyms *find_list(const struct object_store *store)
+{
+    const struct object_file *kernel = store->kernel;
+
+    if (store->kallsyms_path != NULL || kernel == NULL)
+        return read_list(store->kallsyms_path, kernel);
+
+    struct strings paths = cached_kcore_lists(kernel);
+    const size_t with_code = paths.count;
+    struct kallsyms *found = NULL;
+
+    if (is_running(kernel))
+        strings_add(&paths, RUNNING_LIST);
+    for (size_t i = 0; i < paths.count && found == NULL; i++) {
+        found = read_list(paths.items[i], kernel);
+        if (found->parts.count == 0 || (i < with_code && found->is_of_another_boot)) {
+            kallsyms_free(found);
+            found = NULL;
+        }
+    }
+    strings_clear(&paths);
+    return found != NULL ? found : read_list(cached_file(kernel, "kallsyms"), kernel);
+}
+
+/* perf saves the kernel's memory as "kcore" beside the list, and both have the same addresses. */
+static void take_saved_code(struct object_file *kernel, const char *list)
+{
+    if (text_equal(list, RUNNING_LIST))
+        return;
+    kernel->file = elf_file_open(intern_format("%.*skcore", (int)(basename(list) - list), list), &(struct error){0});
+    if (kernel->file != NULL)
+        APPEND(kernel->store->files, kernel->store->file_count, kernel->file);
 }
 
 /* Where the list has the module. If it has been loaded again since, its first function shows its first page. */
@@ -113,7 +142,7 @@ bool object_read_kallsyms(struct object_file *object)
     const bool is_module = object->kind == OBJECT_MODULE;
 
     if (store->kallsyms == NULL)
-        store->kallsyms = read_list(store);
+        store->kallsyms = find_list(store);
 
     const struct kernel_part *part =
         string_map_find(&store->kallsyms->parts, is_module ? module_name(object->path) : "");
@@ -130,6 +159,8 @@ bool object_read_kallsyms(struct object_file *object)
                                                .name = next->name,
                                                .binding = next->binding,
                                            });
+    if (!is_module)
+        take_saved_code(object, store->kallsyms->path);
     return true;
 }
 

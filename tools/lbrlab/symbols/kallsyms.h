@@ -6,7 +6,8 @@
 
 /*
  * Adds to the symbols of the kernel or a module, and says whether there were any. The list is read once: the one that
- * the user named, else the running kernel's if that is the recorded one, else perf's copy.
+ * the user named, else the running kernel's if that is the recorded one, or one of perf's copies. If a kcore lies
+ * beside it, that becomes the kernel's file.
  */
 bool object_read_kallsyms(struct object_file *object);
 
