@@ -21,6 +21,8 @@ TEST(each_language_is_demangled)
         {"_ZN4demo4spin17h0123456789abcdefE", "demo::spin"},
         {"_ZN4demo4spin17h0123456789abcdefE.llvm.123456", "demo::spin"},
         {"_ZN41_$LT$demo..Grid$u20$as$u20$demo..Walk$GT$4walk17h0123456789abcdefE", "<demo::Grid as demo::Walk>::walk"},
+        {"_ZN49_$LT$r..Gr$uf6$$udf$e$u20$as$u20$r..$u6b69$Go$GT$4walk17h0123456789abcdefE",
+         "<r::Größe as r::歩Go>::walk"},
         {"work.llvm.123456", "work"},
         {"_RNvCs1234_4demo4spin", "demo::spin"},
         {"_RINvCs1234_4demo4spinmEB2_", "demo::spin::<u32>"},

@@ -4,6 +4,7 @@
  */
 #include "tools/lbrlab/symbols/demangle.h"
 
+#include <limits.h>
 #include <setjmp.h>
 #include <signal.h>
 #include <stdlib.h>
@@ -117,6 +118,56 @@ static bool fits_stack(const char *name)
     return count_of(name, "I") * count_of(name, "RO") <= MOST_SCOPES;
 }
 
+/* Reads the "$LT$" or "$uf6$" at `at`, and returns its length; 0 if it is no escape of Rust's older names. */
+static size_t read_rust_escape(const char *at, wchar_t *character)
+{
+    static const struct {
+        const char *escape;
+        wchar_t character;
+    } named[] = {{"$SP$", '@'}, {"$BP$", '*'}, {"$RF$", '&'}, {"$LT$", '<'},
+                 {"$GT$", '>'}, {"$LP$", '('}, {"$RP$", ')'}, {"$C$", ','}};
+
+    for (size_t i = 0; i < COUNT_OF(named); i++) {
+        *character = named[i].character;
+        if (text_starts_with(at, named[i].escape))
+            return strlen(named[i].escape);
+    }
+
+    const size_t digits = text_starts_with(at, "$u") ? strspn(at + 2, "0123456789abcdef") : 0;
+
+    if (digits < 2 || digits > 6 || at[2 + digits] != '$')
+        return 0;
+    *character = (wchar_t)strtoul(at + 2, NULL, 16);
+    return *character >= ' ' ? digits + 3 : 0;
+}
+
+/* libiberty stops at the first letter that is not ASCII, and leaves the rest of that identifier as it was. */
+static void finish_rust_escapes(void)
+{
+    char *to = strchrnul(attempt.text, '$');
+    bool is_unfinished = false;
+
+    for (const char *from = to; *from != '\0';) {
+        char bytes[MB_LEN_MAX];
+        wchar_t character;
+        const size_t length = read_rust_escape(from, &character);
+        const int size = length > 0 ? wctomb(bytes, character) : 0;
+
+        is_unfinished = size > 0 || (is_unfinished && *from != ':');
+        if (size > 0) {
+            to = mempcpy(to, bytes, (size_t)size);
+            from += length;
+        } else if (is_unfinished && text_starts_with(from, "..")) {
+            to = mempcpy(to, "::", 2);
+            from += 2;
+        } else {
+            *to++ = *from++;
+        }
+    }
+    *to = '\0';
+    attempt.length = (size_t)(to - attempt.text);
+}
+
 static bool call_library(const char *name)
 {
     /* ada_demangle has room for only one stream attribute (S), which is all that GNAT writes. */
@@ -125,8 +176,10 @@ static bool call_library(const char *name)
     if (name[1] == 'D')
         return take_whole(dlang_demangle(name, 0));
     /* Rust's older names are also valid as C++. */
-    if (rust_demangle_callback(name, 0, take_piece, NULL))
+    if (rust_demangle_callback(name, 0, take_piece, NULL)) {
+        finish_rust_escapes();
         return true;
+    }
     attempt.length = 0;
     return fits_stack(name) && cplus_demangle_v3_callback(name, DMGL_PARAMS | DMGL_NO_RECURSE_LIMIT, take_piece, NULL);
 }

@@ -24,9 +24,11 @@ struct source_file {
 static bool is_named_like_source(const char *path)
 {
     static const char *const endings[] = {
-        ".c",   ".h",   ".cc",  ".cpp", ".cxx", ".c++", ".hh",  ".hpp", ".hxx", ".tcc", ".inl", ".ipp",  ".cppm",
-        ".cu",  ".cuh", ".m",   ".mm",  ".s",   ".asm", ".inc", ".rs",  ".go",  ".d",   ".zig", ".f",    ".for",
-        ".f90", ".f95", ".f03", ".f08", ".adb", ".ads", ".pas", ".pp",  ".ml",  ".hs",  ".nim", ".swift"};
+        ".c",   ".h",    ".cc", ".cpp", ".cxx",   ".c++", ".hh",  ".hpp", ".hxx", ".tcc", ".inl",
+        ".ipp", ".cppm", ".cu", ".cuh", ".m",     ".mm",  ".s",   ".asm", ".inc", ".rs",  ".go",
+        ".d",   ".zig",  ".f",  ".for", ".f90",   ".f95", ".f03", ".f08", ".adb", ".ads", ".pas",
+        ".pp",  ".ml",   ".hs", ".nim", ".swift", ".tpp", ".txx", ".ixx", ".h++", ".hip", ".ispc",
+        ".def", ".y",    ".yy", ".l",   ".ll",    ".rl",  ".pyx", ".f77", ".f18", ".cr",  ".odin"};
     const char *ending = strrchr(basename(path), '.'), *library = strstr(path, "/include/c++/");
 
     /* C++'s own headers have no ending. */
