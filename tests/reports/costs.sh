@@ -97,6 +97,16 @@ check_equal "diff shows that misses fell while their rate rose" \
     "$(query '[.sampled | .cycles_in_all, .mispredicted_taken, .mispredicted_percent_of_taken | [.a, .b | round]]' \
         diff "$scratch/before.data" "$scratch/after.data")" '[[500000,250000],[20000,5000],[20,50]]'
 
+# Of 100 samples, 20 fell in the first file, and then 25 or 60. A count of 20 in 100 has a 95% interval of 7.84.
+for count in 20 25 60; do
+    { echo 'map 1 0 0x100 0x100 0 /first' && samples $count 1000 4 110/100/P/5 && samples $((100 - count)) 1000 4 210/200/P/5; } |
+        "$compose" "$scratch/$count.data"
+done
+run "$lbrlab" diff "$scratch/20.data" "$scratch/25.data"
+expect "diff claims no change that may be luck" 0 '12160 to 27840 +16513 to 33487 +too few samples to tell .* first$' 'in all +100000'
+run "$lbrlab" diff "$scratch/20.data" "$scratch/60.data"
+expect "but gives one that cannot" 0 '\(\+200.0%\) .* first$' '!too few'
+
 { samples 3 1000 4 210/100/P/1 110/200/P/1 && samples 1 1000 4 310/100/P/1 110/300/M/1; } | "$compose" "$data"
 check_equal "where a branch with several targets goes" \
     "$(query '.indirect | map([.site.address, (.targets[] | .to.address, .percent_of_site, .mispredicted)])' report "$data")" \

@@ -21,6 +21,10 @@ struct side_reader {
     double doubt;        /* of a figure for each unit */
     double weight_scale; /* see calibration.h */
     struct key_map sites;
+    struct luck wholes;
+    /* Those with cycles in the sample being read. A record has a line, a function, and the site of all. */
+    struct diff_site *touched[2 * PERF_MAX_ENTRIES + 1];
+    size_t touched_count;
     /* Of the repeat being read, whichever file its records are in: */
     uint32_t repeat;
     double cycles;
@@ -224,8 +228,13 @@ static struct site_sums sums_of_record(const struct side_reader *reader, const s
     };
 }
 
-static void add_sums(struct site_sums *sums, const struct site_sums *more)
+static void add_sums(struct side_reader *reader, struct diff_site *site, const struct site_sums *more)
 {
+    struct site_sums *sums = &site->pending;
+
+    if (site->cycles_of_sample == 0 && more->cycles > 0)
+        reader->touched[reader->touched_count++] = site;
+    site->cycles_of_sample += more->cycles;
     sums->records += more->records;
     sums->taken += more->taken;
     sums->timed += more->timed;
@@ -234,9 +243,21 @@ static void add_sums(struct site_sums *sums, const struct site_sums *more)
     sums->mispredicted += more->mispredicted;
 }
 
+static void finish_sample(struct side_reader *reader, double whole)
+{
+    luck_add(&reader->wholes, whole, whole);
+    for (; reader->touched_count > 0; reader->touched_count--) {
+        struct diff_site *site = reader->touched[reader->touched_count - 1];
+
+        luck_add(&site->luck[reader->side], site->cycles_of_sample, whole);
+        site->cycles_of_sample = 0;
+    }
+}
+
 static void take_sample(void *context, const struct flow_sample *sample)
 {
     struct side_reader *reader = context;
+    double cycles = 0;
 
     if (sample->repeat != reader->repeat)
         finish_repeat(reader);
@@ -244,7 +265,7 @@ static void take_sample(void *context, const struct flow_sample *sample)
     for (const struct flow_record *record = sample->records; record < sample->records + sample->count; record++) {
         const struct site_sums sums = sums_of_record(reader, sample, record);
 
-        reader->cycles += sums.cycles;
+        cycles += sums.cycles;
         if (!record->branch->is_selected)
             continue;
 
@@ -253,9 +274,19 @@ static void take_sample(void *context, const struct flow_sample *sample)
         if (known->site == NULL)
             known->site = site_of(reader, &record->branch->from);
         for (struct diff_site *site = known->site; site != NULL; site = site->parent)
-            add_sums(&site->pending, &sums);
-        add_sums(&reader->comparison->all.pending, &sums);
+            add_sums(reader, site, &sums);
+        add_sums(reader, &reader->comparison->all, &sums);
     }
+    reader->cycles += cycles;
+    /* A log's rows share out the cycles that were counted. Those of a perf.data are scaled up by the periods. */
+    finish_sample(reader, reader->comparison->unit == UNIT_TAKEN_BRANCH ? (double)sample->period : cycles);
+}
+
+static void take_luck(const struct side_reader *reader, struct diff_site *site)
+{
+    struct paired_figure *figure = reader->comparison->unit == UNIT_TAKEN_BRANCH ? &site->cycles_in_all : &site->cycles;
+
+    figure->chance[reader->side] = luck_margin(&site->luck[reader->side], &reader->wholes);
 }
 
 static void read_side(struct comparison *comparison, size_t side)
@@ -277,6 +308,9 @@ static void read_side(struct comparison *comparison, size_t side)
                     &(struct flow_visitor){.sample = take_sample, .context = &reader, .selects_records = true});
     finish_repeat(&reader);
     key_map_clear(&reader.sites);
+    for (size_t i = 0; i < comparison->sites.count; i++)
+        take_luck(&reader, key_map_item(&comparison->sites, i));
+    take_luck(&reader, &comparison->all);
     comparison->all.mispredicts.chance[side] =
         calibration.doubt + share_of(reader.flow->mispredicted_margin, reader.flow->weights.taken[MISPREDICTED]) / 100;
     for (size_t i = 0; comparison->unit != UNIT_TAKEN_BRANCH && i < facts->repeat_count; i++) {

@@ -3,6 +3,7 @@
 #define COMMANDS_DIFF_COMPARISON_H
 
 #include "tools/lbrlab/commands/diff/figure.h"
+#include "tools/lbrlab/commands/diff/luck.h"
 #include "tools/lbrlab/commands/shared/view.h"
 
 /* What cycles and totals are divided by. The first that both sides allow is used. */
@@ -30,6 +31,8 @@ struct diff_site {
     uint64_t records[SIDES];
     double taken[SIDES];      /* their weight */
     struct site_sums pending; /* of the repeat being read */
+    double cycles_of_sample;  /* likewise */
+    struct luck luck[SIDES];  /* of its cycles */
     struct paired_figure cycles, mispredict_percent;
     struct paired_figure mispredicts;   /* of taken branches: for each unit, or without totals in the whole input */
     struct paired_figure cycles_in_all; /* only without totals */

@@ -21,6 +21,18 @@ static const char *bound_text(const struct paired_figure *figure)
                     : intern_format("%+.2f or more", change);
 }
 
+static bool is_shown_as_range(const struct paired_figure *figure, size_t side)
+{
+    return share_of(most_of(figure, side) - figure->sides[side].mean, figure->sides[side].mean) > TOLERANCE_PERCENT;
+}
+
+/* Without repeats, the ranges are all that there is to judge a change by. */
+static bool may_be_luck(const struct paired_figure *figure)
+{
+    return noise_of(figure) == NOISE_UNKNOWN && (is_shown_as_range(figure, 0) || is_shown_as_range(figure, 1)) &&
+           least_of(figure, 0) <= most_of(figure, 1) && least_of(figure, 1) <= most_of(figure, 0);
+}
+
 /* That of a percentage is in points. */
 static const char *change_text(const struct paired_figure *figure, bool is_percent)
 {
@@ -35,6 +47,8 @@ static const char *change_text(const struct paired_figure *figure, bool is_perce
 
     if (!is_bounded(figure))
         return noise_of(figure) == NOISE_TOO_FEW_CALLS ? noise + 1 : bound_text(figure);
+    if (may_be_luck(figure))
+        return "too few samples to tell";
     if (is_percent || figure->sides[0].mean == 0)
         return intern_format("%+.2f%s%s%s", change, margin, is_percent ? " points" : "", noise);
     return intern_format("%+.2f%s (%+.1f%%)%s", change, margin, 100 * change / figure->sides[0].mean, noise);
@@ -47,7 +61,7 @@ static const char *side_text(const struct paired_figure *figure, size_t side, bo
 
     if (isinf(figure->doubt[side]))
         return intern_format("%.*f or more", decimals, least_of(figure, side));
-    if (share_of(most_of(figure, side) - mean, mean) > TOLERANCE_PERCENT)
+    if (is_shown_as_range(figure, side))
         return intern_format("%.*f to %.*f", decimals, least_of(figure, side), decimals, most_of(figure, side));
     return intern_format("%.2f%s", mean, is_percent ? "%" : "");
 }
@@ -65,6 +79,8 @@ static void print_side(const struct comparison *comparison, size_t side)
     const struct recording_facts *facts = recording_facts(comparison->recordings[side]);
 
     printf("%c: %s", "AB"[side], safe_text(facts->path));
+    if (!text_equal(facts->event, recording_facts(comparison->recordings[1 - side])->event))
+        printf(", %s", facts->event);
     if (facts->repeat_count > 0)
         printf(", %s, %zu repeat%s", safe_text(facts->log->sampling.benches[facts->repeats[0].bench].name),
                facts->repeat_count, plural(facts->repeat_count));
@@ -198,7 +214,7 @@ void comparison_print_text(const struct comparison *comparison, const struct vie
     if (comparison->totals[TOTAL_CYCLES].doubt[0] + comparison->totals[TOTAL_CYCLES].doubt[1] > 0)
         puts("A repeat ended inside a call, and +/- allows for any part of that call.");
     if (has_both(&comparison->all.mispredicts) || comparison->unit == UNIT_CALL)
-        puts("A figure that may be over 5% off is given as a range, which more samples narrow.");
+        puts("Cycles and misses that may be over 5% off are given as a range, which more samples narrow.");
     puts(has_repeats
              ? "+/- is the 95% interval of a change (Welch's t-test). Where repeats are too few, use repeat=5 or more."
              : "Noise is not known: that takes logs with repeats, such as repeat=5.");
