@@ -78,6 +78,8 @@ for view in report 'report --sort addr' history "diff $data"; do
 done
 run "$lbrlab" report --sort addr "$data"
 expect "and keeps its offset" 0 '\.\.\.>\)\+0x2 '
+run script -qec "stty cols 100; $(printf '%q ' "$lbrlab" report --color never --sort addr "$data")" /dev/null </dev/null
+expect "a terminal gets whole cells, on several lines" 0 '^ {6}grid::walk<.*\)\+0x2' '!^  .{100}'
 run "$lbrlab" annotate --symbol grid::walk "$data"
 expect "annotate also has the whole name" 0 '^grid::walk<.*\.\.\..* in demo: ' '^void grid::walk<std::tuple<Cell, '
 

@@ -123,7 +123,7 @@ static void begin_table(FILE *html, const char *heading, const char *style, cons
            "<h2>%s</h2>\n<div class=\"card\"><table class=\"list ranking %s\"><thead><tr><th "
            "class=\"number\">%s</th><th></th>"
            "<th class=\"number\">%s</th><th>Class</th><th class=\"name\">From</th>"
-           "<th class=\"name\">To</th><th class=\"name\">Line</th>"
+           "<th class=\"name\">To</th><th class=\"name faint\">Line</th>"
            "<th class=\"number rate\">Mispredicted, of taken</th>",
            heading, style, share, count);
 }
@@ -180,6 +180,7 @@ static void write_mispredicts(struct profile_page *page, enum rank_order order)
     struct ranking ranking = rank(page, GROUP_NONE, order, page->plan->most_branches);
     FILE *html = page->html;
     double most = 0;
+    bool has_borrowed_cost = false;
 
     if (ranking.count == 0) {
         ranking_clear(&ranking);
@@ -201,6 +202,7 @@ static void write_mispredicts(struct profile_page *page, enum rank_order order)
         uint32_t cost;
         const bool has_cost = flow->weights.lost > 0 && branch_miss_cost(branch, &cost);
 
+        has_borrowed_cost |= !has_cost && branch->weights.lost > 0;
         markup(html, "<tr>");
         write_share(html, branch, branch->weights.taken[MISPREDICTED], flow->weights.taken[MISPREDICTED], most);
         write_count_cell(html, branch->counts[MISPREDICTED]);
@@ -212,6 +214,9 @@ static void write_mispredicts(struct profile_page *page, enum rank_order order)
         markup(html, "</tr>\n");
     }
     end_table(html, &ranking);
+    if (has_borrowed_cost && order == RANK_LOST)
+        markup(html,
+               "<p class=\"hint\">A branch whose cost is not known is ranked at the mean cost of the others.</p>\n");
 }
 
 static void write_indirect(struct profile_page *page)

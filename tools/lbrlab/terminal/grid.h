@@ -4,6 +4,9 @@
 
 #include "lib/text.h"
 
+/* A cell that is left blank on purpose. Unlike an empty one, it does not show as a dash. */
+#define GRID_BLANK " "
+
 struct grid_cell {
     const char *title;
     bool left;
@@ -28,7 +31,8 @@ void grid_add_percent(struct text_grid *grid, const char *title, uint64_t part, 
 /* Unlike the others, it is aligned to the left. */
 void grid_add_text(struct text_grid *grid, const char *title, const char *text);
 
-/* Prints it and empties it. An empty cell shows as -, and a column of them not at all. */
+/* Prints it and empties it. An empty cell shows as -, and a column of them not at all. A terminal that is too
+ * narrow gets each row on several lines. */
 void grid_print(struct text_grid *grid);
 
 #endif

@@ -154,16 +154,14 @@ static void add_target(struct text_grid *grid, const struct branch_summary *summ
                        const struct flow_branch *branch)
 {
     const bool is_first = branch == site->branches[0];
-    const char *line = line_of(&site->from);
 
-    /* A space, unlike an empty cell, does not show as a dash. */
     if (is_first)
         add_share(grid, "share", total_weight(&site->weights), total_weight(&summary->flow->weights));
     else
-        grid_add(grid, "share", true, " ");
-    grid_add_text(grid, "class", is_first ? lbrlab_class_name(branch->branch_class) : " ");
-    grid_add_text(grid, "from", is_first ? place_text(&site->from) : " ");
-    grid_add_text(grid, "line", is_first || line[0] == '\0' ? line : " ");
+        grid_add(grid, "share", true, GRID_BLANK);
+    grid_add_text(grid, "class", is_first ? lbrlab_class_name(branch->branch_class) : GRID_BLANK);
+    grid_add_text(grid, "from", is_first ? place_text(&site->from) : GRID_BLANK);
+    grid_add_text(grid, "line", is_first ? line_of(&site->from) : GRID_BLANK);
     add_share(grid, "goes", total_weight(&branch->weights), total_weight(&site->weights));
     grid_add_text(grid, "to", place_text(&branch->to));
     grid_add(grid, "count", true, "%lu", flow_branch_count(branch));
