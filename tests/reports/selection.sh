@@ -7,9 +7,9 @@ source tests/support/perf_records.sh
 data=$scratch/in.data
 user=2 fields=0x10987 any=8 call_stack=0x801
 
-# event ID CONFIG FILTER: one of perf's generic events, whose samples name their CPUs.
+# event ID CONFIG FILTER [FLAGS]: one of perf's generic events, whose samples name their CPUs.
 event() {
-    perf_record 64 0 "80 << 32" "$2" 1000 "$fields" 0 "1 << 18" 0 0 0 "$3" "$1"
+    perf_record 64 0 "80 << 32" "$2" 1000 "$fields" 0 "1 << 18 | ${4:-0}" 0 0 0 "$3" "$1"
 }
 
 # process PID NAME: it has /bin/NAME at 0x1000, and /lib/libc.so at 0x2000.
@@ -81,6 +81,32 @@ for choice in cpu_core/cycles/u=1 cycles=1 INST_RETIRED.ANY=2; do
     check_equal "--event $choice" "$(query .totals.count report --event "${choice%=*}" "$scratch/named.data")" "${choice#*=}"
 done
 
+# cycles_of FLAGS...: the records that count, of events that exclude user (16) or kernel (32). Each has twice the last's.
+cycles_of() {
+    local number
+
+    {
+        printf PERFILE2 && words 16
+        for ((number = 1; number <= $#; number++)); do event "$number" 0 "$any" "${!number}"; done
+        for ((number = 1; number <= $#; number++)); do sample "$number" 10 0 0x1010 $(seq 4200 20 $((4180 + (10 << number)))); done
+    } >"$scratch/rings.data"
+    query .totals.count report "$scratch/rings.data"
+}
+check_equal "one event in each ring adds up" "$(cycles_of 32 16)" 3
+check_equal "but no ring is counted twice" "$(cycles_of 32 0) $(cycles_of 0 0) $(cycles_of 32 16 16)" '1 1 3'
+
+run "$lbrlab" diff --dso gzip,gzip2 --comm gzip,gzip3 "$data" "$data"
+expect "a name that selects nothing gets a note" 0 "A: no file called 'gzip2'" "thread called 'gzip3'" "!called 'gzip'"
+touch "$scratch/a,b" && ln -s a,b "$scratch/link"
+{
+    start && perf_record 3 "$user" "10 | 10 << 32" $(text_words a,b) "10 | 10 << 32" 2 0 1
+    perf_record 1 "$user" "10 | 10 << 32" 0x1000 0x1000 0 $(text_words "$(realpath "$scratch/a,b")") "10 | 10 << 32" 2 0 1
+    first && others
+} >"$scratch/comma.data"
+for choice in '--comm=a\,b' '--dso=a\,b' "--dso=$scratch/./link"; do
+    check_equal "${choice/$scratch/}" "$(query .totals.count report "$choice" "$scratch/comma.data")" 1
+done
+
 run "$lbrlab" report "$data"
 expect "the events that are left out are named" 0 'Totals by process' 'only the stacks of .*--event picks those of .*number 2.*number 3'
 for file in "$data" "$scratch/reordered.data"; do
@@ -96,6 +122,7 @@ refused() {
 }
 refused 'no branch stack in it fits.*gzip \(10\), systemd-journal \(20\)' report --comm gzi "$data"
 refused 'no branch stack in it fits' script --cpu 2 "$data"
+refused 'no branch stack in it fits' annotate --comm gzip --dso libc.so "$data"
 refused "no file called 'libc'.*try libc.so" annotate --dso libc "$data"
 refused "no branch stacks of an event 'branches', only of .*number 4" history --event branches "$data"
 refused "--cpu takes a whole number from 3 .*, not '1'" report --cpu 3-1 "$data"

@@ -30,8 +30,8 @@ struct omissions {
 
 struct recording_facts {
     const char *path;
-    const char *event, *cpu;  /* safe to print; empty if not known */
-    const char *other_events; /* likewise: those with stacks that were left out, unless one was named */
+    const char *event, *cpu;        /* safe to print; empty if not known */
+    struct strings selection_notes; /* on events that were left out, and names that select nothing */
     enum event_kind event_kind;
     uint32_t filter; /* enum branch_filter */
     uint32_t traits; /* enum lbr_trait, of the CPU */

@@ -26,6 +26,7 @@ enum event_default {
 /* An empty list selects all. */
 struct selection {
     struct strings comms, dsos;
+    struct strings real_paths; /* for each of `dsos`, the file that it leads to on this machine, or else itself */
     struct number_ranges pids, cpus;
     const char *event; /* by name or number; or NULL */
     enum event_default event_default;

@@ -204,6 +204,7 @@ void source_clear(struct stack_source *source)
     object_store_clear(&source->store);
     free(source->facts.repeats);
     free(source->chosen_events);
+    strings_clear(&source->facts.selection_notes);
 }
 
 void source_visit(struct stack_source *source, const struct stack_receiver *receiver, const char *activity)

@@ -19,7 +19,8 @@ static const char *suggestions_for(const struct flow *flow, const char *part)
     for (size_t i = 0, count = 0; i < all.count && count < MOST_SUGGESTIONS; i++) {
         const char *name = short_name(routine_name(&all.items[i]));
 
-        if (all.items[i].start.symbol != NULL && strcasestr(name, part) != NULL)
+        if (all.items[i].start.symbol != NULL && strcasestr(name, part) != NULL &&
+            strstr(list, intern_format("'%s'", name)) == NULL)
             list = intern_format("%s%s'%s'", list, count++ > 0 ? " or " : "", name);
     }
     free(all.items);

@@ -22,21 +22,12 @@ static void add_log_notes(const struct recording_facts *facts, enum note_scope s
         strings_add_format(notes, "this is run %u of a log in which %u sampled; --run picks another",
                            facts->log->run.number, facts->log->sampling_runs);
     sampled_run_list_warnings(facts->log, spoilt, notes);
-    if (facts->synthetic)
-        strings_add(notes, SYNTHETIC_NOTE);
-}
-
-static void add_perf_notes(const struct recording_facts *facts, struct strings *notes)
-{
-    perf_list_notes(facts->perf, notes);
-    if (facts->other_events[0] != '\0')
-        strings_add_format(notes, "only the stacks of %s are shown; --event picks those of %s", facts->event,
-                           facts->other_events);
 }
 
 static void add_file_notes(const struct recording_facts *facts, struct strings *notes)
 {
     struct text names = LOCAL_TEXT(MISSING_NAMED * (size_t)PATH_MAX);
+    const char *other_options = facts->is_log ? "" : " or --symfs";
     size_t missing = 0;
 
     for (size_t i = 0; i < facts->store->loaded_count; i++) {
@@ -46,12 +37,13 @@ static void add_file_notes(const struct recording_facts *facts, struct strings *
             strings_add(notes, object->warning);
         else if (object_is_missing(object) && ++missing <= MISSING_NAMED)
             text_add(&names, "%s%s", missing > 1 ? ", " : "", object->path);
+        if (object->kind == OBJECT_KERNEL && object_is_missing(object))
+            other_options = " or --symfs, or --kallsyms for the kernel's names";
     }
     if (missing > MISSING_NAMED)
         text_add(&names, " and %zu more", missing - MISSING_NAMED);
     if (missing > 0)
-        strings_add_format(notes, "not found, so without symbols or code: %s; use --elf%s", names.data,
-                           facts->is_log ? "" : " or --symfs");
+        strings_add_format(notes, "not found, so without symbols or code: %s; use --elf%s", names.data, other_options);
 }
 
 static void add_omission(struct text *text, uint64_t count, const char *singular, const char *plural)
@@ -80,7 +72,10 @@ struct strings list_notes(const struct recording *recording, enum note_scope sco
     if (facts->is_log)
         add_log_notes(facts, scope, &notes);
     else
-        add_perf_notes(facts, &notes);
+        perf_list_notes(facts->perf, &notes);
+    if (facts->synthetic)
+        strings_add(&notes, SYNTHETIC_NOTE);
+    strings_add_all(&notes, &facts->selection_notes);
     if (scope != NOTES_WITHOUT_FILES)
         add_file_notes(facts, &notes);
     if (!facts->raw)

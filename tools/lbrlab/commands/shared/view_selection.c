@@ -4,6 +4,18 @@
 #include "tools/lbrlab/terminal/messages.h"
 #include "tools/lbrlab/terminal/options.h"
 
+/* Takes the next part off a list with commas, in which "\," stands for a comma. `*rest` is NULL after the last. */
+static const char *take_part(char **rest)
+{
+    char *part = *rest, *from = part, *to = part;
+
+    for (; *from != '\0' && *from != ','; *to++ = *from++)
+        from += text_starts_with(from, "\\,");
+    *rest = *from != '\0' ? from + 1 : NULL;
+    *to = '\0';
+    return part;
+}
+
 static struct strings split_words(const char *option, struct strings *words)
 {
     struct strings parts = {0};
@@ -13,7 +25,9 @@ static struct strings split_words(const char *option, struct strings *words)
 
         if (rest[strspn(rest, ",")] == '\0')
             die(EXIT_USAGE, "--%s needs a value", option);
-        for (const char *part; (part = strsep(&rest, ",")) != NULL;) {
+        while (rest != NULL) {
+            const char *part = take_part(&rest);
+
             if (part[0] != '\0')
                 strings_add(&parts, part);
         }
@@ -42,10 +56,25 @@ static struct number_ranges read_ranges(const char *option, struct strings *word
     return ranges;
 }
 
+/* Linux records a file's real path, where a user types ./program or the name of a link. */
+static struct strings real_paths_of(const struct strings *names)
+{
+    struct strings paths = {0};
+
+    for (size_t i = 0; i < names->count; i++) {
+        char *path = realpath(names->items[i], NULL);
+
+        strings_add(&paths, path != NULL ? path : names->items[i]);
+        free(path);
+    }
+    return paths;
+}
+
 void take_selection(struct selection *selection, struct selection_words *words)
 {
     selection->comms = split_words("comm", &words->comms);
     selection->dsos = split_words("dso", &words->dsos);
+    selection->real_paths = real_paths_of(&selection->dsos);
     selection->pids = read_ranges("pid", &words->pids);
     selection->cpus = read_ranges("cpu", &words->cpus);
 }
@@ -54,6 +83,7 @@ void clear_selection(struct selection *selection)
 {
     strings_clear(&selection->comms);
     strings_clear(&selection->dsos);
+    strings_clear(&selection->real_paths);
     free(selection->pids.items);
     free(selection->cpus.items);
 }
