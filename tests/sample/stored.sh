@@ -21,5 +21,7 @@ loop.elf,1,cycles,2,2,16
 loop.elf,8,branches,8,8,8
 loop.elf,8,instructions,16,16,16
 loop.elf,8,cycles,30,30,44'
+run "$BUILD/lbrlab" report "$count" --json
+expect "and no note says that its points are added up" 0 '"counts"' '!shown together'
 
 finish

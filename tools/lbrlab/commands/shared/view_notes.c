@@ -9,13 +9,14 @@ enum { MISSING_NAMED = 3 };
 static void add_log_notes(const struct recording_facts *facts, enum note_scope scope, struct strings *notes)
 {
     const uint32_t points = facts->point.is_made ? 1 : facts->log->sampling.session.points;
+    const bool adds_up = scope != NOTES_POINT_BY_POINT && facts->log->sampling.session.method != METHOD_COUNT;
     struct spoilt_calls spoilt = {0};
 
     for (size_t i = 0; i < facts->repeat_count; i++)
         add_spoilt_calls(&spoilt, &facts->repeats[i]);
-    if (points > 1 && scope != NOTES_POINT_BY_POINT)
+    if (points > 1 && adds_up)
         strings_add_format(notes, "the %u points of the sweep are shown together; --arg picks one", points);
-    if (facts->chosen_benches > 1 && scope != NOTES_POINT_BY_POINT)
+    if (facts->chosen_benches > 1 && adds_up)
         strings_add_format(notes, "%u benchmarks are shown together; --bench picks one, and lbrlab diff compares two",
                            facts->chosen_benches);
     if (facts->log->sampling_runs > 1)
