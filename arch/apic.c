@@ -35,6 +35,7 @@ enum {
     TIMER_PERIODIC = 1 << 17,
     TIMER_DEADLINE = 1 << 18,
     DIVIDE_BY_128 = 0xa,
+    CALIBRATIONS = 3,
     CALIBRATIONS_PER_SECOND = 200,
     COMMAND_ASSERT = 1 << 14,
     COMMAND_TO_SELF = 1 << 18,
@@ -156,24 +157,34 @@ static void take_timer(struct apic *apic)
     write_register(apic, APIC_TIMER_DIVIDE, DIVIDE_BY_128);
 }
 
-/* Not every CPU tells the timer's rate, so it is measured against the TSC. An SMI advances both, and does no harm. */
-uint64_t apic_measure_timer(struct apic *apic, uint64_t tsc_per_second)
+/* The timer's interval encloses the TSC's, so an SMI or a host's pre-emption between two readings only adds ticks. */
+static uint64_t calibrate(struct apic *apic, uint64_t tsc_per_second)
 {
     const struct cpu *cpu = apic->cpu;
     uint64_t elapsed = 0;
-    uint32_t ticks = 0;
 
-    take_timer(apic);
+    write_register(apic, APIC_TIMER_START, UINT32_MAX);
 
     const uint64_t started = cpu->ops->read_tsc(cpu->context);
 
-    write_register(apic, APIC_TIMER_START, UINT32_MAX);
-    while (elapsed <= tsc_per_second / CALIBRATIONS_PER_SECOND) {
-        ticks = UINT32_MAX - read_register(apic, APIC_TIMER_NOW);
+    while (elapsed <= tsc_per_second / CALIBRATIONS_PER_SECOND)
         elapsed = cpu->ops->read_tsc(cpu->context) - started;
+    return (UINT32_MAX - read_register(apic, APIC_TIMER_NOW)) * tsc_per_second / elapsed;
+}
+
+/* Not every CPU tells the timer's rate, so it is measured against the TSC. The lowest result is the truest. */
+uint64_t apic_measure_timer(struct apic *apic, uint64_t tsc_per_second)
+{
+    uint64_t lowest = UINT64_MAX;
+
+    take_timer(apic);
+    for (unsigned i = 0; i < CALIBRATIONS; i++) {
+        const uint64_t rate = calibrate(apic, tsc_per_second);
+
+        lowest = rate < lowest ? rate : lowest;
     }
     apic_cancel_alarm(apic);
-    return ticks * tsc_per_second / elapsed;
+    return lowest;
 }
 
 void apic_set_alarm(struct apic *apic, uint8_t vector, uint64_t ticks)

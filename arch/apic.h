@@ -51,7 +51,7 @@ struct apic_command apic_aim_nmi_at_self(struct apic *apic);
 void apic_route_pmi(struct apic *apic, uint8_t vector);
 void apic_mask_pmi(struct apic *apic);
 
-/* The timer's ticks in a second. Measuring them takes 5 ms. */
+/* The timer's ticks in a second. Measuring them takes 15 ms. */
 uint64_t apic_measure_timer(struct apic *apic, uint64_t tsc_per_second);
 
 /*

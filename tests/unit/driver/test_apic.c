@@ -28,6 +28,7 @@ static struct fake {
     uint32_t sent;        /* the bit in IRR7 of an IPI under way */
     uint64_t polls_to_go; /* until it arrives */
     uint64_t tsc, tsc_step;
+    uint64_t stall_in; /* a long SMI comes at this moment from now; there is one on either side of each RDTSC */
     uint64_t timer_started, deadline;
     bool alarm_works;
     unsigned sleeps;
@@ -95,10 +96,21 @@ static void write_mmio(void *unused, uint64_t address, uint32_t value)
     write_register((address - UINT64_C(0x1fee00000)) / 16, value);
 }
 
+static void pass_moment(void)
+{
+    if (fake.stall_in != 0 && --fake.stall_in == 0)
+        fake.tsc += 100000000;
+}
+
 static uint64_t read_tsc(void *unused)
 {
     (void)unused;
-    return fake.tsc += fake.tsc_step;
+    pass_moment();
+
+    const uint64_t tsc = fake.tsc += fake.tsc_step;
+
+    pass_moment();
+    return tsc;
 }
 
 static void let_one_in(void)
@@ -208,6 +220,20 @@ static void borrow_timer(uint32_t lvt)
     apic_cancel_alarm(&apic);
     assert_int_equal(fake.registers[TIMER], lvt);
     assert_int_equal(fake.registers[DIVIDE], 0xb);
+}
+
+TEST(a_stall_at_any_moment_does_not_change_the_timers_rate)
+{
+    for (uint64_t moment = 1; moment < 400; moment++) {
+        struct apic apic = take(X2APIC);
+
+        fake.tsc_step = 100000;
+        fake.stall_in = moment;
+
+        const uint64_t timer_per_second = apic_measure_timer(&apic, 1000000000);
+
+        assert_in_range(timer_per_second, 10000000, 10200000);
+    }
 }
 
 TEST(the_firmwares_timer_goes_on_after_an_alarm)
