@@ -26,6 +26,12 @@ endif
 # $(call quoted,TEXT) is one word to the shell.
 quoted = '$(subst ','\'',$1)'
 
+# Where the user is. Only after -C is that not here, and only then is PWD, which may be stale, the better guess.
+ifeq ($(MAKELEVEL)$(origin START_FOLDER),0undefined)
+START_FOLDER := $(or $(and $(shell grep -zE '^(-[A-Za-z]*C|--dir)' /proc/$$PPID/cmdline 2>/dev/null),$(value PWD)),$(CURDIR))
+endif
+export START_FOLDER ?= $(CURDIR)
+
 include mk/packages.mk
 
 # With setup among the goals, the others are left to a second make, which finds the packages in place.

@@ -215,6 +215,8 @@ int main(int count, char *arguments[])
             dprintf(options.log, "# lbrlab: FAIL by --strict, for an MSR access that the model faults or lacks\r\n");
         status = STATUS_FAIL;
     }
+    if (options.stats)
+        progress_print();
     if (options.stats && !pmi_meter_print())
         status = STATUS_BROKEN;
     print_last_complaints();

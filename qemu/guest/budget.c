@@ -90,7 +90,7 @@ bool budget_note_step(struct budget *budget, const struct instruction *instructi
     budget->since_step = 0;
     /*
      * Vector, x87 and 32-bit instructions come in crowds. The others that need a step are mostly those of a handler,
-     * which would cost a traced run a call or a translation anyway.
+     * which would cost a traced run a question or a translation anyway.
      */
     note_followed(budget, 1, instruction->is_simple || instruction->is_privileged ? STOP_COST / 32 : STOP_COST);
     return needs_timers;

@@ -25,6 +25,12 @@ struct system_state {
     uint64_t known_selectors, selectors_64_bit; /* a bit for each; none known means that all of this is stale */
 };
 
+/* What step.c remembers of INTs and events, by which a traced run tells a new frame from an old one. 0 is none. */
+struct nesting {
+    uint64_t frame;               /* the address of the last one's, until an IRET */
+    uint64_t interrupted_handler; /* one that an interrupt struck at its first instruction, until the return to it */
+};
+
 struct core {
     struct guest *guest;
     unsigned number;
@@ -33,12 +39,13 @@ struct core {
     struct registers registers_in_qemu; /* as last read; what differs is written before QEMU runs */
     struct system_state system;
 
-    /* Each of these belongs to the file of its type. */
+    /* Each of these belongs to one file. */
     struct interrupts interrupts;
     struct apic apic;
     struct transaction transaction;
     struct pmi_meter meter;
     struct raw_stack raw_stack;
+    struct nesting nesting;
 
     uint8_t compare_length; /* step.c's: of the last instruction, if it was a CMP or TEST */
     bool has_halted;        /* the last step that was reported is a HLT */

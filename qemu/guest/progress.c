@@ -5,6 +5,7 @@
 #include "qemu/host/status.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -12,7 +13,7 @@
 
 /* A reader may see parts of two places, which does the message no harm. */
 static _Atomic enum way last_way;
-static _Atomic uint64_t last_address, instructions;
+static _Atomic uint64_t last_address, instructions, traced;
 static _Atomic uint8_t last_ring;
 
 /* The rate is that since the older of these, which lie a second apart. */
@@ -30,6 +31,12 @@ void progress_note_place(enum way way, uint64_t address, uint8_t ring)
 void progress_note_instructions(uint64_t count)
 {
     atomic_store_explicit(&instructions, instructions + count, memory_order_relaxed);
+}
+
+void progress_note_traced(uint64_t count)
+{
+    progress_note_instructions(count);
+    traced += count;
 }
 
 void progress_tick(void)
@@ -62,8 +69,15 @@ void progress_complain(void)
 
     if (last_way == WAY_FREE)
         complain_of_free_run();
+    else if (last_way == WAY_HALTED)
+        complain("the guest was at 0x%" PRIx64 " in ring %u, halted", (uint64_t)last_address, (unsigned)last_ring);
     else if (last_way != WAY_UNKNOWN)
         complain("the guest was at 0x%" PRIx64 " in ring %u, %s at %.0f instructions a second", (uint64_t)last_address,
                  (unsigned)last_ring, last_way == WAY_TRACED ? "traced by the plugin" : "followed step by step",
                  (double)(instructions - older.instructions) / seconds);
+}
+
+void progress_print(void)
+{
+    printf("traced-instructions %" PRIu64 "\n", (uint64_t)traced);
 }

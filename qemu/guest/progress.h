@@ -6,14 +6,18 @@
 #include <stdint.h>
 
 /* Who executes the guest's instructions. */
-enum way { WAY_UNKNOWN, WAY_FREE, WAY_TRACED, WAY_FOLLOWED };
+enum way { WAY_UNKNOWN, WAY_FREE, WAY_TRACED, WAY_FOLLOWED, WAY_HALTED };
 
 void progress_note_place(enum way way, uint64_t address, uint8_t ring);
 void progress_note_instructions(uint64_t count);
+void progress_note_traced(uint64_t count);
 
 /* Call several times a second. */
 void progress_tick(void);
 
 void progress_complain(void);
+
+/* For --stats. */
+void progress_print(void);
 
 #endif

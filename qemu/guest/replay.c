@@ -8,7 +8,10 @@
 
 enum { BATCH_BLOCKS = 2048 };
 
-/* The other fields must be zero. To set these in place is several times as fast as to copy a whole step. */
+/*
+ * Makes a step of zeros into that of the block's last instruction, which went to `to`. Returning a step would read
+ * better, and is several times as slow.
+ */
 static inline void describe_last(struct model_step *step, const struct block *block, uint8_t ring, uint64_t to,
                                  uint8_t compare_length)
 {
@@ -21,7 +24,7 @@ static inline void describe_last(struct model_step *step, const struct block *bl
     step->fused_length = block->count > 1 ? block->compare_length[0] : compare_length;
 }
 
-/* The budget has seen to it that these blocks make a quiet stretch. */
+/* The allowance has seen to it that these blocks make a quiet stretch. */
 void replay_queue(struct core *core, struct trace *trace)
 {
     static struct model_block batch[BATCH_BLOCKS];
@@ -52,7 +55,7 @@ void replay_queue(struct core *core, struct trace *trace)
         }
     }
     model_retire_blocks(core->model, batch, count);
-    progress_note_instructions(instructions);
+    progress_note_traced(instructions);
     core->compare_length = compare_length;
     trace->queue[0] = trace->queue[queued - 1];
     trace->queued = 1;
@@ -63,27 +66,35 @@ static bool is_inside(const struct block *block, uint64_t address)
     return address >= block->start && address <= block->last;
 }
 
-static bool can_come_to(const struct trace *trace, const struct block *block, uint64_t address)
+/* Whether an event after the block, or inside it, can have pushed a frame with that RIP. */
+static bool can_have_pushed(const struct core *core, const struct trace *trace, const struct block *block, uint64_t rip)
 {
-    return is_inside(block, address) || address == block->next || address == block->target ||
-           ((block->goes_anywhere || block->kind >= MODEL_FAR) && !trace->is_unfinished);
+    if (is_inside(block, rip) || rip == block->next || rip == block->target)
+        return true;
+    if (trace->is_unfinished)
+        return false;
+    /* These may have gone anywhere, and so also to a handler whose frame has long been there. */
+    if (block->kind == MODEL_IRET)
+        return core->registers.rip != core->nesting.interrupted_handler;
+    return block->kind >= MODEL_FAR || (block->goes_anywhere && core_frame_address(core) != core->nesting.frame);
 }
 
 /*
  * A handler's first instruction may also be reached by a branch, by the INT that ends the block, or because QEMU starts
- * that instruction again. Then what lies on the stack is no frame, or one that this block cannot have led to.
+ * that instruction again. Then what lies on the stack is no frame, or an old one.
  */
 static bool find_event(struct core *core, const struct trace *trace, const struct block *block, struct frame *frame)
 {
     const uint64_t rip = core->registers.rip;
 
-    if (!trace_is_handler(trace, rip) || rip == block->next || (rip == block->target && block->kind != MODEL_PLAIN))
+    if (!is_among_handlers(trace->handlers, rip) || rip == block->next ||
+        (rip == block->target && block->kind != MODEL_PLAIN))
         return false;
     *frame = core_frame(core);
     if (block->kind == MODEL_INT && frame->rip == block->last + block->last_length)
         return false;
-    return can_come_to(trace, block, frame->rip) && (uint16_t)frame->cs != 0 && (frame->flags & FLAG_ALWAYS_SET) &&
-           frame->flags <= UINT32_MAX;
+    return (uint16_t)frame->cs != 0 && (frame->flags & FLAG_ALWAYS_SET) && frame->flags <= UINT32_MAX &&
+           can_have_pushed(core, trace, block, frame->rip);
 }
 
 /* Whether all of the block retired, given that execution went on at `to`, or would have but for an event. */
@@ -107,10 +118,11 @@ static void report_start(struct core *core, const struct block *block, uint8_t r
         return;
     model_retire_blocks(core->model,
                         &(struct model_block){.last = {.from_ring = ring, .to_ring = ring}, .plain = count - 1}, 1);
+    progress_note_traced(count);
     core->compare_length = end == block->last ? block->compare_length[0] : 0;
 }
 
-/* The last instruction before a stop may have enabled interrupts or sent one. It had better be taken to have. */
+/* The last instruction before a stop may have sent an IPI, or be an STI; we then suppose that interrupts were off. */
 static void note_last_instruction(struct core *core, const struct block *block)
 {
     struct registers before = core->registers;
@@ -122,22 +134,31 @@ static void note_last_instruction(struct core *core, const struct block *block)
     interrupts_note_step(core, &instruction, &before);
 }
 
+static void report_event(struct core *core, const struct frame *frame)
+{
+    const enum model_kind kind = step_kind_of_event(core);
+    struct instruction at;
+
+    core_decode(core, &at, frame->rip, (uint16_t)frame->cs);
+    step_report_event(core, kind, frame, kind == MODEL_DEBUG ? NULL : &at);
+}
+
 bool replay_newest(struct core *core, struct trace *trace, uint8_t ring, bool has_stopped)
 {
     const struct block *block = block_at(trace, trace->queue[0]);
-    struct frame frame = {0};
-    const bool has_event = find_event(core, trace, block, &frame);
-    const enum model_kind event = has_event ? step_kind_of_event(core) : MODEL_PLAIN;
-    const uint64_t to = has_event ? frame.rip : core->registers.rip;
-    const bool is_whole = block->count > 0 && ran_to_end(trace, block, to, event == MODEL_FAULT);
+    struct frame found;
+    const struct frame *frame = find_event(core, trace, block, &found) ? &found : NULL;
+    const bool faulted = frame != NULL && step_kind_of_event(core) == MODEL_FAULT;
+    const uint64_t to = frame != NULL ? frame->rip : core->registers.rip;
+    const bool is_whole = block->count > 0 && ran_to_end(trace, block, to, faulted);
 
     if (is_whole) {
         struct model_step step = {0};
 
         describe_last(&step, block, ring, to, core->compare_length);
+        step.to_ring = (frame != NULL ? frame->cs : core->registers.cs) & 3;
         report_start(core, block, ring, block->last);
-        step.to_ring = (has_event ? frame.cs : core->registers.cs) & 3;
-        if (has_stopped && !has_event && block->kind == MODEL_PLAIN)
+        if (has_stopped && frame == NULL && block->kind == MODEL_PLAIN)
             note_last_instruction(core, block);
         step_report(core, &step);
         core->compare_length = block->compare_length[1];
@@ -145,11 +166,7 @@ bool replay_newest(struct core *core, struct trace *trace, uint8_t ring, bool ha
         report_start(core, block, ring, to);
     }
     core->has_halted &= block->count == 0;
-    if (has_event) {
-        struct instruction at;
-
-        core_decode(core, &at, frame.rip, (uint16_t)frame.cs);
-        step_report_event(core, event, &frame, event == MODEL_DEBUG ? NULL : &at);
-    }
-    return !is_whole && event != MODEL_FAULT && to < block->last;
+    if (frame != NULL)
+        report_event(core, frame);
+    return !is_whole && !faulted && to < block->last;
 }

@@ -15,6 +15,23 @@ enum {
     LAST_FAULT = 21,
 };
 
+static void note_nesting(struct core *core, const struct model_step *step)
+{
+    struct nesting *nesting = &core->nesting;
+    uint64_t handlers[VECTOR_COUNT];
+
+    if (step->kind == MODEL_IRET) {
+        nesting->frame = 0;
+        if (step->to == nesting->interrupted_handler)
+            nesting->interrupted_handler = 0;
+        return;
+    }
+    nesting->frame = core_frame_address(core);
+    core_list_handlers(core, handlers);
+    if (is_among_handlers(handlers, step->from) && step->kind == MODEL_INTERRUPT)
+        nesting->interrupted_handler = step->from;
+}
+
 void step_report(struct core *core, const struct model_step *step)
 {
     const bool delivers_pmi = apic_note_step(&core->apic, step);
@@ -24,6 +41,8 @@ void step_report(struct core *core, const struct model_step *step)
     if (step->kind >= MODEL_FAR || model_is_watching(core->model))
         model_retire(core->model, step);
     progress_note_instructions(1);
+    if (step->kind >= MODEL_IRET)
+        note_nesting(core, step);
     if (delivers_pmi)
         raw_stack_note_pmi(&core->raw_stack, core->model);
     for (enum model_signal signal; (signal = model_take_signal(core->model)) != MODEL_NO_SIGNAL;)
@@ -210,6 +229,9 @@ static bool report_qemu_step(struct core *core, const struct instruction *instru
         return false;
     if (was_preempted(core, instruction, before, &frame)) {
         interrupts_note_delivery(&core->interrupts);
+        /* A trap gate leaves interrupts on. */
+        if (after->flags & FLAG_INTERRUPT)
+            interrupts_expect(&core->interrupts, INTERRUPT_RAISED);
         step_report_event(core, step_kind_of_event(core), &frame, instruction);
         return false;
     }
@@ -330,6 +352,15 @@ static void execute_undefined(struct core *core, size_t length, enum step_mode m
     core_step_other_bytes_with(core, bytes, length, mode);
 }
 
+/* A step over a PAUSE would take the next instruction with it. */
+static void execute_pause(struct core *core, size_t length, enum step_mode mode)
+{
+    uint8_t nop[LONGEST_INSTRUCTION];
+
+    make_nop(nop, length);
+    core_step_other_bytes_with(core, nop, length, mode);
+}
+
 /* Whether it would retire and leave every register as it is. A LOOP counts, and the trap flag leads to a handler. */
 static bool is_endless_jump(struct core *core, const struct instruction *instruction)
 {
@@ -374,8 +405,8 @@ bool step_by_qemu(struct core *core, const struct instruction *instruction, enum
 {
     const struct registers before = core->registers;
 
-    /* TCG forgets to end STI's shadow on one of the two ways out of these instructions; a NOP ends it first. */
-    if (core->interrupts.after_sti && (instruction->repeats || instruction->kind == MODEL_COND) &&
+    /* A NOP ends the shadow first. */
+    if (core->interrupts.after_sti && instruction_may_keep_shadow(instruction) &&
         !rehearse(core, instruction, (const uint8_t[]){OPCODE_NOP}, 1, 0))
         return false;
     if (core->interrupts.blocked_steps > 0 && !instruction_sleeps(instruction))
@@ -385,6 +416,8 @@ bool step_by_qemu(struct core *core, const struct instruction *instruction, enum
         core_run_to(core, core_handler(core, VECTOR_DEBUG));
     else if (instruction->undefined_length > 0)
         execute_undefined(core, instruction->undefined_length, mode);
+    else if (instruction->mnemonic == ZYDIS_MNEMONIC_PAUSE)
+        execute_pause(core, instruction->length, mode);
     else if (is_endless_jump(core, instruction))
         return step_endless_jump(core, instruction, mode);
     else if (instruction->kind != MODEL_INT1)

@@ -15,8 +15,8 @@ enum {
     LEAST_BLOCKS_RUN = 4 * LONGEST_BLOCK,
     LEAST_BLOCKS_RUN_BRANCHES = 64,
     LEAST_SINGLE_RUN = 3,
-    /* From here on there would be little but calls. */
-    LEAST_BLOCKS_BUDGET = 256,
+    /* From here on there would be little but questions. */
+    LEAST_BLOCKS_ALLOWANCE = 256,
 };
 
 static bool is_quiet(const struct core *core, uint64_t instructions, uint64_t branches, bool may_change_ring)
@@ -86,7 +86,7 @@ static void prepare(struct core *core, enum block_size size)
     watch_ipi_register(tracing, apic_ipi_register(core));
     core_list_handlers(core, trace->handlers);
 
-    /* The run starts as if after an empty block. The budget is 0 between runs, so the first one calls. */
+    /* The run starts as if after an empty block. Nothing is allowed between runs, so the plugin asks at once. */
     *block_at(trace, START_OF_RUN) = (struct block){.next = core->registers.rip, .target = core->registers.rip};
     trace->queue[0] = START_OF_RUN;
     trace->queued = 1;
@@ -94,7 +94,7 @@ static void prepare(struct core *core, enum block_size size)
     trace->to_follow = 0;
 }
 
-/* Traced code holds no trapped instruction, so it does no harm for the one block that it may yet run. */
+/* The discard waits for the plugin's next callback, so one old block may yet run. None holds a trapped instruction. */
 void traced_run_leave(struct tracing *tracing)
 {
     if (!tracing->has_traced_code)
@@ -106,10 +106,10 @@ void traced_run_leave(struct tracing *tracing)
 }
 
 /* The most weight that may follow the block, with room for all but the last instruction of one more; or -1. */
-static int64_t budget_after(const struct core *core, const struct block *block)
+static int64_t allowance_after(const struct core *core, const struct block *block)
 {
     const uint64_t least = block->count + (core->guest->tracing.block_size == WHOLE_BLOCKS ? LONGEST_BLOCK - 1U : 0);
-    uint64_t quiet = 0; /* the budget, and one more */
+    uint64_t quiet = 0; /* the allowance, and one more */
 
     for (uint64_t more = QUEUE_LENGTH / 2; more > 0; more /= 2) {
         const uint64_t weight = quiet + more - 1;
@@ -124,10 +124,10 @@ static int64_t budget_after(const struct core *core, const struct block *block)
 /* Only a far transfer or an event changes CS. */
 static void learn_arrival(struct core *core, struct trace *trace, struct block *block)
 {
-    const bool is_handler = trace_is_handler(trace, block->start);
+    const bool is_handler = is_among_handlers(trace->handlers, block->start);
 
     core->registers.rip = block->start;
-    block->always_calls |= is_handler;
+    block->always_asks |= is_handler;
     if (!is_handler && block_at(trace, trace->queue[0])->kind < MODEL_FAR)
         return;
     core_glance(core, is_handler ? 0 : block->cs);
@@ -148,8 +148,8 @@ static bool answer_entering(struct core *core, struct trace *trace)
     progress_note_place(WAY_TRACED, block->start, ring_of(&core->registers));
     trace->queue[0] = trace->entered;
     trace->is_unfinished = block->marks_end;
-    trace->budget = budget_after(core, block);
-    return trace->budget >= (core->guest->tracing.block_size == WHOLE_BLOCKS ? LEAST_BLOCKS_BUDGET : 0) &&
+    trace->allowance = allowance_after(core, block);
+    return trace->allowance >= (core->guest->tracing.block_size == WHOLE_BLOCKS ? LEAST_BLOCKS_ALLOWANCE : 0) &&
            !arena_is_full(trace);
 }
 
@@ -163,26 +163,38 @@ static void stop_at_next_block(const struct trace *trace)
     process_await_sleep(trace->qemu_pid);
 }
 
-static void answer_calls(struct core *core)
+/* QEMU does not stop before an instruction that it starts again, and need not. */
+static bool is_overrun(struct trace *trace, bool is_stopping)
+{
+    const uint64_t start = block_at(trace, trace->entered)->start;
+    const struct block *newest = newest_block(trace);
+
+    return trace->question == ASK_TOO_LATE ||
+           (is_stopping && trace->question == ASK_ENTERING && (start < newest->start || start > newest->last));
+}
+
+static void answer_plugin(struct core *core)
 {
     const struct tracing *tracing = &core->guest->tracing;
     bool is_stopping = false;
     char byte;
 
     while (!gdb_await_stop(tracing->socket) && read(tracing->socket, &byte, 1) == 1) {
-        if (tracing->trace->call == CALL_TOO_LATE)
-            end_run(STATUS_BROKEN, "QEMU did not stop before the code at 0x%" PRIx64, tracing->trace->refused);
+        if (is_overrun(tracing->trace, is_stopping))
+            end_run(STATUS_BROKEN, "QEMU did not stop when it was asked to; --step-all does without the plugin");
 
-        const bool goes_on = tracing->trace->call == CALL_ENTERING && answer_entering(core, tracing->trace);
+        const bool goes_on = tracing->trace->question == ASK_ENTERING && answer_entering(core, tracing->trace);
 
         if (!goes_on && !is_stopping)
             stop_at_next_block(tracing->trace);
         is_stopping |= !goes_on;
+        if (is_stopping)
+            tracing->trace->allowance = 0;
         write_fully(tracing->socket, &byte, 1);
     }
 }
 
-/* It must be translated anew each time, and storing to it sees to that. */
+/* The plugin can refuse a block only as it is translated. A store to the block makes QEMU translate it again. */
 static void forget_refused_block(struct core *core, const struct trace *trace)
 {
     struct memory *memory = &core->guest->memory;
@@ -200,21 +212,24 @@ unsigned traced_run(struct core *core, enum block_size size)
     prepare(core, size);
     trace->is_on = true;
     core_start_run(core);
-    answer_calls(core);
+    answer_plugin(core);
     replay_queue(core, trace);
 
     const uint8_t ring = ring_of(&core->registers);
 
     core_end_run(core);
     trace->is_on = false;
-    trace->budget = 0;
+    trace->allowance = 0;
     core_list_handlers(core, trace->handlers);
 
     const bool restarts = replay_newest(core, trace, ring, true);
 
     forget_refused_block(core, trace);
     if (restarts && core_can_fetch(core, sizeof loop_to_itself)) {
-        /* QEMU means to run that instruction by itself and unseen, even ahead of a step. It is given one of ours. */
+        /*
+         * QEMU will now run one instruction unseen, even before that of a single step. A LOOP to itself uses that up,
+         * and is harmless to run twice.
+         */
         core_inject(core, loop_to_itself, sizeof loop_to_itself, 0, 0);
         return 1;
     }

@@ -87,7 +87,10 @@ static bool execute(struct core *core, const struct instruction *instruction, st
 
     if (!watched && should_release(core, budget))
         return false;
-    if (budget_is_time_for_interrupts(budget) && (core->registers.flags & FLAG_INTERRUPT))
+    /* A timer that has waited so long must not come in a skid, or a period near the interval would sample its handler.
+     */
+    if (budget_is_time_for_interrupts(budget) && (core->registers.flags & FLAG_INTERRUPT) &&
+        !model_is_skidding(core->model))
         interrupts_expect(&core->interrupts, INTERRUPT_POSSIBLE);
     if (!guest->step_all &&
         (try_traced_run(core, WHOLE_BLOCKS, budget) || execute_here(core, instruction, watched, budget) ||
@@ -124,7 +127,8 @@ static void follow(struct core *core)
     while (!is_calling(core) && !core->registers.outside_long_mode) {
         const struct instruction *instruction = core_instruction(core);
 
-        progress_note_place(WAY_FOLLOWED, core->registers.rip, ring_of(&core->registers));
+        progress_note_place(instruction_sleeps(instruction) ? WAY_HALTED : WAY_FOLLOWED, core->registers.rip,
+                            ring_of(&core->registers));
         if (transaction_is_open(&core->transaction)) {
             transaction_continue(core, instruction);
             continue;
@@ -174,7 +178,7 @@ static void learn_ram_layout(struct guest *guest)
     guest->memory.size_below_4g = split > 0 && split < guest->memory.size ? split : guest->memory.size;
 }
 
-/* It does from 10.2 on, and what leads up to that release calls itself 10.1. To suppose so only costs time. */
+/* QEMU keeps them over a stop from 10.2 on, and its previews call themselves 10.1. A wrong yes only costs time. */
 static bool keeps_translations(void)
 {
     char *end = NULL;

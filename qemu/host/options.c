@@ -82,7 +82,7 @@ static const struct row {
     {.name = "timeout", .value = "S", .kind = KIND_NUMBER, .field = FIELD(timeout), .most = LONGEST_TIMEOUT,
      .help = "give up after S seconds in all; 0 waits for ever"},
     {.name = "stats", .kind = KIND_FLAG, .field = FIELD(stats), .needs_model = true,
-     .help = "end with the most MSR accesses and instructions that a\nPMI took"},
+     .help = "end with the most MSR accesses and instructions that a\nPMI took, and how many the plugin traced"},
     {.name = "step-all", .kind = KIND_FLAG, .field = FIELD(step_all), .needs_model = true,
      .help = "step QEMU through all that is recorded; much slower"},
     {.name = "qemu", .value = "PATH", .kind = KIND_TEXT, .field = FIELD(qemu), .names_input = true,

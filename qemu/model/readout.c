@@ -27,3 +27,8 @@ size_t model_read_stack(const struct model *model, struct model_branch branches[
     }
     return count;
 }
+
+bool model_is_skidding(const struct model *model)
+{
+    return model->state.pmu.pmi_under_way;
+}

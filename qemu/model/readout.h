@@ -18,4 +18,7 @@ struct model_branch {
 /* The entries that are not empty, newest first. Returns how many. */
 size_t model_read_stack(const struct model *model, struct model_branch branches[MODEL_MOST_BRANCHES]);
 
+/* Whether a counter has overflowed, and its PMI is still to come. */
+bool model_is_skidding(const struct model *model);
+
 #endif

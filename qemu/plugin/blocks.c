@@ -24,10 +24,12 @@ static void decode(struct instruction *instruction, const struct qemu_plugin_ins
     instruction->length = (uint8_t)size;
 }
 
-static bool must_be_followed(const struct instruction *instruction)
+static bool must_be_followed(const struct instruction *instruction, bool is_after_sti)
 {
     const uint64_t operand = instruction->operands[0].value;
 
+    if (is_after_sti && instruction_may_keep_shadow(instruction))
+        return true;
     /* Addresses do not show whether a branch to the next instruction is taken, or which of INT and a fault it was. */
     if ((instruction->kind == MODEL_COND && operand == next_address(instruction)) ||
         (instruction->mnemonic == ZYDIS_MNEMONIC_INT && operand < FIRST_INTERRUPT_VECTOR))
@@ -54,8 +56,9 @@ static void describe_end(struct block *block, const struct instruction *last, bo
     block->target = kind == MODEL_PLAIN ? last->address : is_direct ? target : NOWHERE;
     block->weight = (uint16_t)(block->count + (kind != MODEL_PLAIN ? BRANCH_WEIGHT : 0));
     block->has_immediate = instruction_has_pop_count(last);
+    block->ends_in_sti = last->mnemonic == ZYDIS_MNEMONIC_STI;
     block->goes_anywhere = kind != MODEL_PLAIN && !is_direct && !is_far;
-    block->always_calls |= is_far;
+    block->always_asks |= is_far;
     if (kind != MODEL_PLAIN && block->count > 1)
         block->marks_end = !is_direct || (target > block->start && target <= block->last) ||
                            (target == block->start && starts_with_store);
@@ -66,13 +69,15 @@ struct block *block_describe(struct trace *trace, const struct qemu_plugin_tb *t
     const size_t count = qemu_plugin_tb_n_insns(tb);
     const uint64_t start = qemu_plugin_insn_vaddr(qemu_plugin_tb_get_insn(tb, 0));
     struct block *block = block_at(trace, trace->arena_used);
+    const struct block *before = newest_block(trace);
     struct instruction instruction = {0};
     bool starts_with_store = false;
 
-    *block = (struct block){.start = start, .count = (uint16_t)count, .always_calls = trace_is_handler(trace, start)};
+    *block = (struct block){
+        .start = start, .count = (uint16_t)count, .always_asks = is_among_handlers(trace->handlers, start)};
     for (size_t index = 0; index < count; index++) {
         decode(&instruction, qemu_plugin_tb_get_insn(tb, index));
-        if (must_be_followed(&instruction) || index == LONGEST_BLOCK) {
+        if (must_be_followed(&instruction, index == 0 && before->ends_in_sti) || index == LONGEST_BLOCK) {
             trace->refused = start;
             trace->to_follow = (uint32_t)index + 1;
             return NULL;

@@ -17,11 +17,11 @@ static unsigned qemu_version;
 static struct trace *trace;
 static int tracer;
 
-static void call_tracer(enum call call)
+static void ask_tracer(enum question question)
 {
     char byte = 0;
 
-    trace->call = call;
+    trace->question = question;
     if (TEMP_FAILURE_RETRY(write(tracer, &byte, 1)) != 1 || TEMP_FAILURE_RETRY(read(tracer, &byte, 1)) != 1)
         _exit(EXIT_FAILURE);
 }
@@ -40,7 +40,7 @@ static void discard_if_wanted(void)
 
 static bool is_expected(const struct block *block)
 {
-    const struct block *before = block_at(trace, trace->queue[trace->queued - 1]);
+    const struct block *before = newest_block(trace);
 
     return !trace->is_unfinished &&
            ((block->start == before->next) | (block->start == before->target) | before->goes_anywhere);
@@ -52,15 +52,15 @@ static void enter_block(unsigned core, void *data)
     const block_number number = (block_number)((const uint64_t *)data - trace->arena);
 
     (void)core;
-    trace->budget -= block->weight;
-    if (trace->budget >= 0 && !block->always_calls && is_expected(block)) {
+    trace->allowance -= block->weight;
+    if (trace->allowance >= 0 && !block->always_asks && is_expected(block)) {
         trace->queue[trace->queued++] = number;
         trace->is_unfinished = block->marks_end;
         return;
     }
     trace->entered = number;
     if (trace->is_on)
-        call_tracer(CALL_ENTERING);
+        ask_tracer(ASK_ENTERING);
     discard_if_wanted();
 }
 
@@ -75,7 +75,7 @@ static void enter_refused_block(unsigned core, void *data)
 {
     (void)core;
     (void)data;
-    call_tracer(CALL_TOO_LATE);
+    ask_tracer(ASK_TOO_LATE);
 }
 
 static void translate(struct qemu_plugin_tb *tb)
@@ -88,11 +88,13 @@ static void translate(struct qemu_plugin_tb *tb)
 
     if (block == NULL) {
         qemu_plugin_register_vcpu_tb_exec_cb(tb, enter_refused_block, USES_NO_REGISTERS, NULL);
-        call_tracer(CALL_REFUSING);
+        ask_tracer(ASK_REFUSING);
         return;
     }
-    if (arena_is_full(trace))
-        trace->budget = 0;
+    /* After an indirect branch only the list of handlers shows an event, and the guest may have added this one since.
+     */
+    if (arena_is_full(trace) || newest_block(trace)->goes_anywhere)
+        trace->allowance = 0;
     qemu_plugin_register_vcpu_tb_exec_cb(tb, enter_block, USES_NO_REGISTERS, block);
     if (block->marks_end)
         qemu_plugin_register_vcpu_insn_exec_cb(qemu_plugin_tb_get_insn(tb, block->count - 1U), finish_block,

@@ -1,6 +1,6 @@
 /*
  * What the plugin inside QEMU shares with lbrlab-qemu: a file that both map, and a socket. The plugin lists the blocks
- * of code that QEMU runs. When it cannot go on by itself it calls: it sends a byte, and the core waits for one in
+ * of code that QEMU runs. When it cannot go on by itself it asks: it sends a byte, and the core waits for one in
  * return. So only one side uses the file at a time.
  */
 #ifndef QEMU_PLUGIN_TRACE_H
@@ -13,7 +13,7 @@
 /* The variable that gives the plugin its two descriptors, as "FILE SOCKET". */
 #define TRACE_VARIABLE "LBRLAB_TRACE"
 
-/* Of QEMU. */
+/* A version of QEMU, as one number. */
 #define VERSION(major, minor) ((major)*100 + (minor))
 
 enum {
@@ -39,9 +39,10 @@ struct block {
     uint8_t last_length;
     uint8_t compare_length[2]; /* of the last but one and the last, if that is a CMP or a TEST */
     bool has_immediate;        /* the last is RET imm16 */
+    bool ends_in_sti;          /* QEMU then translates the next instruction apart, for this use alone */
     bool goes_anywhere;        /* ... is a return or an indirect branch, and near */
-    bool marks_end;            /* ... may go back into the block, as QEMU does after leaving one early */
-    bool always_calls;         /* it starts at a handler, or ends in a far transfer */
+    bool marks_end;            /* has a second callback, at its last instruction; see describe_end() */
+    bool always_asks;          /* it starts at a handler, or ends in a far transfer */
     uint8_t lengths[];
 };
 
@@ -51,10 +52,10 @@ typedef uint32_t block_number;
 /* The tracer keeps an empty block at the start. */
 enum { START_OF_RUN = 0, FIRST_TRANSLATED = sizeof(struct block) / sizeof(uint64_t) };
 
-enum call {
-    CALL_ENTERING, /* `entered` is about to run, whatever the answer, and is not in the queue */
-    CALL_REFUSING, /* the block at `refused` has just been translated, and must not run */
-    CALL_TOO_LATE, /* ... but is about to */
+enum question {
+    ASK_ENTERING, /* `entered` is about to run, whatever the answer, and is not in the queue */
+    ASK_REFUSING, /* the block at `refused` has just been translated, and must not run */
+    ASK_TOO_LATE, /* ... but is about to */
 };
 
 struct trace {
@@ -62,17 +63,17 @@ struct trace {
     uint32_t qemu_version;
     int32_t qemu_pid;
 
-    /* The tracer posts the first, and the plugin the second. */
+    /* The tracer posts the first to have the plugin watch translations, and waits on the second until it does. */
     sem_t watch_translations, watches_translations;
 
     /* From the tracer. */
     bool is_on;         /* blocks that are translated now are listed whenever they run */
     bool wants_discard; /* of all translations and callbacks, at the next one; the plugin clears it */
-    int64_t budget;     /* the weight that may be entered without a call; less than QUEUE_LENGTH */
+    int64_t allowance;  /* the weight that may be entered without asking; less than QUEUE_LENGTH */
     uint64_t handlers[VECTOR_COUNT];
 
-    /* With a call. */
-    enum call call;
+    /* With a question. */
+    enum question question;
     block_number entered;
     uint64_t refused;
     uint32_t to_follow; /* so many instructions from there reach past the one that the tracer must see to */
@@ -89,16 +90,21 @@ static inline struct block *block_at(struct trace *trace, block_number number)
     return (struct block *)(trace->arena + number);
 }
 
+static inline struct block *newest_block(struct trace *trace)
+{
+    return block_at(trace, trace->queue[trace->queued - 1]);
+}
+
 /* Room is left for the few blocks that QEMU may translate before it can be stopped. */
 static inline bool arena_is_full(const struct trace *trace)
 {
     return trace->arena_used > ARENA_WORDS - 8 * LONGEST_BLOCK;
 }
 
-static inline bool trace_is_handler(const struct trace *trace, uint64_t address)
+static inline bool is_among_handlers(const uint64_t handlers[VECTOR_COUNT], uint64_t address)
 {
     for (size_t vector = 0; vector < VECTOR_COUNT; vector++)
-        if (trace->handlers[vector] == address)
+        if (handlers[vector] == address)
             return true;
     return false;
 }

@@ -100,6 +100,12 @@ static inline bool instruction_sleeps(const struct instruction *instruction)
     return instruction->mnemonic == ZYDIS_MNEMONIC_HLT || instruction->mnemonic == ZYDIS_MNEMONIC_MWAIT;
 }
 
+/* TCG forgets to end STI's shadow on one of the two ways out of these. */
+static inline bool instruction_may_keep_shadow(const struct instruction *instruction)
+{
+    return instruction->repeats || instruction->kind == MODEL_COND;
+}
+
 static inline bool instruction_compares(const struct instruction *instruction)
 {
     return instruction->mnemonic == ZYDIS_MNEMONIC_CMP || instruction->mnemonic == ZYDIS_MNEMONIC_TEST;

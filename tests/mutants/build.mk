@@ -14,7 +14,7 @@ $(MUTANTS)/runner.o: $(RUNNER_OBJECTS) $(SOURCES_SETTING)
 	$(call produce,$(LD) -r -S $(filter %.o,$^) -o $(NEW))
 
 # These touch no core's registers, decide only who runs the code, or serve guests that ask for the raw stack.
-NOT_TAPED := list find core_count fault_as_quirk destroy is_quiet read_stack
+NOT_TAPED := list find core_count fault_as_quirk destroy is_quiet is_skidding read_stack
 $(MUTANTS)/taped-runner.o: $(MUTANTS)/runner.o
 	$(call produce,$(OBJCOPY) $$(nm -u $< | grep -owE 'model_\w+|_exit' | grep -vx $(NOT_TAPED:%=-e model_%) | \
 	                             sed 's/.*/--redefine-sym &=taped_&/') $< $(NEW))

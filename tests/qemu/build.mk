@@ -19,3 +19,4 @@ test-qemu-tool test-qemu-kernels test-qemu-guests: $(QEMU_TEST_GUESTS) $(BUILD)/
 test-qemu-tool test-qemu-interpreter: $(BUILD)/lbrlab.efi
 test-qemu-guests: $(BUILD)/tests/qemu/idle-steps
 test-qemu-plugin: $(BUILD)/tests/qemu/workout.elf
+test-qemu-interpreter: $(BUILD)/tests/sample/vectors.elf

@@ -16,6 +16,18 @@ sample interpreted
 sample stepped --step-all
 check "the log is the same when QEMU executes every instruction" diff "$scratch"/{interpreted,stepped}
 
+# Vector code goes to the plugin.
+vector_sample() {
+    run "$BUILD/lbrlab-qemu" --timeout 300 --cpu skylake --file "$BUILD/tests/sample/vectors.elf" --stats "${@:2}" \
+        "$BUILD/lbrlab.efi" sample bench=vectors.elf event=cycles period=3001 samples=3 timeout=250
+    sed -E '/^traced-/d; s/ [+*][0-9a-f]{12}\r$//; s/ (run|digest)=[0-9a-f]+//' "$stdout" >"$scratch/$1"
+}
+
+vector_sample traced
+expect "the plugin traces a benchmark" 0 '^# lbrlab: DONE 3 samples' '^traced-instructions [0-9]{4}'
+vector_sample vectors-stepped --step-all
+check "and its log is the same too" diff "$scratch"/{traced,vectors-stepped}
+
 sample reseeded --seed 2
 run diff "$scratch"/{interpreted,reseeded}
 expect "another skid makes a difference that this would see" 1

@@ -14,15 +14,15 @@ same() {
     read -ra options <<<"--timeout 300 --cpu skylake $3"
     "$tool" "${options[@]}" --step-all "$guest" "${@:4}" >"$scratch/digests"
     check_equal "$1: stepping gives its digests" "$(grep -cE '^[a-p]{16}$' "$scratch/digests")" "$2"
-    run "$tool" "${options[@]}" "$guest" "${@:4}"
-    expect "$1: a traced run ends well" 0 '!plugin'
-    check "$1: and gives the same" diff "$scratch/digests" "$stdout"
+    run "$tool" "${options[@]}" --stats "$guest" "${@:4}"
+    expect "$1: the plugin takes part" 0 '^traced-instructions [0-9]{3,}$'
+    check "$1: and gives the same" diff "$scratch/digests" <(grep -E '^[a-p]{16}$' "$stdout")
 }
 
 same "SSE code" 1 '' 1 60 0 0
 same "x87 code, sampled by mispredicts" 1 '' 2 60 5300c5 5
 same "32-bit code, sampled by branches" 1 '' 3 60 5300c4 65
-same "faults and interrupts, sampled by cycles" 3 '--seed 2' 4 22 53003c 2e63
+same "faults and interrupts, sampled by cycles" 4 '--seed 2' 4 22 53003c 2e63
 same "the same in ring 3, with quirks that mind each step" 6 '--cpu ice-lake --quirk fused-from-compare --quirk smi' \
     4 11 5100c0 1f
 same "the same by instructions" 2 '' 4 22 5300c0 d01

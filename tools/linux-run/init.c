@@ -4,43 +4,22 @@
  * QEMU shares three folders: `host`, which is all of it and read-only; `folder`, where the command runs; and `results`,
  * for its output. An overlay in memory makes the first writable, to no lasting effect.
  */
+#include "tools/linux-run/command.h"
+#include "tools/linux-run/ending.h"
+
 #include <argz.h>
-#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <grp.h>
-#include <signal.h>
+#include <net/if.h>
 #include <stdbool.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mount.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
 #define SHARE_OPTIONS "trans=virtio,version=9p2000.L,msize=512000"
-
-enum { MOST_GROUPS = 1024, STATUS_NOT_RUN = 126, STATUS_OF_SIGNAL_0 = 128 };
-
-/* The file /job has these texts, each ended by a zero. */
-enum {
-    JOB_FOLDER,
-    JOB_COMMAND,
-    JOB_ERRORS, /* the name of the file for standard error */
-    JOB_IDS,    /* the user, the group and the other groups */
-    JOB_ENVIRONMENT,
-};
-
-/* The line ends lbrlab-qemu. */
-static _Noreturn void give_up(const char *action, const char *object)
-{
-    printf("\n# lbrlab: BROKEN cannot %s %s: %s\n", action, object, strerror(errno));
-    fflush(stdout);
-    for (;;)
-        pause();
-}
 
 static char **read_job(void)
 {
@@ -109,6 +88,7 @@ static int enter_host(char *folder)
     mount_at("/proc", "proc", "proc", NULL);
     mount_at("/sys", "sysfs", "sys", NULL);
     mount_at("/dev", "devtmpfs", "dev", NULL);
+    mount_at("/dev/pts", "devpts", "pts", NULL);
     mount_at("/dev/shm", "tmpfs", "shm", NULL);
     if (symlink("/proc/self/fd", "/dev/fd") != 0 || symlink("fd/0", "/dev/stdin") != 0 ||
         symlink("fd/1", "/dev/stdout") != 0 || symlink("fd/2", "/dev/stderr") != 0)
@@ -120,55 +100,22 @@ static int enter_host(char *folder)
     return results;
 }
 
-static bool become_user(char *ids)
+/* So that a client and a server in the guest can talk. A kernel without networking will do too. */
+static void raise_loopback(void)
 {
-    const uid_t user = (uid_t)strtoul(ids, &ids, 10);
-    gid_t groups[MOST_GROUPS] = {0};
-    size_t count = 0;
-
-    while (*ids == ' ' && count < MOST_GROUPS)
-        groups[count++] = (gid_t)strtoul(ids, &ids, 10);
-    return setgroups(count, groups) == 0 && setgid(groups[0]) == 0 && setuid(user) == 0;
-}
-
-static bool redirect(int stream, int folder, const char *name, int mode)
-{
-    return dup2(openat(folder, name, mode | O_CLOEXEC), stream) == stream;
-}
-
-static _Noreturn void start_command(char **job, int results)
-{
-    if (setsid() >= 0 && redirect(STDIN_FILENO, AT_FDCWD, "/dev/null", O_RDONLY) &&
-        redirect(STDOUT_FILENO, results, "output", O_WRONLY | O_APPEND) &&
-        redirect(STDERR_FILENO, results, job[JOB_ERRORS], O_WRONLY | O_APPEND) && become_user(job[JOB_IDS]))
-        execle("/bin/sh", "sh", "-c", job[JOB_COMMAND], (char *)NULL, job + JOB_ENVIRONMENT);
-    perror("linux-run: cannot start the command");
-    _exit(STATUS_NOT_RUN);
+    ioctl(socket(AF_INET, SOCK_DGRAM | SOCK_CLOEXEC, 0), SIOCSIFFLAGS,
+          &(struct ifreq){.ifr_name = "lo", .ifr_flags = IFF_UP});
 }
 
 int main(void)
 {
     char **job = read_job();
-    int status = 0;
 
     load_modules();
+    raise_loopback();
 
-    const int results = enter_host(job[JOB_FOLDER]);
-    const pid_t command = fork();
+    const int status = run_command(job, enter_host(job[JOB_FOLDER]));
 
-    if (command < 0)
-        give_up("start", "the command");
-    if (command == 0)
-        start_command(job, results);
-    while (wait(&status) != command)
-        continue;
-    /* What the command has left running may have written to a file too. */
-    kill(-1, SIGKILL);
-    while (wait(NULL) > 0)
-        continue;
     sync();
-    printf("\n# lbrlab: DONE %d\n", WIFEXITED(status) ? WEXITSTATUS(status) : STATUS_OF_SIGNAL_0 + WTERMSIG(status));
-    fflush(stdout);
-    for (;;)
-        pause();
+    end_with_status(status);
 }

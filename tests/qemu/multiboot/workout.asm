@@ -58,7 +58,8 @@ DEPTH           equ 32
         set_gate 14, page_fault
         set_gate PMI_VECTOR, pmi
         set_gate IPI_VECTOR, end_interrupt
-        set_gate INT_VECTOR, return
+        set_gate INT_VECTOR, chain
+        or      byte [IDT + 5], 1               ; a trap gate
         lidt    [idt_register]
         mov     eax, TASK
         ltr     ax
@@ -200,6 +201,20 @@ mixed_loop:
         jmp     .shadow
         nop
 .shadow:
+        cli                                     ; likewise within a REP
+        mov     dword [r15 + 0x300], SELF_IPI
+        times 5 call leaf
+        mov     ecx, 2
+        pause
+        sti
+        rep stosb
+        cli                                     ; and behind a trap gate, at another handler's first instruction
+        mov     dword [r15 + 0x300], SELF_IPI
+        times 5 call leaf
+        xor     ecx, ecx
+        pad
+        sti
+        div     ecx
         pad
         push    USER_DATA
         push    USER_STACK
@@ -244,6 +259,10 @@ mixed_loop:
 
 leaf:   pxor    xmm0, xmm1
         ret
+
+chain:  pad                                     ; one handler goes on to another
+        mov     eax, return
+        jmp     rax
 
 system_call:
         test    eax, eax
