@@ -122,6 +122,7 @@ refused() {
 }
 refused 'no branch stack in it fits.*gzip \(10\), systemd-journal \(20\)' report --comm gzi "$data"
 refused 'no branch stack in it fits' script --cpu 2 "$data"
+refused "function called 'absent'" report --symbol absent --html "$scratch/page.html" "$data"
 refused 'no branch stack in it fits' annotate --comm gzip --dso libc.so "$data"
 refused "no file called 'libc'.*try libc.so" annotate --dso libc "$data"
 refused "no branch stacks of an event 'branches', only of .*number 4" history --event branches "$data"

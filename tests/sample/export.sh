@@ -31,6 +31,8 @@ expect "the header has the event and the period, and is marked" 0 'name = instru
     'cpudesc.*synthetic' 'cpuid : GenuineIntel,6,94,3'
 run "$lbrlab" report "$data"
 expect "and report heeds the mark" 0 '^Mispredicts and cycles are synthetic'
+run "$lbrlab" report --html "$scratch/page.html" "$data"
+check "on a page too" grep -q 'class="notice">[^<]*synthetic' "$scratch/page.html"
 check_equal "it has the build id" "$(perf buildid-list -i "$data")" "$(build_id_of "$elf") $(realpath "$elf")"
 
 # Of the example's 1024 values, this many are at least 192.

@@ -34,7 +34,7 @@ static bool has_branch_of(struct recording *recording, const char *symbol)
     return ranking.total > 0;
 }
 
-static int print_report(const struct view *view, enum report_sort sort)
+static int report_branches(const struct view *view, enum report_sort sort)
 {
     struct branch_summary summary;
 
@@ -42,6 +42,8 @@ static int print_report(const struct view *view, enum report_sort sort)
         print_error("no recorded branch starts or ends in a function called '%s'", view->symbol);
         return EXIT_USAGE;
     }
+    if (view->html != NULL)
+        return view_save_page(view, &(struct listing_style){0});
     summary_make(&summary, view, sort);
     if (view->json)
         summary_print_json(&summary, view);
@@ -112,7 +114,7 @@ static int report(struct view *view, enum report_sort sort, bool as_csv)
         return report_points(view, as_csv);
     view->order = order_of_sort(sort);
 
-    const int status = view->html != NULL ? view_save_page(view, &(struct listing_style){0}) : print_report(view, sort);
+    const int status = report_branches(view, sort);
 
     print_notes(recording);
     return status;
