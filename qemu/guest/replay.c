@@ -15,7 +15,9 @@ enum { BATCH_BLOCKS = 2048 };
 static inline void describe_last(struct model_step *step, const struct block *block, uint8_t ring, uint64_t to,
                                  uint8_t compare_length)
 {
-    step->kind = (block->kind == MODEL_COND) & (to == block->next) ? MODEL_NOT_TAKEN : block->kind;
+    const bool falls_through = (block->kind == MODEL_COND) & (to == block->next);
+
+    step->kind = falls_through ? MODEL_NOT_TAKEN : block->kind;
     step->from = block->last;
     step->to = to;
     step->length = block->last_length;

@@ -36,10 +36,11 @@ find_kernel() {
 
 # copy_modules FOLDER NAME...: gives them names that keep their order. One that is missing may be built in.
 copy_modules() {
-    local name found number=10
+    local name found all number=10
 
+    all=$(find "$module_tree" -xdev -name '*.ko*' 2>/dev/null)
     for name in "${@:2}"; do
-        found=$(find "$module_tree" -regex ".*/$name\.ko\(\.xz\|\.zst\)?" -print -quit 2>/dev/null)
+        found=$(grep -m 1 -E "/$name\.ko(\.xz|\.zst)?\$" <<<"$all")
         [[ -n $found ]] || continue
         case $found in
         *.xz) xz -dc "$found" ;;

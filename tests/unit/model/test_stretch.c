@@ -24,12 +24,12 @@ static const struct setting settings[] = {
 
 static struct model_block random_block(uint64_t *seed, uint8_t ring)
 {
-    const uint64_t from = 0x1000 + 16 * random_below(seed, 40);
+    const uint64_t from = 0x1000 + UINT64_C(16) * random_below(seed, 40);
 
     return (struct model_block){.plain = (unsigned)random_below(seed, 3) * 4,
                                 .last = {.kind = (enum model_kind)random_below(seed, MODEL_FAR),
                                          .from = from,
-                                         .to = from + 2 + 16 * random_below(seed, 3),
+                                         .to = from + 2 + UINT64_C(16) * random_below(seed, 3),
                                          .length = 2,
                                          .from_ring = ring,
                                          .to_ring = ring,
