@@ -1,5 +1,6 @@
 /* lbrlab, the host command: finds the subcommand, and makes sure that its output arrived. */
 #include <locale.h>
+#include <malloc.h>
 #include <stdlib.h>
 
 #include "tools/lbrlab/commands/commands.h"
@@ -62,5 +63,7 @@ int main(int argc, char **argv)
 {
     /* Text is UTF-8 whatever the user's locale, as JSON and XML need. Without this locale it is ASCII. */
     setlocale(LC_CTYPE, "C.UTF-8");
+    /* Tables that have been outgrown go back to the system. Left to itself, glibc raises this limit and keeps them. */
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
     end_command(dispatch(argc > 0 ? argc - 1 : 0, argv + 1));
 }

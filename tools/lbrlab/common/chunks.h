@@ -3,6 +3,7 @@
 #define TOOLS_COMMON_CHUNKS_H
 
 #include "lib/text.h"
+#include "tools/lbrlab/common/memory.h"
 
 enum { CHUNK_ITEMS = 256 };
 
@@ -10,6 +11,7 @@ enum { CHUNK_ITEMS = 256 };
 struct chunks {
     char **starts;
     size_t count;
+    size_t per_huge_page; /* after the first that many, chunks share huge pages; 0 if a chunk is larger than one */
 };
 
 static inline void *chunks_item(const struct chunks *chunks, size_t index, size_t item_size)

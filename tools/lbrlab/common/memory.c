@@ -4,6 +4,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/param.h>
 
 #include "lib/verdict.h"
 
@@ -23,6 +25,16 @@ void *must_have(void *allocation)
 void *allocate(size_t count, size_t item_size)
 {
     return must_have(calloc(count > 0 ? count : 1, item_size));
+}
+
+void *allocate_table(size_t size)
+{
+    const size_t alignment = size >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    void *table = must_have(aligned_alloc(alignment, roundup(size, alignment)));
+
+    if (alignment == HUGE_PAGE)
+        madvise(table, size, MADV_HUGEPAGE);
+    return table;
 }
 
 char *copy_string(const char *string)

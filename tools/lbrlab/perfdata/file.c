@@ -16,6 +16,7 @@ struct file_pass {
     uint64_t ordinal, stacks;
     uint64_t latest_time;
     size_t deepest;
+    struct perf_stack stack; /* each sample overwrites the same fields, which costs less than zeroing the rest */
     struct perf_entry *room; /* for perf_drop_untaken */
 };
 
@@ -62,16 +63,16 @@ static void survey_record(void *context, struct perf_record *record)
 {
     struct file_pass *pass = context;
     struct perf_tally *tally = &pass->file->tally;
-    struct perf_stack stack = {0};
+    struct perf_stack *stack = &pass->stack;
 
     pass->ordinal++;
     if (record->type != PERF_RECORD_SAMPLE) {
         perf_take_sideband(pass->file, record, pass->ordinal, pass->visitor);
         return;
     }
-    switch (perf_parse_sample(pass->file, record, pass->ordinal, &stack)) {
+    switch (perf_parse_sample(pass->file, record, pass->ordinal, stack)) {
     case SAMPLE_HAS_STACK:
-        survey_stack(pass, record, &stack);
+        survey_stack(pass, record, stack);
         break;
     case SAMPLE_WITHOUT_STACK:
         tally->stackless_samples++;
@@ -124,16 +125,16 @@ static void visit_record(void *context, struct perf_record *record)
 {
     struct file_pass *pass = context;
     struct perf_file *file = pass->file;
-    struct perf_stack stack = {0};
+    struct perf_stack *stack = &pass->stack;
 
     pass->ordinal++;
     if (record->type != PERF_RECORD_SAMPLE ||
-        perf_parse_sample(file, record, pass->ordinal, &stack) != SAMPLE_HAS_STACK)
+        perf_parse_sample(file, record, pass->ordinal, stack) != SAMPLE_HAS_STACK)
         return;
-    stack.number = pass->stacks++;
+    stack->number = pass->stacks++;
     if (!file->input.raw)
-        file->tally.untaken_entries += perf_drop_untaken(&stack, pass->room);
-    pass->visitor->stacks.stack(pass->visitor->stacks.context, &stack);
+        file->tally.untaken_entries += perf_drop_untaken(stack, pass->room);
+    pass->visitor->stacks.stack(pass->visitor->stacks.context, stack);
 }
 
 void perf_file_visit(struct perf_file *file, const struct perf_visitor *visitor)

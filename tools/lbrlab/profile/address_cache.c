@@ -1,6 +1,7 @@
 #include "tools/lbrlab/profile/address_cache.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "tools/lbrlab/common/memory.h"
 
@@ -10,43 +11,42 @@ enum {
     SPARSE_SLOTS = 1 << 16,
 };
 
-static void fill_slot(struct address_cache *cache, uint32_t index)
-{
-    const uint32_t hash = address_hash(cache->items[index].key);
-    uint32_t next = hash;
-
-    while (cache->slots[next & cache->mask] != 0)
-        next++;
-    cache->slots[next & cache->mask] = (hash & ~cache->mask) | (index + 1);
-}
-
 static size_t room_of(size_t slots)
 {
     return slots / (slots <= SPARSE_SLOTS ? 16 : 2);
 }
 
-void address_cache_make_room(struct address_cache *cache, size_t more)
+void address_cache_grow(struct address_cache *cache, size_t more)
 {
-    size_t slots = cache->slots != NULL ? (size_t)cache->mask + 1 : FIRST_SLOTS;
+    size_t slots = FIRST_SLOTS;
 
-    if (cache->slots != NULL && cache->count + more <= room_of(slots))
-        return;
     while (cache->count + more > room_of(slots))
         slots *= 2;
     if (slots > UINT32_MAX)
         out_of_memory();
-    free(cache->slots);
-    cache->items = must_have(reallocarray(cache->items, room_of(slots), sizeof *cache->items));
-    cache->slots = allocate(slots, sizeof *cache->slots);
-    cache->mask = (uint32_t)slots - 1;
-    for (uint32_t i = 0; i < cache->count; i++)
-        fill_slot(cache, i);
+
+    struct address_cache old = *cache;
+
+    *cache = (struct address_cache){
+        .slots = memset(allocate_table(slots * sizeof *cache->slots), 0, slots * sizeof *cache->slots),
+        .items = allocate_table(room_of(slots) * sizeof *cache->items),
+        .room = (uint32_t)room_of(slots),
+        .mask = (uint32_t)slots - 1,
+    };
+    for (uint32_t i = 0; i < old.count; i++)
+        address_cache_add(cache, old.items[i].key, old.items[i].meaning);
+    address_cache_clear(&old);
 }
 
 void address_cache_add(struct address_cache *cache, struct address_key key, void *meaning)
 {
-    cache->items[cache->count] = (struct cached_address){.key = key, .meaning = meaning};
-    fill_slot(cache, cache->count++);
+    const uint32_t hash = address_hash(key);
+    uint32_t next = hash;
+
+    while (cache->slots[next & cache->mask] != 0)
+        next++;
+    cache->items[cache->count++] = (struct cached_address){.key = key, .meaning = meaning};
+    cache->slots[next & cache->mask] = (hash & ~cache->mask) | cache->count;
 }
 
 void address_cache_clear(struct address_cache *cache)

@@ -21,11 +21,19 @@ struct cached_address {
 struct address_cache {
     uint32_t *slots; /* 0 if empty. Under the mask is an item's index plus 1, and above it the rest of its hash */
     struct cached_address *items;
-    uint32_t count, mask;
+    uint32_t count, room, mask;
 };
 
-/* For that many more. Copies of the cache are then out of date. */
-void address_cache_make_room(struct address_cache *cache, size_t more);
+/* The rare half of address_cache_make_room. */
+void address_cache_grow(struct address_cache *cache, size_t more);
+
+/* For that many more, and at least one. Copies of the cache are then out of date. */
+static inline void address_cache_make_room(struct address_cache *cache, size_t more)
+{
+    if (cache->count + more >= cache->room)
+        address_cache_grow(cache, more + 1);
+}
+
 /* The key is not in it yet, and `meaning` is not NULL. Copies of the cache find it too. */
 void address_cache_add(struct address_cache *cache, struct address_key key, void *meaning);
 void address_cache_clear(struct address_cache *cache);

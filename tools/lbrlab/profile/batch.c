@@ -6,6 +6,14 @@
 #define WIDEST_STEP 1.5
 #define WIDEST_POOL 3.0
 
+enum { BATCH_STACKS = 64 };
+
+struct stack_batch {
+    size_t count, record_count;
+    struct weighed_stack stacks[BATCH_STACKS];
+    struct graph_record records[RECORDS_AT_ONCE + 2 * RECORDS_AHEAD];
+};
+
 /* An empty entry is 0, and wraps out of the way. */
 static uint64_t extent_of(const struct perf_stack *stack)
 {
@@ -66,33 +74,81 @@ static void weigh_together(struct weighed_stack *first, const struct weighed_sta
     }
 }
 
-void batch_flush(struct stack_batch *batch)
+static void find_blocks(void *context, void *item)
 {
-    for (struct weighed_stack *weighed = batch->stacks; weighed < batch->stacks + batch->count; weighed++) {
+    const struct stack_batcher *batcher = context;
+    struct stack_batch *batch = item;
+
+    graph_find_blocks(batcher->graph, batch->records, batch->record_count);
+}
+
+static void weigh_batch(void *context, void *item)
+{
+    const struct stack_batcher *batcher = context;
+    const struct recording_facts *facts = &batcher->graph->source->facts;
+    const struct weighed_receiver receiver = batcher->receiver;
+    struct stack_batch *batch = item;
+    const struct weighed_stack *const end = batch->stacks + batch->count;
+
+    for (struct weighed_stack *weighed = batch->stacks; weighed < end; weighed++) {
+        __builtin_prefetch(&weighed->hit->samples);
+        weighed->weight = weigh_stack(facts, &weighed->stack, weighed->records, weighed->count);
+        if (weighed->weight.span == 0 || weighed->stack.period == 0)
+            weighed->extent = 0;
+    }
+    for (struct weighed_stack *weighed = batch->stacks; weighed < end; weighed++) {
         if (weighed->extent != 0)
-            weigh_together(weighed, batch->stacks + batch->count);
-        batch->take(batch->context, weighed);
+            weigh_together(weighed, end);
+        receiver.take(receiver.context, weighed);
     }
     batch->count = batch->record_count = 0;
 }
 
-size_t batch_add(struct stack_batch *batch, const struct address_space *space, const struct perf_stack *stack,
-                 size_t first)
+void batcher_start(struct stack_batcher *batcher, struct flow_graph *graph, struct weighed_receiver receiver)
 {
-    if (batch->count == BATCH_STACKS || batch->record_count + stack->count > COUNT_OF(batch->records))
-        batch_flush(batch);
+    *batcher = (struct stack_batcher){.graph = graph, .receiver = receiver};
+    batcher->relay = relay_start((struct relay_plan){
+        .item_size = sizeof(struct stack_batch),
+        .stages = {find_blocks, weigh_batch},
+        .context = batcher,
+        .in_parallel = receiver.in_parallel,
+    });
+    batcher->batch = relay_item(batcher->relay);
+}
 
+static void pass_batch(struct stack_batcher *batcher)
+{
+    relay_pass(batcher->relay);
+    batcher->batch = relay_item(batcher->relay);
+}
+
+size_t batcher_add(struct stack_batcher *batcher, const struct address_space *space, const struct perf_stack *stack,
+                   size_t first)
+{
+    if (batcher->batch->count == BATCH_STACKS || batcher->batch->record_count + stack->count > RECORDS_AT_ONCE)
+        pass_batch(batcher);
+
+    const struct selection *selection = &batcher->graph->source->options.selection;
+    struct stack_batch *batch = batcher->batch;
     struct weighed_stack *weighed = &batch->stacks[batch->count++];
     struct graph_record *records = batch->records + batch->record_count;
+    const size_t count = graph_find_records(batcher->graph, space, stack, first, records);
 
     weighed->stack = *stack;
     weighed->stack.entries = NULL;
+    weighed->thread_name = thread_name_of(batcher->graph->source, stack);
+    weighed->hit = graph_find_hit(batcher->graph, space, stack->ip);
     weighed->records = records;
-    weighed->count = graph_find_records(batch->graph, space, stack, first, records);
-    weighed->hit = graph_find_hit(batch->graph, space, stack->ip);
-    weighed->weight = weigh_stack(&batch->graph->source->facts, stack, records, weighed->count);
-    weighed->fell_past_start = weighed->count > 0 && stack->ip != stack->entries[first].to;
-    weighed->extent = weighed->weight.span > 0 && stack->period > 0 ? extent_of(stack) : 0;
-    batch->record_count += weighed->count;
-    return weighed->count;
+    weighed->count = count;
+    weighed->fell_in_selection = selection->dsos.count == 0 || selects_object(selection, weighed->hit->ip.object);
+    weighed->fell_past_start = count > 0 && stack->ip != stack->entries[first].to;
+    weighed->extent = has_span(batcher->graph->source->facts.event_kind) ? extent_of(stack) : 0;
+    batch->record_count += count;
+    return count;
+}
+
+void batcher_finish(struct stack_batcher *batcher)
+{
+    pass_batch(batcher);
+    relay_finish(batcher->relay);
 }

@@ -8,34 +8,41 @@
 #ifndef TOOLS_PROFILE_BATCH_H
 #define TOOLS_PROFILE_BATCH_H
 
+#include "tools/lbrlab/common/relay.h"
 #include "tools/lbrlab/profile/weighting.h"
-
-enum { BATCH_STACKS = 64 };
 
 struct weighed_stack {
     struct perf_stack stack; /* its entries are gone */
+    const char *thread_name;
     struct flow_hit *hit;
     const struct graph_record *records;
     size_t count;
     struct stack_weight weight;
-    bool fell_past_start; /* of the block that its newest record leads to */
-    uint64_t extent;      /* private: a hash of the lowest and the highest FROM, or 0 if it is weighed alone */
+    bool fell_in_selection; /* in one of the files that were asked for, if any were */
+    bool fell_past_start;   /* of the block that its newest record leads to */
+    uint64_t extent;        /* private: a hash of the lowest and the highest FROM, or 0 if it is weighed alone */
 };
 
-/* Zero it, and set the first three. `take` gets the stacks in the order in which they were added. */
-struct stack_batch {
-    struct flow_graph *graph;
+/* `take` gets the stacks in the order in which they were added. */
+struct weighed_receiver {
     void (*take)(void *context, const struct weighed_stack *weighed);
     void *context;
-    size_t count, record_count;
-    struct weighed_stack stacks[BATCH_STACKS];
-    struct graph_record records[2 * PERF_MAX_ENTRIES];
+    /* On a thread of its own. Then it may only read the facts and what it is given, and add to their counts. */
+    bool in_parallel;
 };
 
+struct stack_batcher {
+    struct flow_graph *graph;
+    struct weighed_receiver receiver;
+    struct relay *relay;
+    struct stack_batch *batch; /* the one that is being filled */
+};
+
+void batcher_start(struct stack_batcher *batcher, struct flow_graph *graph, struct weighed_receiver receiver);
 /* Takes the entries from `first` on. Returns how many of them are records, and not dropped as empty. */
-size_t batch_add(struct stack_batch *batch, const struct address_space *space, const struct perf_stack *stack,
-                 size_t first);
-/* Hands on what is still held. */
-void batch_flush(struct stack_batch *batch);
+size_t batcher_add(struct stack_batcher *batcher, const struct address_space *space, const struct perf_stack *stack,
+                   size_t first);
+/* Returns when the receiver has had every stack. */
+void batcher_finish(struct stack_batcher *batcher);
 
 #endif

@@ -7,6 +7,7 @@ struct record_counter counter_of(struct flow_graph *graph)
 {
     return (struct record_counter){
         .graph = graph,
+        .source = graph->source,
         .processes = KEY_MAP(struct flow_process, offsetof(struct flow_process, pid) + sizeof(uint32_t)),
     };
 }
@@ -28,6 +29,17 @@ static void add_cycles(const struct graph_record *record, double weight)
     block->weight += weight * cycles;
 }
 
+static inline __attribute__((always_inline)) void fetch_counts(const struct graph_record *record)
+{
+    const size_t tally = offsetof(struct flow_branch, cycles);
+    const size_t byte = tally + cycle_tally_offset(is_mispredicted(record[1].flags), cycles_of(record->flags));
+
+    fetch_ahead(record[0].branch, offsetof(struct flow_branch, weights.taken));
+    fetch_ahead(record[0].branch, record->block != NULL ? byte : offsetof(struct flow_branch, counts));
+    fetch_ahead(record[1].branch, byte);
+    fetch_ahead(record->block, 0);
+}
+
 /* Returns how many there were of each prediction, in a field of COUNT_BITS for each. */
 static uint64_t add_records(const struct graph_record *records, size_t count, const double weights[PREDICTION_STATES])
 {
@@ -38,14 +50,13 @@ static uint64_t add_records(const struct graph_record *records, size_t count, co
         struct flow_branch *branch = record->branch;
         const enum branch_prediction prediction = prediction_of(record->flags);
 
+        fetch_counts(record + RECORDS_AHEAD);
         counts += UINT64_C(1) << COUNT_BITS * prediction;
         branch->weights.taken[prediction] += weights[prediction];
-        if (record->block != NULL) {
+        if (record->block != NULL)
             record->block->counts[prediction]++;
-        } else {
+        else
             branch->counts[prediction]++;
-            branch->without_block++;
-        }
         if (record->flags & (ENTRY_IN_TRANSACTION | ENTRY_ABORTED)) {
             branch->in_transaction += (record->flags & ENTRY_IN_TRANSACTION) != 0;
             branch->aborts += (record->flags & ENTRY_ABORTED) != 0;
@@ -65,14 +76,13 @@ static uint64_t count_unselected(const struct graph_record *records, size_t coun
     return counts;
 }
 
-static struct flow_process *process_of(struct record_counter *counter, const struct perf_stack *stack)
+static struct flow_process *process_of(struct record_counter *counter, uint32_t pid, const char *name)
 {
-    const char *name = thread_name_of(counter->graph->source, stack);
     const struct flow_process *latest = counter->latest_process;
 
-    if (latest == NULL || latest->name != name || latest->pid != stack->pid)
+    if (latest == NULL || latest->name != name || latest->pid != pid)
         counter->latest_process =
-            key_map_get(&counter->processes, &(struct flow_process){.name = name, .pid = stack->pid}, NULL);
+            key_map_get(&counter->processes, &(struct flow_process){.name = name, .pid = pid}, NULL);
     return counter->latest_process;
 }
 
@@ -89,13 +99,13 @@ static void add_scatter(struct sum_scatter *scatter, uint64_t records, double we
 void counter_add(void *context, const struct weighed_stack *weighed)
 {
     struct record_counter *counter = context;
-    const struct stack_source *source = counter->graph->source;
+    const struct stack_source *source = counter->source;
     const struct perf_stack *stack = &weighed->stack;
     const struct graph_record *records = weighed->records;
     const size_t count = weighed->count;
     const struct stack_weight weight = weighed->weight;
     struct flow_hit *hit = weighed->hit;
-    struct flow_process *process = process_of(counter, stack);
+    struct flow_process *process = process_of(counter, stack->pid, weighed->thread_name);
     uint64_t packed = add_records(records, count, weight.each), counts[PREDICTION_STATES];
 
     if (weighed->fell_past_start)
@@ -109,7 +119,7 @@ void counter_add(void *context, const struct weighed_stack *weighed)
         process->counts[state] += counts[state];
         process->weights.taken[state] += (double)counts[state] * weight.each[state];
     }
-    if (selects_object(&source->options.selection, hit->ip.object)) {
+    if (weighed->fell_in_selection) {
         hit->samples++;
         hit->period += stack->period;
         process->samples++;

@@ -12,8 +12,10 @@ struct sum_scatter {
     double latest, squares;
 };
 
+/* It is written for each stack, so it shares no cache line with what the other thread uses. */
 struct record_counter {
-    struct flow_graph *graph;
+    _Alignas(CACHE_LINE) struct flow_graph *graph;
+    const struct stack_source *source;
     struct key_map processes;
     struct flow_process *latest_process;
     uint64_t samples;
@@ -24,7 +26,7 @@ struct record_counter {
 /* A graph can be counted only once. Clear `processes` when the flow is no longer needed. */
 struct record_counter counter_of(struct flow_graph *graph);
 
-/* A stack_batch's function, whose context is a record_counter. */
+/* A weighed_receiver's function, whose context is a record_counter. */
 void counter_add(void *context, const struct weighed_stack *weighed);
 
 #endif

@@ -18,6 +18,7 @@ struct cycle_cell {
 
 /* The room doubles whenever the number of cells is a power of two. */
 struct cycle_cells {
+    size_t count;
     uint64_t sums[CYCLE_PARTS];
     struct cycle_cell items[];
 };
@@ -44,20 +45,26 @@ static bool cell_is_before(const void *cell_item, const void *key_item)
     return (cell->part << 16 | cell->bucket) < (key->part << 16 | key->bucket);
 }
 
+static size_t count_cells(const struct cycle_tally *tally)
+{
+    return tally->cells != NULL ? tally->cells->count : 0;
+}
+
 static size_t cells_before(const struct cycle_tally *tally, const struct cycle_cell *key)
 {
-    return tally->cells != NULL ? count_before(key, tally->cells->items, tally->cell_count, sizeof *key, cell_is_before)
+    return tally->cells != NULL ? count_before(key, tally->cells->items, tally->cells->count, sizeof *key, cell_is_before)
                                 : 0;
 }
 
 static void add_cell(struct cycle_tally *tally)
 {
-    const size_t count = tally->cell_count++;
+    const size_t count = count_cells(tally);
 
     if (count == 0)
         tally->cells = allocate(1, sizeof *tally->cells + sizeof *tally->cells->items);
     else if ((count & (count - 1)) == 0)
         tally->cells = must_have(realloc(tally->cells, sizeof *tally->cells + 2 * count * sizeof *tally->cells->items));
+    tally->cells->count++;
 }
 
 static uint64_t sum_in_cells(const struct cycle_tally *tally, enum cycle_part part)
@@ -74,10 +81,10 @@ void cycle_tally_add_to_cell(struct cycle_tally *tally, enum cycle_part part, ui
     const size_t index = cells_before(tally, &key);
     const uint32_t count = cycles < CYCLES_IN_BYTES ? UINT8_MAX + 1 : 1;
 
-    if (index == tally->cell_count || cell_is_before(&key, &tally->cells->items[index])) {
+    if (index == count_cells(tally) || cell_is_before(&key, &tally->cells->items[index])) {
         add_cell(tally);
         memmove(&tally->cells->items[index + 1], &tally->cells->items[index],
-                (tally->cell_count - 1 - index) * sizeof key);
+                (count_cells(tally) - 1 - index) * sizeof key);
         tally->cells->items[index] = key;
     }
     tally->cells->items[index].count += count;
@@ -89,7 +96,7 @@ uint64_t cycle_tally_sum(const struct cycle_tally *tally)
     uint64_t sum = sum_in_cells(tally, CYCLES_OWN) + sum_in_cells(tally, CYCLES_OWN_AFTER_MISS);
 
     for (uint32_t cycles = 0; cycles < CYCLES_IN_BYTES; cycles++)
-        sum += cycles * (uint64_t)(tally->bytes[cycles][CYCLES_OWN] + tally->bytes[cycles][CYCLES_OWN_AFTER_MISS]);
+        sum += cycles * (uint64_t)(CYCLE_TALLY_BYTE(tally, CYCLES_OWN, cycles) + CYCLE_TALLY_BYTE(tally, CYCLES_OWN_AFTER_MISS, cycles));
     return sum;
 }
 
@@ -100,14 +107,14 @@ uint32_t cycle_tally_median(const struct cycle_tally *tally, enum cycle_part par
     uint32_t bucket = 0;
 
     for (size_t cycles = 1; cycles < CYCLES_IN_BYTES; cycles++)
-        count += tally->bytes[cycles][part];
-    for (size_t i = next; i < tally->cell_count && tally->cells->items[i].part == part; i++)
+        count += CYCLE_TALLY_BYTE(tally, part, cycles);
+    for (size_t i = next; i < count_cells(tally) && tally->cells->items[i].part == part; i++)
         count += tally->cells->items[i].count;
     /* Past the bytes, whatever is still to be seen is in the next cells. */
     while (2 * seen < count) {
         bucket = bucket + 1 < CYCLES_IN_BYTES ? bucket + 1 : tally->cells->items[next].bucket;
-        seen += bucket < CYCLES_IN_BYTES ? tally->bytes[bucket][part] : 0;
-        if (next < tally->cell_count && tally->cells->items[next].part == part &&
+        seen += bucket < CYCLES_IN_BYTES ? CYCLE_TALLY_BYTE(tally, part, bucket) : 0;
+        if (next < count_cells(tally) && tally->cells->items[next].part == part &&
             tally->cells->items[next].bucket == bucket)
             seen += tally->cells->items[next++].count;
     }
@@ -117,11 +124,11 @@ uint32_t cycle_tally_median(const struct cycle_tally *tally, enum cycle_part par
 void cycle_histogram_add(struct cycle_histogram *histogram, const struct cycle_tally *tally, enum cycle_part part)
 {
     for (size_t cycles = 1; cycles < CYCLES_IN_BYTES; cycles++) {
-        histogram->buckets[cycles] += tally->bytes[cycles][part];
-        histogram->count += tally->bytes[cycles][part];
-        histogram->sum += tally->bytes[cycles][part] * cycles;
+        histogram->buckets[cycles] += CYCLE_TALLY_BYTE(tally, part, cycles);
+        histogram->count += CYCLE_TALLY_BYTE(tally, part, cycles);
+        histogram->sum += CYCLE_TALLY_BYTE(tally, part, cycles) * cycles;
     }
-    for (size_t i = 0; i < tally->cell_count; i++) {
+    for (size_t i = 0; i < count_cells(tally); i++) {
         const struct cycle_cell *cell = &tally->cells->items[i];
 
         if (cell->part != part)

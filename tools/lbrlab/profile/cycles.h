@@ -29,10 +29,11 @@ enum cycle_part {
 
 /* The packed form, which is private. Zero is empty. Its owner frees `cells`. */
 struct cycle_tally {
+    uint8_t bytes[2][CYCLES_IN_BYTES][2]; /* the commonest come first: low counts, and not after a miss */
     struct cycle_cells *cells;
-    uint32_t cell_count;
-    _Alignas(8) uint8_t bytes[CYCLES_IN_BYTES][CYCLE_PARTS]; /* so the lowest of every part share a cache line */
 };
+
+#define CYCLE_TALLY_BYTE(tally, part, cycles) ((tally)->bytes[(part) % 2][cycles][(part) / 2])
 
 /* Zero is empty. Records with a count of 0 have no time, and are in no histogram. */
 struct cycle_histogram {
@@ -46,14 +47,14 @@ void cycle_tally_add_to_cell(struct cycle_tally *tally, enum cycle_part part, ui
 /* A part can take 2^32 - 1 counts. */
 static inline void cycle_tally_add(struct cycle_tally *tally, enum cycle_part part, uint16_t cycles)
 {
-    if (cycles >= CYCLES_IN_BYTES || ++tally->bytes[cycles][part] == 0)
+    if (cycles >= CYCLES_IN_BYTES || ++CYCLE_TALLY_BYTE(tally, part, cycles) == 0)
         cycle_tally_add_to_cell(tally, part, cycles);
 }
 
-/* Asks the CPU for the memory that adding such a count will need. */
-static inline __attribute__((always_inline)) void cycle_tally_fetch(const struct cycle_tally *tally, uint16_t cycles)
+/* Where in a tally such a count is added, near enough to fetch it ahead. */
+static inline size_t cycle_tally_offset(bool after_miss, uint16_t cycles)
 {
-    __builtin_prefetch(tally->bytes[cycles % CYCLES_IN_BYTES]);
+    return ((size_t)after_miss * CYCLES_IN_BYTES + cycles % CYCLES_IN_BYTES) * 2;
 }
 
 /* Of the branch's own records. */

@@ -35,9 +35,9 @@ static inline uint64_t total_count(const uint64_t counts[PREDICTION_STATES])
 
 /* Of one branch or many. */
 struct flow_weights {
-    double taken[PREDICTION_STATES];
     double cycles; /* of the blocks that end there */
     double lost;   /* the cycles that its mispredicts added to the blocks after it */
+    double taken[PREDICTION_STATES];
 };
 
 static inline double flagged_weight(const struct flow_weights *weights)
@@ -58,15 +58,18 @@ static inline void add_weights(struct flow_weights *sum, const struct flow_weigh
     sum->lost += more->lost;
 }
 
-/* Private to graph.c: the first few blocks that end at a branch, each with a byte that its length gives. */
+enum { SHORTLIST_BLOCKS = 8 };
+
+/* Private to graph.c: the first few blocks that end at a branch. */
 struct block_shortlist {
-    uint64_t tags;
-    uint32_t numbers[sizeof(uint64_t)];
+    uint16_t tags[SHORTLIST_BLOCKS]; /* a block's length plus 1; or 0 */
+    uint32_t numbers[SHORTLIST_BLOCKS];
 };
 
 /*
- * One pair of places, in whichever process. There is one for each pair, so pointers can be compared. Counting a record
- * touches two cache lines of it: one from `blocks` on, and the first of the tally's bytes.
+ * One pair of places, in whichever process. There is one for each pair, so pointers can be compared. The thread that
+ * finds a record reads one cache line of it, at `blocks`. The one that counts mostly writes just the next, which holds
+ * `weights.taken` and the start of the tally.
  */
 struct flow_branch {
     struct place from, to;
@@ -79,9 +82,9 @@ struct flow_branch {
     uint32_t without_block; /* records with none before them */
     struct block_shortlist blocks;
     struct flow_weights weights;
+    struct cycle_tally cycles;
     uint64_t counts[PREDICTION_STATES];
     double period_after; /* of the samples whose newest record it is, but for those right at TO, which may be skid */
-    struct cycle_tally cycles;
 };
 
 static inline uint64_t flow_branch_count(const struct flow_branch *branch)

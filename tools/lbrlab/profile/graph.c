@@ -1,5 +1,6 @@
 #include "tools/lbrlab/profile/graph.h"
 
+#include <emmintrin.h>
 #include <stdlib.h>
 #include <sys/param.h>
 
@@ -26,9 +27,9 @@ struct unlisted_block {
     struct flow_block *block;
 };
 
-_Static_assert(sizeof(struct flow_block) == 64 && sizeof(struct flow_branch) % 64 == 0 &&
-                   offsetof(struct flow_branch, blocks) % 64 == 0 &&
-                   offsetof(struct flow_branch, cycles.bytes) % 64 == 0,
+_Static_assert(sizeof(struct flow_block) == CACHE_LINE && sizeof(struct flow_branch) % CACHE_LINE == 0 &&
+                   offsetof(struct flow_branch, blocks) % CACHE_LINE == 0 &&
+                   offsetof(struct flow_branch, weights.taken) % CACHE_LINE == 0,
                "they keep to cache lines");
 
 void graph_init(struct flow_graph *graph, struct stack_source *source)
@@ -40,13 +41,16 @@ void graph_init(struct flow_graph *graph, struct stack_source *source)
         .unlisted_blocks = KEY_MAP(struct unlisted_block, offsetof(struct unlisted_block, block)),
         .hits = KEY_MAP(struct flow_hit, sizeof(struct place)),
         .decoded = decoded_code_empty(),
+        .decoded_for_blocks = decoded_code_empty(),
     };
 }
 
 void graph_clear_caches(struct flow_graph *graph)
 {
     key_map_clear(&graph->decoded);
-    address_cache_clear(&graph->addresses);
+    key_map_clear(&graph->decoded_for_blocks);
+    address_cache_clear(&graph->branch_addresses);
+    address_cache_clear(&graph->hit_addresses);
 }
 
 void graph_clear(struct flow_graph *graph)
@@ -70,10 +74,16 @@ static struct address_key key_of_entry(const struct address_space *space, const 
     return (struct address_key){.from = entry->from, .to = entry->to, .space = (uintptr_t)space};
 }
 
-/* No space has an odd address, so no entry has this key. */
 static struct address_key key_of_hit(const struct address_space *space, uint64_t ip)
 {
-    return (struct address_key){.from = ip, .space = (uintptr_t)space + 1};
+    return (struct address_key){.from = ip, .space = (uintptr_t)space};
+}
+
+static void make_room(struct address_cache *cache, const struct key_map *meanings, size_t more)
+{
+    if (cache->count > CACHE_ALLOWANCE + 2 * meanings->count)
+        address_cache_clear(cache);
+    address_cache_make_room(cache, more);
 }
 
 static __attribute__((noinline)) struct flow_branch *add_branch(struct flow_graph *graph,
@@ -85,7 +95,7 @@ static __attribute__((noinline)) struct flow_branch *add_branch(struct flow_grap
     bool added;
     struct flow_branch *branch = key_map_get(&graph->branches, ends, &added);
 
-    address_cache_add(&graph->addresses, key_of_entry(space, entry), branch);
+    address_cache_add(&graph->branch_addresses, key_of_entry(space, entry), branch);
     if (!added)
         return branch;
     branch->branch_class = recorded_class(stack, (size_t)(entry - stack->entries));
@@ -98,21 +108,22 @@ static __attribute__((noinline)) struct flow_branch *add_branch(struct flow_grap
     return branch;
 }
 
-static inline __attribute__((always_inline)) void fetch_addresses(const struct address_cache *cache,
-                                                                  const struct address_space *space,
-                                                                  const struct perf_stack *stack,
-                                                                  struct graph_record *records)
+/* Each step of the look-up is taken for the whole stack, and fetches what the next step will read. */
+static inline __attribute__((always_inline)) void
+fetch_addresses(struct flow_graph *graph, const struct address_space *space, const struct perf_stack *stack)
 {
+    const struct address_cache *cache = &graph->branch_addresses;
     const uint32_t hash_of_hit = address_hash(key_of_hit(space, stack->ip));
+    uint32_t hashes[PERF_MAX_ENTRIES];
 
-    address_cache_fetch_slot(cache, hash_of_hit);
+    address_cache_fetch_slot(&graph->hit_addresses, hash_of_hit);
     for (size_t i = 0; i < stack->count; i++) {
-        records[i].hash = address_hash(key_of_entry(space, &stack->entries[i]));
-        address_cache_fetch_slot(cache, records[i].hash);
+        hashes[i] = address_hash(key_of_entry(space, &stack->entries[i]));
+        address_cache_fetch_slot(cache, hashes[i]);
     }
-    address_cache_fetch_item(cache, hash_of_hit);
+    address_cache_fetch_item(&graph->hit_addresses, hash_of_hit);
     for (size_t i = 0; i < stack->count; i++)
-        address_cache_fetch_item(cache, records[i].hash);
+        address_cache_fetch_item(cache, hashes[i]);
 }
 
 static uint32_t length_of_block(const struct perf_entry *entry, const struct perf_entry *end)
@@ -122,15 +133,18 @@ static uint32_t length_of_block(const struct perf_entry *entry, const struct per
     return (uint32_t)MIN(entry->from - entry[1].to, BEYOND_BELIEF);
 }
 
-static size_t find_branches(struct flow_graph *graph, const struct address_space *space, const struct perf_stack *stack,
-                            size_t first, struct graph_record *records)
+size_t graph_find_records(struct flow_graph *graph, const struct address_space *space, const struct perf_stack *stack,
+                          size_t first, struct graph_record *records)
 {
+    make_room(&graph->branch_addresses, &graph->branches, stack->count);
+    make_room(&graph->hit_addresses, &graph->hits, 1);
+
     const struct perf_entry *const end = stack->entries + stack->count;
-    const struct address_cache cache = graph->addresses; /* a copy can stay in registers */
+    const struct address_cache cache = graph->branch_addresses; /* a copy can stay in registers */
     struct graph_record *record = records;
 
     if (cache.count > FETCH_AHEAD_FROM)
-        fetch_addresses(&cache, space, stack, records);
+        fetch_addresses(graph, space, stack);
     for (const struct perf_entry *entry = stack->entries + first; entry < end; entry++) {
         struct flow_branch *branch = address_cache_find(&cache, key_of_entry(space, entry));
 
@@ -138,7 +152,6 @@ static size_t find_branches(struct flow_graph *graph, const struct address_space
             continue;
         if (branch == NULL)
             branch = add_branch(graph, space, stack, entry);
-        __builtin_prefetch(&branch->blocks);
         record->branch = branch;
         record->block = NULL;
         record->flags = (uint32_t)entry->flags;
@@ -148,51 +161,41 @@ static size_t find_branches(struct flow_graph *graph, const struct address_space
     return (size_t)(record - records);
 }
 
-/* It is never 0, which marks a free place. */
-static uint64_t tag_of(uint32_t length)
+/* The index of the first tag that is `tag`, found without a branch; or SHORTLIST_BLOCKS. */
+static unsigned find_tag(const struct block_shortlist *list, uint16_t tag)
 {
-    return (uint8_t)length | 0x80;
+    const __m128i equal = _mm_cmpeq_epi16(_mm_loadu_si128((const __m128i *)list->tags), _mm_set1_epi16((short)tag));
+
+    return (unsigned)__builtin_ctz((unsigned)_mm_movemask_epi8(equal) | 1U << sizeof list->tags) / sizeof tag;
 }
 
-/* The index of the first byte of `tags` that is `tag`, found without a branch; or 8 if there is none. */
-static unsigned find_tag(uint64_t tags, uint64_t tag)
+/* NULL if it is not on the list. */
+static inline struct flow_block *listed_block(const struct chunks *blocks, const struct block_shortlist *list,
+                                              uint32_t length)
 {
-    const uint64_t ones = UINT64_MAX / UINT8_MAX, differences = tags ^ tag * ones;
-    const uint64_t zeros = (differences - ones) & ~differences & ones << 7;
+    const unsigned index = length < UINT16_MAX ? find_tag(list, (uint16_t)(length + 1)) : SHORTLIST_BLOCKS;
 
-    return zeros != 0 ? (unsigned)__builtin_ctzll(zeros) / 8 : sizeof tags;
-}
-
-/* One with that tag, which very likely has that length too; or NULL. */
-static inline struct flow_block *guess_block(const struct chunks *blocks, const struct block_shortlist *list,
-                                             uint32_t length)
-{
-    const unsigned index = find_tag(list->tags, tag_of(length));
-
-    return index < COUNT_OF(list->numbers) ? chunks_item(blocks, list->numbers[index], sizeof(struct flow_block))
-                                           : NULL;
+    return index < SHORTLIST_BLOCKS ? chunks_item(blocks, list->numbers[index], sizeof(struct flow_block)) : NULL;
 }
 
 struct flow_block *graph_get_block(struct flow_graph *graph, struct flow_branch *last, uint32_t length, bool *added)
 {
-    struct flow_block *guess = guess_block(&graph->blocks, &last->blocks, length);
-    const unsigned free_index = find_tag(last->blocks.tags, 0);
+    struct flow_block *block = listed_block(&graph->blocks, &last->blocks, length);
+    const unsigned free_index = find_tag(&last->blocks, 0);
     struct unlisted_block *unlisted = NULL;
 
     *added = false;
-    if (guess != NULL && guess->length == length)
-        return guess;
-    if (guess == NULL && free_index < COUNT_OF(last->blocks.numbers)) {
-        last->blocks.tags |= tag_of(length) << 8 * free_index;
+    if (block != NULL)
+        return block;
+    if (length < UINT16_MAX && free_index < SHORTLIST_BLOCKS) {
+        last->blocks.tags[free_index] = (uint16_t)(length + 1);
         last->blocks.numbers[free_index] = (uint32_t)graph->block_count;
     } else {
         unlisted = key_map_get(&graph->unlisted_blocks, &(struct unlisted_block){last, length, NULL}, NULL);
         if (unlisted->block != NULL)
             return unlisted->block;
     }
-
-    struct flow_block *block = chunks_add(&graph->blocks, graph->block_count++, sizeof *block);
-
+    block = chunks_add(&graph->blocks, graph->block_count++, sizeof *block);
     *added = true;
     block->last = last;
     block->length = length;
@@ -202,15 +205,14 @@ struct flow_block *graph_get_block(struct flow_graph *graph, struct flow_branch 
 }
 
 /* The next record is the one before it in time. */
-static __attribute__((noinline)) struct flow_block *block_of_record(struct flow_graph *graph,
-                                                                    const struct graph_record *record)
+static struct flow_block *block_of_record(struct flow_graph *graph, const struct graph_record *record)
 {
     const struct place *start = &record[1].branch->to, *end = &record->branch->from;
     bool added;
     struct flow_block *block = graph_get_block(graph, record->branch, record->length, &added);
 
     if (added && start->object == end->object && end->address - start->address == record->length) {
-        const struct block_code code = block_code_of(&graph->decoded, start, end);
+        const struct block_code code = block_code_of(&graph->decoded_for_blocks, start, end);
 
         block->instructions = code.instructions;
         block->branches = code.branches & INT32_MAX;
@@ -219,54 +221,26 @@ static __attribute__((noinline)) struct flow_block *block_of_record(struct flow_
     return block;
 }
 
-/* Cycles are counted at two branches. GCC takes a function that only fetches to do nothing, unless it is inlined. */
-static inline __attribute__((always_inline)) void fetch_tallies(const struct graph_record *records, size_t count)
+void graph_find_blocks(struct flow_graph *graph, struct graph_record *records, size_t count)
 {
-    for (const struct graph_record *record = records; record + 1 < records + count; record++) {
-        const uint16_t cycles = cycles_of(record->flags);
+    if (!graph->source->facts.has_blocks)
+        return;
 
-        if (cycles == 0)
-            continue;
-        cycle_tally_fetch(&record[0].branch->cycles, cycles);
-        cycle_tally_fetch(&record[1].branch->cycles, cycles);
-    }
-    __builtin_prefetch(records[0].branch->counts);
-    __builtin_prefetch(&records[count - 1].branch->without_block);
-    __builtin_prefetch(records[count - 1].branch->counts);
-}
-
-static void find_blocks(struct flow_graph *graph, struct graph_record *records, size_t count)
-{
     const struct chunks blocks = graph->blocks;
+    struct graph_record *unlisted[RECORDS_AT_ONCE];
+    size_t unlisted_count = 0;
 
-    for (struct graph_record *record = records; record + 1 < records + count; record++) {
-        record->block = guess_block(&blocks, &record->branch->blocks, record->length);
-        __builtin_prefetch(record->block);
+    for (struct graph_record *record = records; record < records + count; record++) {
+        fetch_ahead(record[RECORDS_AHEAD].branch, offsetof(struct flow_branch, blocks));
+        record->block = listed_block(&blocks, &record->branch->blocks, record->length);
+        if (record->block == NULL && record->length != NO_BLOCK) {
+            __builtin_prefetch(&record[0].branch->from);
+            __builtin_prefetch(&record[1].branch->to);
+            unlisted[unlisted_count++] = record;
+        }
     }
-    if (graph->addresses.count > FETCH_AHEAD_FROM && count > 0)
-        fetch_tallies(records, count);
-    for (struct graph_record *record = records; record + 1 < records + count; record++) {
-        if (__builtin_expect(record->block == NULL || record->block->length != record->length, false))
-            record->block = record->length != NO_BLOCK ? block_of_record(graph, record) : NULL;
-    }
-}
-
-/*
- * A large program's branches and blocks outgrow the caches. So each step of their look-up is taken for the whole stack,
- * and fetches what the next step will read.
- */
-size_t graph_find_records(struct flow_graph *graph, const struct address_space *space, const struct perf_stack *stack,
-                          size_t first, struct graph_record *records)
-{
-    if (graph->addresses.count > CACHE_ALLOWANCE + 2 * (graph->branches.count + graph->hits.count))
-        address_cache_clear(&graph->addresses);
-    address_cache_make_room(&graph->addresses, stack->count + 1);
-
-    const size_t count = find_branches(graph, space, stack, first, records);
-
-    if (graph->source->facts.has_blocks)
-        find_blocks(graph, records, count);
-    return count;
+    for (size_t i = 0; i < unlisted_count; i++)
+        unlisted[i]->block = block_of_record(graph, unlisted[i]);
 }
 
 struct block_code graph_block_code(struct flow_graph *graph, const struct address_space *space, uint64_t start,
@@ -279,14 +253,13 @@ struct block_code graph_block_code(struct flow_graph *graph, const struct addres
 
 struct flow_hit *graph_find_hit(struct flow_graph *graph, const struct address_space *space, uint64_t ip)
 {
-    struct flow_hit *hit = address_cache_find(&graph->addresses, key_of_hit(space, ip));
+    struct flow_hit *hit = address_cache_find(&graph->hit_addresses, key_of_hit(space, ip));
 
     if (hit == NULL) {
         const struct place place = locate(graph, space, ip);
 
         hit = key_map_get(&graph->hits, &place, NULL);
-        address_cache_add(&graph->addresses, key_of_hit(space, ip), hit);
+        address_cache_add(&graph->hit_addresses, key_of_hit(space, ip), hit);
     }
-    __builtin_prefetch(hit);
     return hit;
 }

@@ -11,19 +11,33 @@ struct flow_graph {
     bool raw;
     struct key_map branches, hits;
     struct chunks blocks;
-    size_t block_count;
+    _Atomic size_t block_count;
     struct key_map unlisted_blocks; /* finds those that are not on their branch's shortlist */
     /* The rest are caches. */
-    struct key_map decoded;
-    struct address_cache addresses; /* of branches and hits */
+    struct key_map decoded, decoded_for_blocks; /* the second is that of graph_find_blocks */
+    struct address_cache branch_addresses, hit_addresses;
 };
 
 struct graph_record {
     struct flow_branch *branch;
     struct flow_block *block; /* that ends at it, even if impossible; NULL if there is no record before, or no blocks */
     uint32_t flags;           /* the low half of the entry's */
-    uint32_t length, hash;    /* private */
+    uint32_t length;          /* private */
 };
+
+/*
+ * A large program's branches and blocks outgrow the caches, so a loop over records fetches those of the record this far
+ * ahead. An array of records ends with as many spare ones, which may be zero or out of date.
+ */
+enum { RECORDS_AHEAD = 24 };
+
+enum { RECORDS_AT_ONCE = 2 * PERF_MAX_ENTRIES };
+
+/* The pointer may be such a record's. GCC takes a function that only fetches to do nothing, unless it is inlined. */
+static inline __attribute__((always_inline)) void fetch_ahead(const void *pointer, size_t offset)
+{
+    __builtin_prefetch((const void *)((uintptr_t)pointer + offset));
+}
 
 _Static_assert((int)MISPREDICTED == (int)ENTRY_MISPREDICTED && (int)PREDICTED == (int)ENTRY_PREDICTED,
                "prediction_of relies on it");
@@ -52,6 +66,11 @@ void graph_clear(struct flow_graph *graph);
 /* Makes a record of each entry from `first` on that is not dropped as empty, and returns how many. */
 size_t graph_find_records(struct flow_graph *graph, const struct address_space *space, const struct perf_stack *stack,
                           size_t first, struct graph_record *records);
+/*
+ * Gives records their blocks. They may be of several stacks, one after another, up to RECORDS_AT_ONCE. One thread may
+ * run this while another finds records, hits and code.
+ */
+void graph_find_blocks(struct flow_graph *graph, struct graph_record *records, size_t count);
 
 static inline struct flow_block *graph_block(const struct flow_graph *graph, size_t number)
 {

@@ -32,12 +32,12 @@ struct recording {
     struct doubled_records doubled;
     struct flow_graph graph;
     struct omissions left_out; /* by the latest pass */
-    struct record_counter counter;
+    struct key_map processes;  /* of the flow */
     bool has_flow;
     struct flow flow;
     const struct flow_visitor *visitor;
     const struct stack_receiver *receiver;
-    struct stack_batch batch;
+    struct stack_batcher batcher;
     struct flow_record records[PERF_MAX_ENTRIES];
     struct perf_entry entries[PERF_MAX_ENTRIES];
 };
@@ -107,7 +107,7 @@ bool recording_read(struct recording *recording, const char *path, int descripto
 void recording_free(struct recording *recording)
 {
     flow_clear(&recording->flow);
-    key_map_clear(&recording->counter.processes);
+    key_map_clear(&recording->processes);
     graph_clear(&recording->graph);
     doubled_records_clear(&recording->doubled);
     source_clear(&recording->source);
@@ -166,20 +166,18 @@ static void add_to_batch(struct recording *recording, const struct address_space
 {
     const size_t first = count_spoilt(recording, space, stack);
 
-    recording->left_out.empty_entries += stack->count - first - batch_add(&recording->batch, space, stack, first);
+    recording->left_out.empty_entries += stack->count - first - batcher_add(&recording->batcher, space, stack, first);
 }
 
-/* `choose` adds stacks to the batch, which shows them to `take`. */
+/* `choose` adds stacks to the batch. */
 static void weigh_all(struct recording *recording, void (*choose)(void *, const struct perf_stack *),
-                      void (*take)(void *, const struct weighed_stack *), void *context)
+                      struct weighed_receiver receiver)
 {
-    recording->batch.graph = &recording->graph;
-    recording->batch.take = take;
-    recording->batch.context = context;
     doubled_records_prepare(&recording->doubled, &recording->graph);
     recording->left_out = (struct omissions){0};
+    batcher_start(&recording->batcher, &recording->graph, receiver);
     source_visit(&recording->source, &(struct stack_receiver){.stack = choose, .context = recording}, "reading");
-    batch_flush(&recording->batch);
+    batcher_finish(&recording->batcher);
 }
 
 static void choose_for_visitor(void *context, const struct perf_stack *stack)
@@ -229,7 +227,15 @@ void recording_visit(struct recording *recording, const struct flow_visitor *vis
     recording->visitor = visitor;
     fit_find_files(&recording->source);
     test_files(recording);
-    weigh_all(recording, choose_for_visitor, show_sample, recording);
+    weigh_all(recording, choose_for_visitor, (struct weighed_receiver){.take = show_sample, .context = recording});
+}
+
+static void check_graph_limit(struct recording *recording)
+{
+    if (recording->graph.branches.count + recording->graph.block_count > graph_limit(recording))
+        recording->source.perf.excess =
+            "it unpacks to more distinct branches than the limit, which with their blocks is 131072 "
+            "and two for each byte of the file";
 }
 
 static void choose_for_counter(void *context, const struct perf_stack *stack)
@@ -239,23 +245,26 @@ static void choose_for_counter(void *context, const struct perf_stack *stack)
 
     if (selects_stack(&recording->source, stack))
         add_to_batch(recording, space, stack);
-    if (recording->graph.branches.count + recording->graph.block_count > graph_limit(recording))
-        recording->source.perf.excess =
-            "it unpacks to more distinct branches than the limit, which with their blocks is 131072 "
-            "and two for each byte of the file";
+    check_graph_limit(recording);
 }
 
 const struct flow *recording_flow(struct recording *recording)
 {
     if (recording->has_flow)
         return &recording->flow;
-    recording->has_flow = true;
+
+    struct record_counter counter = {0};
+
     do {
-        key_map_clear(&recording->counter.processes);
-        recording->counter = counter_of(&recording->graph);
-        weigh_all(recording, choose_for_counter, counter_add, &recording->counter);
+        key_map_clear(&counter.processes);
+        counter = counter_of(&recording->graph);
+        weigh_all(recording, choose_for_counter,
+                  (struct weighed_receiver){.take = counter_add, .context = &counter, .in_parallel = true});
+        check_graph_limit(recording); /* with the blocks of the last stacks */
     } while (!test_files(recording));
-    recording->flow = flow_of_counts(&recording->counter, &recording->left_out);
+    recording->has_flow = true;
+    recording->flow = flow_of_counts(&counter, &recording->left_out);
+    recording->processes = counter.processes;
     return &recording->flow;
 }
 

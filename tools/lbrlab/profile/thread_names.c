@@ -87,7 +87,10 @@ static struct latest_name search(const struct thread_names *table, uint32_t tid,
 
 const char *thread_names_find(struct thread_names *table, uint32_t tid, uint64_t time)
 {
-    struct latest_name *latest = key_map_get(&table->latest, &(uint64_t){tid}, NULL);
+    if (table->last_asked == NULL || table->last_asked->tid != tid)
+        table->last_asked = key_map_get(&table->latest, &(uint64_t){tid}, NULL);
+
+    struct latest_name *latest = table->last_asked;
 
     if (time < latest->from || time >= latest->until)
         *latest = search(table, tid, time);

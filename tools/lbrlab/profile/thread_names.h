@@ -9,6 +9,7 @@ struct thread_names {
     struct thread_name *names;
     size_t count;
     struct key_map latest; /* for each thread, what was last found */
+    struct latest_name *last_asked;
 };
 
 void thread_names_set(struct thread_names *table, uint32_t tid, uint64_t time, const char *name);

@@ -132,12 +132,19 @@ static void weigh_block(const struct flow *flow, struct flow_block *block)
     }
 }
 
+static bool is_counted_block(const struct flow_block *block)
+{
+    return block->is_possible && block->last->is_selected && flow_block_count(block) > 0;
+}
+
 /* Until now, a block has been counted apart for each target of its last branch. */
-static void merge_block(struct flow_graph *graph, struct flow_block *block, const struct flow_branch *first)
+static void merge_block(struct flow *flow, struct flow_graph *graph, struct flow_block *block, const struct flow_branch *first)
 {
     bool added;
     struct flow_block *sum = graph_get_block(graph, (struct flow_branch *)(uintptr_t)first, block->length, &added);
 
+    if (!is_counted_block(sum))
+        APPEND(flow->blocks, flow->block_count, sum);
     sum->instructions = block->instructions;
     sum->branches = block->branches;
     sum->is_possible = true;
@@ -151,29 +158,41 @@ static void merge_block(struct flow_graph *graph, struct flow_block *block, cons
     memset(block->counts, 0, sizeof block->counts);
 }
 
-static bool is_counted_block(const struct flow_block *block)
+/* Blocks lie in order, but their branches do not. */
+static inline __attribute__((always_inline)) struct flow_block *next_block(const struct flow_graph *graph, size_t number)
 {
-    return block->is_possible && block->last->is_selected && flow_block_count(block) > 0;
+    if (number + RECORDS_AHEAD < graph->block_count) {
+        const struct flow_branch *later = graph_block(graph, number + RECORDS_AHEAD)->last;
+
+        __builtin_prefetch(later);
+        __builtin_prefetch(&later->weights);
+        __builtin_prefetch(later->counts);
+    }
+    return graph_block(graph, number);
 }
 
 static void list_blocks(struct flow *flow, struct flow_graph *graph, const struct key_map *later_branches)
 {
-    for (size_t i = 0; i < graph->block_count; i++) {
-        struct flow_block *block = graph_block(graph, i);
+    struct flow_block **parts = NULL;
+    size_t part_count = 0;
 
-        if (is_counted_block(block))
-            weigh_block(flow, block);
-    }
-    /* A merged block that is new comes at the end, and is listed in its turn. */
     for (size_t i = 0; i < graph->block_count; i++) {
-        struct flow_block *block = graph_block(graph, i);
-        const struct later_branch *later = key_map_find(later_branches, &block->last);
+        struct flow_block *block = next_block(graph, i);
 
-        if (later != NULL && is_counted_block(block))
-            merge_block(graph, block, later->first);
-        else if (is_counted_block(block))
+        if (!is_counted_block(block))
+            continue;
+        weigh_block(flow, block);
+        if (key_map_find(later_branches, &block->last) != NULL)
+            APPEND(parts, part_count, block);
+        else
             APPEND(flow->blocks, flow->block_count, block);
     }
+    for (size_t i = 0; i < part_count; i++) {
+        const struct later_branch *later = key_map_find(later_branches, &parts[i]->last);
+
+        merge_block(flow, graph, parts[i], later->first);
+    }
+    free(parts);
 }
 
 static int compare_processes(const void *left_item, const void *right_item)
@@ -207,8 +226,13 @@ static void list_processes(struct flow *flow, const struct key_map *processes)
 /* Until now, a branch has counted only the records that end no block. */
 static void count_branches(struct flow_graph *graph, struct omissions *left_out)
 {
+    for (size_t i = 0; i < graph->branches.count; i++) {
+        struct flow_branch *branch = key_map_item(&graph->branches, i);
+
+        branch->without_block = (uint32_t)flow_branch_count(branch);
+    }
     for (size_t i = 0; i < graph->block_count; i++) {
-        const struct flow_block *block = graph_block(graph, i);
+        const struct flow_block *block = next_block(graph, i);
 
         for (size_t state = 0; state < PREDICTION_STATES; state++)
             last_branch_of(block)->counts[state] += block->counts[state];

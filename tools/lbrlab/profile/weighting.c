@@ -19,11 +19,6 @@ struct block_start {
     double runs, events; /* going by the weights */
 };
 
-static bool counts_time(enum event_kind event)
-{
-    return event == EVENT_CYCLES || event == EVENT_TIME;
-}
-
 /* 0 if it is not known. */
 static uint32_t events_in(enum event_kind event, const struct flow_block *block, uint32_t cycles)
 {
@@ -54,12 +49,11 @@ struct stack_weight weigh_stack(const struct recording_facts *facts, const struc
         const uint32_t more = events_in(facts->event_kind, record->block, cycles_of(record->flags));
         const bool after_miss = is_mispredicted(record[1].flags);
 
-        if (more == 0)
-            continue;
+        fetch_ahead(record[2 * RECORDS_AHEAD].block, 0);
         events += more;
-        known++;
+        known += more != 0;
         events_after_miss += (uint64_t)more * after_miss;
-        known_after_miss += after_miss;
+        known_after_miss += (more != 0) & after_miss;
     }
     if (known == 0)
         return evenly(0, period);
@@ -153,15 +147,14 @@ enum weighting judge_weights(const struct flow_graph *graph, double period, doub
 {
     const struct recording_facts *facts = &graph->source->facts;
     const enum event_kind event = facts->event_kind;
-    const bool has_span = counts_time(event) || event == EVENT_INSTRUCTIONS || event == EVENT_BRANCHES;
 
     if (facts->raw)
         return UNWEIGHTED_RAW;
     if (!facts->has_blocks)
         return UNWEIGHTED_FILTERED;
     if (period == 0 || 100 * doubt > TOLERANCE_PERCENT * period)
-        return !has_span ? UNWEIGHTED_EVENT : counts_time(event) ? UNWEIGHTED_NO_CYCLES : UNWEIGHTED_NO_CODE;
-    return has_span && misses_long_blocks(graph, period, samples) ? UNWEIGHTED_LONG_BLOCKS : WEIGHTED;
+        return !has_span(event) ? UNWEIGHTED_EVENT : counts_time(event) ? UNWEIGHTED_NO_CYCLES : UNWEIGHTED_NO_CODE;
+    return has_span(event) && misses_long_blocks(graph, period, samples) ? UNWEIGHTED_LONG_BLOCKS : WEIGHTED;
 }
 
 #define OF_RECORDS "Shares are of the records, not of the whole run, since "

@@ -24,6 +24,17 @@ struct stack_weight {
     double penalty;                 /* how much of that the records after mispredicts have above the mean */
 };
 
+static inline bool counts_time(enum event_kind event)
+{
+    return event == EVENT_CYCLES || event == EVENT_TIME;
+}
+
+/* Whether a stack's blocks show how many of these events it spans. */
+static inline bool has_span(enum event_kind event)
+{
+    return counts_time(event) || event == EVENT_INSTRUCTIONS || event == EVENT_BRANCHES;
+}
+
 struct stack_weight weigh_stack(const struct recording_facts *facts, const struct perf_stack *stack,
                                 const struct graph_record *records, size_t count);
 
