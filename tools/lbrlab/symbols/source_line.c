@@ -16,7 +16,8 @@ const char *source_line_name(struct source_line line)
     return intern_format("%s in %s", source_line_alone(line), source_line_alone(source_line_caller(line)));
 }
 
-bool source_line_is_own(struct source_line line)
+/* False for a line of the compiler's or the system's libraries, going by its folder. */
+static bool source_line_is_own(struct source_line line)
 {
     static const char *const libraries[] = {"/usr/include/", "/usr/local/include/", "/usr/lib/",    "/include/c++/",
                                             "/lib/gcc/",     "/lib/clang/",         "/rustc/",      "/rust/deps/",

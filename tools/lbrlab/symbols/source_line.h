@@ -22,9 +22,7 @@ const char *source_line_alone(struct source_line line);
 /* The same, but an inlined line also has its source_line_caller: "stl_vector.h:1124 in main.cpp:12". */
 const char *source_line_name(struct source_line line);
 
-/* False for a line of the compiler's or the system's libraries, going by its folder. */
-bool source_line_is_own(struct source_line line);
-/* Of an inlined line: the nearest own line that it was inlined into, or failing one, the outermost. */
+/* Of an inlined line: the nearest line outside the libraries that it was inlined into, or else the outermost. */
 struct source_line source_line_caller(struct source_line line);
 /* The line itself, unless it is an inlined one of a library; then its caller. */
 struct source_line source_line_own(struct source_line line);
