@@ -1,6 +1,6 @@
 # Each folder describes its own part of the build in a build.mk; mk/common.mk has what they share.
 
-VERSION := 0.1.0
+VERSION := 0.2.0
 BUILD ?= build
 PREFIX ?= /usr/local
 BENCH_CFLAGS ?= -O2 -g
@@ -91,7 +91,7 @@ make kvm-witness    run the suite as a guest of a real KVM, on Bochs; takes CPU=
 make image          $(BUILD)/lbrlab.efi alone
 make bench-elf      $(BUILD)/bench/my.elf from BENCH=my.c or my.asm; takes BENCH_CFLAGS= (-O2 -g),
                       and BENCH_LIBS='more.c libmine.a'
-make usb            $(BUILD)/lbrlab.img, for a USB stick; takes ARGS=, SIGN_KEY=, SIGN_CERT=
+make usb            $(BUILD)/lbrlab.img, for a USB stick; takes ARGS=, BENCH=, SIGN_KEY=, SIGN_CERT=
 make iso            $(BUILD)/lbrlab.iso, for virtual media; takes the same
 make install        takes PREFIX= (now $(PREFIX)), DESTDIR=, LIBDIR= and MANDIR=
 make uninstall      takes the same
