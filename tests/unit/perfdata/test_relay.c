@@ -54,7 +54,7 @@ static void run_course(size_t count, size_t slow_stage, bool in_parallel)
 
 TEST(every_item_passes_every_stage_in_order_whichever_is_slow)
 {
-    const size_t counts[] = {0, 1, 9, 10, 11, 31, 32, 33, 1000};
+    const size_t counts[] = {0, 1, 7, 8, 9, 23, 24, 25, 1000};
 
     for (size_t i = 0; i < COUNT_OF(counts); i++) {
         for (size_t slow_stage = 0; slow_stage <= RELAY_STAGES; slow_stage++) {

@@ -7,7 +7,7 @@
 
 enum {
     RUNNERS = 1 + RELAY_STAGES, /* the first is the caller */
-    RING_ITEMS = 32,
+    RING_ITEMS = 24,
     /* Waking a thread takes about as long as an item does, so one that sleeps is left until this many wait for it. */
     WORTH_WAKING = RING_ITEMS / RUNNERS,
 };

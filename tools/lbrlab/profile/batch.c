@@ -142,6 +142,7 @@ size_t batcher_add(struct stack_batcher *batcher, const struct address_space *sp
     weighed->count = count;
     weighed->fell_in_selection = selection->dsos.count == 0 || selects_object(selection, weighed->hit->ip.object);
     weighed->fell_past_start = count > 0 && stack->ip != stack->entries[first].to;
+    weighed->is_cold = graph_outgrows_caches(batcher->graph);
     weighed->extent = has_span(batcher->graph->source->facts.event_kind) ? extent_of(stack) : 0;
     batch->record_count += count;
     return count;

@@ -4,6 +4,9 @@
  * A stack's span is itself a matter of luck. One with a mispredict or a long path more is longer, and weighs less, so
  * weighed one by one such things come out up to a fifth too rare. Stacks that cover the same addresses, with spans of
  * much the same size, therefore share their mean span. Those of a slow phase still differ from those of a fast one.
+ *
+ * A batch is also what passes between threads. The caller's finds the branches, a second their blocks, and a third
+ * weighs and receives the stacks. Each keeps the order of the file, so the results do not depend on timing.
  */
 #ifndef TOOLS_PROFILE_BATCH_H
 #define TOOLS_PROFILE_BATCH_H
@@ -20,6 +23,7 @@ struct weighed_stack {
     struct stack_weight weight;
     bool fell_in_selection; /* in one of the files that were asked for, if any were */
     bool fell_past_start;   /* of the block that its newest record leads to */
+    bool is_cold;           /* its counts are unlikely to be in the CPU's caches */
     uint64_t extent;        /* private: a hash of the lowest and the highest FROM, or 0 if it is weighed alone */
 };
 

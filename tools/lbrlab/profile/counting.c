@@ -41,7 +41,8 @@ static inline __attribute__((always_inline)) void fetch_counts(const struct grap
 }
 
 /* Returns how many there were of each prediction, in a field of COUNT_BITS for each. */
-static uint64_t add_records(const struct graph_record *records, size_t count, const double weights[PREDICTION_STATES])
+static uint64_t add_records(const struct graph_record *records, size_t count, const double weights[PREDICTION_STATES],
+                            bool is_cold)
 {
     const double usual = weights[PREDICTED];
     uint64_t counts = 0;
@@ -50,7 +51,8 @@ static uint64_t add_records(const struct graph_record *records, size_t count, co
         struct flow_branch *branch = record->branch;
         const enum branch_prediction prediction = prediction_of(record->flags);
 
-        fetch_counts(record + RECORDS_AHEAD);
+        if (is_cold)
+            fetch_counts(record + RECORDS_AHEAD);
         counts += UINT64_C(1) << COUNT_BITS * prediction;
         branch->weights.taken[prediction] += weights[prediction];
         if (record->block != NULL)
@@ -106,7 +108,7 @@ void counter_add(void *context, const struct weighed_stack *weighed)
     const struct stack_weight weight = weighed->weight;
     struct flow_hit *hit = weighed->hit;
     struct flow_process *process = process_of(counter, stack->pid, weighed->thread_name);
-    uint64_t packed = add_records(records, count, weight.each), counts[PREDICTION_STATES];
+    uint64_t packed = add_records(records, count, weight.each, weighed->is_cold), counts[PREDICTION_STATES];
 
     if (weighed->fell_past_start)
         records->branch->period_after += (double)stack->period;

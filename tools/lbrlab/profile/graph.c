@@ -13,7 +13,6 @@ enum {
      * more than the code accounts for, their cache starts afresh.
      */
     CACHE_ALLOWANCE = 32768,
-    FETCH_AHEAD_FROM = 4096, /* cached addresses; about as many as the CPU's own caches hold, with their branches */
     SMALL_PAGE_SHIFT = 12,
     LARGE_PAGE_SHIFT = 21,
     /* In place of a block's length: */
@@ -113,15 +112,13 @@ static inline __attribute__((always_inline)) void
 fetch_addresses(struct flow_graph *graph, const struct address_space *space, const struct perf_stack *stack)
 {
     const struct address_cache *cache = &graph->branch_addresses;
-    const uint32_t hash_of_hit = address_hash(key_of_hit(space, stack->ip));
     uint32_t hashes[PERF_MAX_ENTRIES];
 
-    address_cache_fetch_slot(&graph->hit_addresses, hash_of_hit);
     for (size_t i = 0; i < stack->count; i++) {
         hashes[i] = address_hash(key_of_entry(space, &stack->entries[i]));
         address_cache_fetch_slot(cache, hashes[i]);
     }
-    address_cache_fetch_item(&graph->hit_addresses, hash_of_hit);
+    address_cache_fetch_item(&graph->hit_addresses, address_hash(key_of_hit(space, stack->ip)));
     for (size_t i = 0; i < stack->count; i++)
         address_cache_fetch_item(cache, hashes[i]);
 }
@@ -143,7 +140,8 @@ size_t graph_find_records(struct flow_graph *graph, const struct address_space *
     const struct address_cache cache = graph->branch_addresses; /* a copy can stay in registers */
     struct graph_record *record = records;
 
-    if (cache.count > FETCH_AHEAD_FROM)
+    address_cache_fetch_slot(&graph->hit_addresses, address_hash(key_of_hit(space, stack->ip)));
+    if (graph_outgrows_caches(graph))
         fetch_addresses(graph, space, stack);
     for (const struct perf_entry *entry = stack->entries + first; entry < end; entry++) {
         struct flow_branch *branch = address_cache_find(&cache, key_of_entry(space, entry));
@@ -221,6 +219,7 @@ static struct flow_block *block_of_record(struct flow_graph *graph, const struct
     return block;
 }
 
+/* Those that are on no shortlist come last, so that their places can be fetched meanwhile. */
 void graph_find_blocks(struct flow_graph *graph, struct graph_record *records, size_t count)
 {
     if (!graph->source->facts.has_blocks)

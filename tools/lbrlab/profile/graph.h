@@ -25,15 +25,23 @@ struct graph_record {
     uint32_t length;          /* private */
 };
 
-/*
- * A large program's branches and blocks outgrow the caches, so a loop over records fetches those of the record this far
- * ahead. An array of records ends with as many spare ones, which may be zero or out of date.
- */
-enum { RECORDS_AHEAD = 24 };
+enum {
+    /* Cached addresses; about as many as the CPU's own caches hold, with their branches and blocks. */
+    FETCH_AHEAD_FROM = 4096,
+    /*
+     * Beyond that, a loop over records fetches what the record this far ahead will need. So an array of records ends
+     * with twice as many spare ones, which may be zero or out of date.
+     */
+    RECORDS_AHEAD = 24,
+    RECORDS_AT_ONCE = 2 * PERF_MAX_ENTRIES,
+};
 
-enum { RECORDS_AT_ONCE = 2 * PERF_MAX_ENTRIES };
+static inline bool graph_outgrows_caches(const struct flow_graph *graph)
+{
+    return graph->branch_addresses.count > FETCH_AHEAD_FROM;
+}
 
-/* The pointer may be such a record's. GCC takes a function that only fetches to do nothing, unless it is inlined. */
+/* The pointer may be a spare record's. GCC takes a function that only fetches to do nothing, unless it is inlined. */
 static inline __attribute__((always_inline)) void fetch_ahead(const void *pointer, size_t offset)
 {
     __builtin_prefetch((const void *)((uintptr_t)pointer + offset));

@@ -1,7 +1,11 @@
 #include "tools/lbrlab/profile/ranking.h"
 
+#include <sys/param.h>
+
 #include "tools/lbrlab/common/array.h"
 #include "tools/lbrlab/common/key_map.h"
+
+enum { BLOCKS_AT_ONCE = 4096 };
 
 /* A branch or a group, with what it is ranked by. */
 struct contender {
@@ -219,13 +223,20 @@ static int compare_blocks(const void *left_item, const void *right_item)
 
 const struct flow_block **rank_blocks(const struct flow *flow, const char *symbol, size_t most, size_t *total)
 {
-    const struct flow_block **blocks = allocate(flow->block_count + 1, sizeof(struct flow_block *));
+    /* A large program has too many to list them all, so the list is cut back whenever it is full. */
+    const size_t room = MIN(2 * MIN(most, flow->block_count) + BLOCKS_AT_ONCE, flow->block_count + 1);
+    const struct flow_block **blocks = allocate(room, sizeof(struct flow_block *));
+    size_t count = 0;
 
     *total = 0;
     for (size_t i = 0; i < flow->block_count; i++) {
-        if (symbol == NULL || symbol_is_named(flow_block_start(flow->blocks[i]).symbol, symbol))
-            blocks[(*total)++] = flow->blocks[i];
+        if (symbol != NULL && !symbol_is_named(flow_block_start(flow->blocks[i]).symbol, symbol))
+            continue;
+        if (count == room)
+            count = sort_first(blocks, count, sizeof(struct flow_block *), most, compare_blocks);
+        blocks[count++] = flow->blocks[i];
+        ++*total;
     }
-    sort_first(blocks, *total, sizeof(struct flow_block *), most, compare_blocks);
+    sort_first(blocks, count, sizeof(struct flow_block *), most, compare_blocks);
     return blocks;
 }
