@@ -12,6 +12,14 @@ pid=5000000
 walk_lines "$pid" "$maze" 0 2000 1 | "$compose" "$scratch/typed.data"
 walk_lines "$pid" "$maze" 0 2000 0 | "$compose" "$scratch/untyped.data"
 
+# More blocks than are ranked at once, and more branches than fit in the caches.
+build_maze "$scratch/large" 120 47 -static -no-pie
+walk_lines "$pid" "$scratch/large" 0 4000 1 | "$compose" "$scratch/large.data"
+"$lbrlab" report --json --top 0 "$scratch/large.data" >"$scratch/large.json"
+same_text "a large program's first blocks" \
+    "$("$lbrlab" report --json --top 7 "$scratch/large.data" | jq -c '[.blocks, true]')" \
+    "$(jq -c '[.blocks[:7], (.blocks | length > 10000)]' "$scratch/large.json")"
+
 same_text "script" "$("$lbrlab" script "$scratch/typed.data")" "$(perf_script "$scratch/typed.data")"
 same_text "rows by symbol" \
     "$(query '.branches[] | "\(.count) \(.from.symbol) \(.to.symbol)"' report "$scratch/typed.data" | sort)" \

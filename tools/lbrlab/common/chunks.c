@@ -17,7 +17,8 @@ static char *new_chunk(struct chunks *chunks, size_t size)
     chunks->per_huge_page = HUGE_PAGE / size;
     if (!is_in_huge_page(chunks, chunks->count))
         return allocate_table(size);
-    return starts_allocation(chunks, chunks->count) ? allocate_table(HUGE_PAGE) : chunks->starts[chunks->count - 1] + size;
+    return starts_allocation(chunks, chunks->count) ? allocate_table(HUGE_PAGE)
+                                                    : chunks->starts[chunks->count - 1] + size;
 }
 
 void *chunks_add(struct chunks *chunks, size_t count, size_t item_size)

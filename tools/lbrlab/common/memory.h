@@ -16,8 +16,8 @@ void *must_have(void *allocation) __attribute__((returns_nonnull));
 void *allocate(size_t count, size_t item_size) __attribute__((returns_nonnull));
 
 /*
- * For what is read out of order: it starts at a cache line, and is not zeroed. If it fills huge pages it is given those,
- * since in small ones much time goes on page faults and misses of the TLB.
+ * For what is read out of order: it starts at a cache line, and is not zeroed. If it fills huge pages it is given
+ * those, since in small ones much time goes on page faults and misses of the TLB.
  */
 void *allocate_table(size_t size) __attribute__((returns_nonnull));
 char *copy_string(const char *string) __attribute__((returns_nonnull));

@@ -128,8 +128,7 @@ static void visit_record(void *context, struct perf_record *record)
     struct perf_stack *stack = &pass->stack;
 
     pass->ordinal++;
-    if (record->type != PERF_RECORD_SAMPLE ||
-        perf_parse_sample(file, record, pass->ordinal, stack) != SAMPLE_HAS_STACK)
+    if (record->type != PERF_RECORD_SAMPLE || perf_parse_sample(file, record, pass->ordinal, stack) != SAMPLE_HAS_STACK)
         return;
     stack->number = pass->stacks++;
     if (!file->input.raw)

@@ -31,7 +31,8 @@ static bool find_event(const struct perf_file *file, struct byte_cursor body, ui
 }
 
 /* A sample may carry the values of a whole group of counters. Returns how many have moved since their last sample. */
-static inline __attribute__((always_inline)) uint32_t read_counters(struct perf_file *file, struct byte_cursor *body, uint64_t format)
+static inline __attribute__((always_inline)) uint32_t read_counters(struct perf_file *file, struct byte_cursor *body,
+                                                                    uint64_t format)
 {
     const uint64_t times = format & (PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING);
     const bool is_group = format & PERF_FORMAT_GROUP;

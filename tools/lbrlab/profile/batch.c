@@ -11,7 +11,7 @@ enum { BATCH_STACKS = 64 };
 struct stack_batch {
     size_t count, record_count;
     struct weighed_stack stacks[BATCH_STACKS];
-    struct graph_record records[RECORDS_AT_ONCE + 2 * RECORDS_AHEAD];
+    struct graph_record records[RECORDS_AT_ONCE + RECORDS_FAR_AHEAD];
 };
 
 /* An empty entry is 0, and wraps out of the way. */

@@ -52,8 +52,9 @@ static size_t count_cells(const struct cycle_tally *tally)
 
 static size_t cells_before(const struct cycle_tally *tally, const struct cycle_cell *key)
 {
-    return tally->cells != NULL ? count_before(key, tally->cells->items, tally->cells->count, sizeof *key, cell_is_before)
-                                : 0;
+    return tally->cells != NULL
+               ? count_before(key, tally->cells->items, tally->cells->count, sizeof *key, cell_is_before)
+               : 0;
 }
 
 static void add_cell(struct cycle_tally *tally)
@@ -96,7 +97,8 @@ uint64_t cycle_tally_sum(const struct cycle_tally *tally)
     uint64_t sum = sum_in_cells(tally, CYCLES_OWN) + sum_in_cells(tally, CYCLES_OWN_AFTER_MISS);
 
     for (uint32_t cycles = 0; cycles < CYCLES_IN_BYTES; cycles++)
-        sum += cycles * (uint64_t)(CYCLE_TALLY_BYTE(tally, CYCLES_OWN, cycles) + CYCLE_TALLY_BYTE(tally, CYCLES_OWN_AFTER_MISS, cycles));
+        sum += cycles * (uint64_t)(CYCLE_TALLY_BYTE(tally, CYCLES_OWN, cycles) +
+                                   CYCLE_TALLY_BYTE(tally, CYCLES_OWN_AFTER_MISS, cycles));
     return sum;
 }
 

@@ -29,10 +29,11 @@ enum {
     /* Cached addresses; about as many as the CPU's own caches hold, with their branches and blocks. */
     FETCH_AHEAD_FROM = 4096,
     /*
-     * Beyond that, a loop over records fetches what the record this far ahead will need. So an array of records ends
-     * with twice as many spare ones, which may be zero or out of date.
+     * Beyond that, a loop over records fetches what the record this far ahead will need; a quick loop looks further.
+     * So an array of records ends with that many spare ones, which may be zero or out of date.
      */
     RECORDS_AHEAD = 24,
+    RECORDS_FAR_AHEAD = 48,
     RECORDS_AT_ONCE = 2 * PERF_MAX_ENTRIES,
 };
 

@@ -138,7 +138,8 @@ static bool is_counted_block(const struct flow_block *block)
 }
 
 /* Until now, a block has been counted apart for each target of its last branch. */
-static void merge_block(struct flow *flow, struct flow_graph *graph, struct flow_block *block, const struct flow_branch *first)
+static void merge_block(struct flow *flow, struct flow_graph *graph, struct flow_block *block,
+                        const struct flow_branch *first)
 {
     bool added;
     struct flow_block *sum = graph_get_block(graph, (struct flow_branch *)(uintptr_t)first, block->length, &added);
@@ -159,7 +160,8 @@ static void merge_block(struct flow *flow, struct flow_graph *graph, struct flow
 }
 
 /* Blocks lie in order, but their branches do not. */
-static inline __attribute__((always_inline)) struct flow_block *next_block(const struct flow_graph *graph, size_t number)
+static inline __attribute__((always_inline)) struct flow_block *next_block(const struct flow_graph *graph,
+                                                                           size_t number)
 {
     if (number + RECORDS_AHEAD < graph->block_count) {
         const struct flow_branch *later = graph_block(graph, number + RECORDS_AHEAD)->last;

@@ -49,7 +49,7 @@ struct stack_weight weigh_stack(const struct recording_facts *facts, const struc
         const uint32_t more = events_in(facts->event_kind, record->block, cycles_of(record->flags));
         const bool after_miss = is_mispredicted(record[1].flags);
 
-        fetch_ahead(record[2 * RECORDS_AHEAD].block, 0);
+        fetch_ahead(record[RECORDS_FAR_AHEAD].block, 0);
         events += more;
         known += more != 0;
         events_after_miss += (uint64_t)more * after_miss;
