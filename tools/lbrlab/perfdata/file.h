@@ -29,7 +29,7 @@ struct perf_change {
     uint32_t pid, parent;
     bool in_kernel;
     uint64_t start, size, offset;
-    uint64_t inode, inode_generation; /* of a mapping; 0 if not known */
+    uint64_t inode; /* of a mapping; 0 if not known */
     const char *path;
     uint8_t build_id[PERF_BUILD_ID_SIZE]; /* filled up with zeros; all zero if there is none */
 };

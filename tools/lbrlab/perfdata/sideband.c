@@ -31,7 +31,7 @@ static void parse_identity(struct perf_record *record, struct perf_change *chang
     } else {
         cursor_u64(body); /* the device */
         change->inode = cursor_u64(body);
-        change->inode_generation = cursor_u64(body);
+        cursor_u64(body); /* its generation */
     }
     cursor_u64(body); /* protection and flags */
 }
