@@ -24,4 +24,11 @@ loop.elf,8,cycles,30,30,44'
 run "$BUILD/lbrlab" report "$count" --json
 expect "and no note says that its points are added up" 0 '"counts"' '!shown together'
 
+for view in report 'report --sort addr' 'report --csv' script "report --html $scratch/page.html" "export -o $scratch/perf.data"; do
+    read -ra words <<<"$view"
+    check_equal "${view%% /*} says once what is synthetic" "$("$BUILD/lbrlab" "${words[@]}" "$trace" 2>&1 |
+        grep -ci 'mispredicts and cycles are synthetic: they come from the virtual LBR')" 1
+done
+check_equal "and so does the page" "$(grep -ci 'are synthetic: they come from the virtual LBR' "$scratch/page.html")" 1
+
 finish

@@ -54,7 +54,7 @@ void sampled_run_list_warnings(const struct sampled_run *sampled, struct spoilt_
 /* Whether a log that sampled_run_read refused is that of a check, or of some other run without samples. */
 bool sampled_run_is_of_another_command(const struct sampled_run *sampled);
 
-#define SYNTHETIC_NOTE "it comes from the virtual LBR, so its mispredicts and cycles are synthetic"
+#define SYNTHETIC_NOTE "mispredicts and cycles are synthetic: they come from the virtual LBR"
 /* What an exported recording has after the name of its CPU. */
 #define SYNTHETIC_CPU_NOTE " (the virtual LBR: mispredicts and cycles are synthetic)"
 

@@ -73,12 +73,12 @@ static bool has_wanted_site(const struct comparison *comparison, const char *sym
     return symbol == NULL;
 }
 
-static void print_both_notes(struct recording *const recordings[SIDES])
+static void print_both_notes(struct recording *const recordings[SIDES], enum note_scope scope)
 {
     const struct recording_facts *first = recording_facts(recordings[0]), *second = recording_facts(recordings[1]);
 
-    print_notes_as("A", recordings[0], NOTES_WITH_FILES);
-    print_notes_as("B", recordings[1], NOTES_WITH_FILES);
+    print_notes_as("A", recordings[0], scope);
+    print_notes_as("B", recordings[1], scope);
     if (first->filter != second->filter || !text_equal(first->event, second->event) ||
         !text_equal(first->cpu, second->cpu))
         print_error("A and B differ in event, branch filter or CPU, which changes the figures too");
@@ -96,7 +96,7 @@ static int compare(struct view *view)
         (view->json ? comparison_print_json : comparison_print_text)(&comparison, view);
     else
         print_error("no recorded branch starts in a function called '%s'", view->symbol);
-    print_both_notes(comparison.recordings);
+    print_both_notes(comparison.recordings, view->json ? NOTES_WITH_FILES : NOTES_WITHOUT_SYNTHETIC);
     comparison_clear(&comparison);
     return found ? EXIT_SUCCESS : EXIT_USAGE;
 }

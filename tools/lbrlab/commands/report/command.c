@@ -78,7 +78,8 @@ static int report_points(const struct view *view, bool as_csv)
     else
         lab_print_text(&results, view);
     lab_results_clear(&results);
-    print_notes_as(recording_facts(recording)->path, recording, NOTES_POINT_BY_POINT);
+    print_notes_as(recording_facts(recording)->path, recording,
+                   NOTES_POINT_BY_POINT | (as_csv || view->html != NULL ? 0 : NOTES_WITHOUT_SYNTHETIC));
     return status;
 }
 
@@ -116,7 +117,8 @@ static int report(struct view *view, enum report_sort sort, bool as_csv)
 
     const int status = report_branches(view, sort);
 
-    print_notes(recording);
+    print_notes_as(recording_facts(recording)->path, recording,
+                   view->json || view->html != NULL ? NOTES_WITH_FILES : NOTES_WITHOUT_SYNTHETIC);
     return status;
 }
 

@@ -55,10 +55,12 @@ struct recording *view_open(struct view *view);
 /* Writes the page that --html names, and returns the exit status. */
 int view_save_page(const struct view *view, const struct listing_style *style);
 
+/* These can be combined. */
 enum note_scope {
-    NOTES_WITH_FILES,
-    NOTES_WITHOUT_FILES,  /* for a view that shows no symbols or code */
-    NOTES_POINT_BY_POINT, /* with files, for a view that keeps the benchmarks and points of a log apart */
+    NOTES_WITH_FILES = 0,
+    NOTES_WITHOUT_FILES = 1 << 0,     /* for a view that shows no symbols or code */
+    NOTES_POINT_BY_POINT = 1 << 1,    /* for one that keeps the benchmarks and points of a log apart */
+    NOTES_WITHOUT_SYNTHETIC = 1 << 2, /* for one whose own text says what is synthetic */
 };
 
 /* After a pass: what was left out, missing, cut off or synthetic. Untrusted text, for the caller to clear. */
@@ -67,8 +69,9 @@ struct strings list_notes(const struct recording *recording, enum note_scope sco
 /* Writes them to standard error, each after `subject`. */
 void print_notes_as(const char *subject, const struct recording *recording, enum note_scope scope);
 /* The same with files, after the input's path. */
+void print_notes(const struct recording *recording);
+
 /* The one of those notes that sums up what the hardware spoilt, if there is any. */
 void list_omissions(struct omissions left_out, struct strings *notes);
-void print_notes(const struct recording *recording);
 
 #endif

@@ -9,7 +9,7 @@ enum { MISSING_NAMED = 3 };
 static void add_log_notes(const struct recording_facts *facts, enum note_scope scope, struct strings *notes)
 {
     const uint32_t points = facts->point.is_made ? 1 : facts->log->sampling.session.points;
-    const bool adds_up = scope != NOTES_POINT_BY_POINT && facts->log->sampling.session.method != METHOD_COUNT;
+    const bool adds_up = !(scope & NOTES_POINT_BY_POINT) && facts->log->sampling.session.method != METHOD_COUNT;
     struct spoilt_calls spoilt = {0};
 
     for (size_t i = 0; i < facts->repeat_count; i++)
@@ -74,10 +74,10 @@ struct strings list_notes(const struct recording *recording, enum note_scope sco
         add_log_notes(facts, scope, &notes);
     else
         perf_list_notes(facts->perf, &notes);
-    if (facts->synthetic)
+    if (facts->synthetic && !(scope & NOTES_WITHOUT_SYNTHETIC))
         strings_add(&notes, SYNTHETIC_NOTE);
     strings_add_all(&notes, &facts->selection_notes);
-    if (scope != NOTES_WITHOUT_FILES)
+    if (!(scope & NOTES_WITHOUT_FILES))
         add_file_notes(facts, &notes);
     if (!facts->raw)
         list_omissions(recording_omissions(recording), &notes);
