@@ -33,7 +33,11 @@ check_equal "perf finds each call of one point as a sample" "$(cut -d' ' -f1 "$r
 check_equal "without the program, no turn is taken for a doubled record" \
     "$(query '[.totals.count, .input.left_out.doubled_records]' report "$log" --arg 8)" '[42,0]'
 run "$lbrlab" diff "$log" --elf "$loop" --arg 8 --arg 32
-expect "diff compares two points" 0 'at_branch|bench_main'
+expect "diff compares two points" 0 'at_branch|bench_main' 'records per call +7.00 +31.00 +\+24.00 '
+mean_cycles=$("$lbrlab" script "$log" --arg 8 2>/dev/null |
+    awk '{ for (i = 2; i <= NF; i++) { split($i, fields, "/"); sum += fields[6] } } END { printf "%.2f", sum / NR }')
+run "$lbrlab" diff "$log" --elf "$loop" --arg 1 --arg 8
+expect "even if one takes no branch" 0 'records per call +0.00 +7.00 ' "^ +0.00 +$mean_cycles .* loop.asm:[0-9]+ in B$"
 run "$lbrlab" annotate "$log" --elf "$loop" --arg 8
 expect "annotate takes a trace" 0 'jnz'
 
@@ -43,6 +47,8 @@ for row in 'knl 0 7' 'knl,ring-filter-by-source 3 7' 'core2 3 2' 'sapphire-rapid
     measure "$machine" trace bench=staged.elf "ring=$ring" "arg=$((room + 1)),40" repeat=3 warmup=1
     check_equal "$machine, ring $ring: the harness and bench_before leave $room entries" \
         "$status $(paths | jq -c '[.[0], .[1][2]]')" "0 [[$((room + 1)),3,false,$room],true]"
+    run "$lbrlab" diff "$log" --arg $((room + 1)) --arg 40
+    expect "$machine, ring $ring: diff has them per call" 0 "records per call +$room.00 +[0-9.]+ or more" '^By function'
 done
 
 measure haswell,smi-unfrozen,foreign-nmi trace bench=loop.elf arg=1000 repeat=100

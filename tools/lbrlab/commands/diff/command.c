@@ -15,6 +15,31 @@ static void reverse(struct strings *strings)
     }
 }
 
+/* A side is one benchmark at one point. */
+static void check_log(const struct recording_facts *facts)
+{
+    struct error error = {0};
+
+    if (!sampled_run_check_method(facts->log, &error))
+        die(EXIT_USAGE, "%s: %s", facts->path, error.message);
+    for (size_t i = 1; i < facts->repeat_count; i++) {
+        if (facts->repeats[i].bench != facts->repeats[0].bench)
+            die(EXIT_USAGE, "%s has several benchmarks; pick one with --bench, or give this log alone", facts->path);
+        if (facts->repeats[i].arg != facts->repeats[0].arg)
+            die(EXIT_USAGE, "%s is a sweep; pick a point with --arg, or one for each side with two", facts->path);
+    }
+}
+
+/* A traced call that took no branch is a result, where a sample without records is none. */
+static void check_stacks(struct recording *recording)
+{
+    const struct recording_facts *facts = recording_facts(recording);
+    const struct flow *flow = recording_flow(recording);
+
+    if (facts->is_log && (is_trace(facts) ? flow->samples : flow->records) == 0)
+        die(EXIT_USAGE, "%s: it has no branch stacks; see what lbrlab check says of it", facts->path);
+}
+
 static void read_side(struct view *view, size_t side)
 {
     const char *path = view->paths.items[view->paths.count == 1 ? 0 : side];
@@ -22,13 +47,8 @@ static void read_side(struct view *view, size_t side)
 
     if (!view_read_input(view, path, &error))
         die(EXIT_USAGE, "%s", error.message);
-
-    const struct recording_facts *facts = recording_facts(view->inputs[side].recording);
-
-    for (size_t i = 1; i < facts->repeat_count; i++) {
-        if (facts->repeats[i].bench != facts->repeats[0].bench)
-            die(EXIT_USAGE, "%s has several benchmarks; pick one with --bench, or give this log alone", path);
-    }
+    if (recording_facts(view->inputs[side].recording)->is_log)
+        check_log(recording_facts(view->inputs[side].recording));
 }
 
 /* A single input, of which no option names two parts, must be a log of two benchmarks. */
@@ -62,6 +82,10 @@ static void read_sides(struct view *view)
         reverse(&view->elf_paths);
     }
     view_check_inputs(view);
+    if (is_trace(recording_facts(view->inputs[0].recording)) != is_trace(recording_facts(view->inputs[1].recording)))
+        die(EXIT_USAGE, "only one of A and B is a trace, and its figures do not compare with those of samples");
+    for (size_t side = 0; side < SIDES; side++)
+        check_stacks(view->inputs[side].recording);
 }
 
 static bool has_wanted_site(const struct comparison *comparison, const char *symbol)
@@ -103,7 +127,7 @@ static int compare(struct view *view)
 
 int diff_command(int argc, char **argv)
 {
-    struct view *view = &(struct view){.takes_two_inputs = true};
+    struct view *view = &(struct view){.takes_two_inputs = true, .reading.takes_figures = true};
     const struct command_option options[] = {
         TEXT_OPTION("symbol", "NAME", &view->symbol, "only this function"),
         NUMBER_OPTION("top", "N", &view->top, 0, INT32_MAX, "how many rows; 0 for all (default: 15, or in JSON, all)"),
@@ -114,8 +138,8 @@ int diff_command(int argc, char **argv)
                  "       lbrlab diff [OPTION...] LOG\n"
                  "Compares two versions of the code by function and source line. A single LOG\n"
                  "has both, from bench=a.elf,b.elf. Give --elf for each; if they have no build\n"
-                 "ids, in the order of the inputs. Of two --bench, --run or --event options, the\n"
-                 "first is for A and the second for B.\n",
+                 "ids, in the order of the inputs. Of two --bench, --arg, --run or --event\n"
+                 "options, the first is for A and the second for B.\n",
         .options = options,
     };
 

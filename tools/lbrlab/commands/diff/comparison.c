@@ -28,6 +28,7 @@ struct side_reader {
     /* Of the repeat being read, whichever file its records are in: */
     uint32_t repeat;
     double cycles;
+    bool is_saturated; /* of a trace: some record's count of cycles is */
 };
 
 const char *const diff_unit_names[] = {
@@ -82,6 +83,8 @@ static bool always_counted(const struct recording_facts *facts, enum total total
 
 static enum diff_unit choose_unit(const struct recording_facts *a, const struct recording_facts *b)
 {
+    if (is_trace(a))
+        return UNIT_CALL;
     if (!always_counted(a, TOTAL_CYCLES) || !always_counted(b, TOTAL_CYCLES))
         return UNIT_TAKEN_BRANCH;
     if (isfinite(doubt_of_calls(a)) || isfinite(doubt_of_calls(b)))
@@ -243,6 +246,20 @@ static void add_sums(struct side_reader *reader, struct diff_site *site, const s
     sums->mispredicted += more->mispredicted;
 }
 
+static void add_record(struct side_reader *reader, const struct flow_record *record, const struct site_sums *sums)
+{
+    if (!record->branch->is_selected)
+        return;
+
+    struct branch_site *known = key_map_get(&reader->sites, &record->branch, NULL);
+
+    if (known->site == NULL)
+        known->site = site_of(reader, &record->branch->from);
+    for (struct diff_site *site = known->site; site != NULL; site = site->parent)
+        add_sums(reader, site, sums);
+    add_sums(reader, &reader->comparison->all, sums);
+}
+
 static void finish_sample(struct side_reader *reader, double whole)
 {
     luck_add(&reader->wholes, whole, whole);
@@ -266,16 +283,7 @@ static void take_sample(void *context, const struct flow_sample *sample)
         const struct site_sums sums = sums_of_record(reader, sample, record);
 
         cycles += sums.cycles;
-        if (!record->branch->is_selected)
-            continue;
-
-        struct branch_site *known = key_map_get(&reader->sites, &record->branch, NULL);
-
-        if (known->site == NULL)
-            known->site = site_of(reader, &record->branch->from);
-        for (struct diff_site *site = known->site; site != NULL; site = site->parent)
-            add_sums(reader, site, &sums);
-        add_sums(reader, &reader->comparison->all, &sums);
+        add_record(reader, record, &sums);
     }
     reader->cycles += cycles;
     /* A log's rows share out the cycles that were counted. Those of a perf.data are scaled up by the periods. */
@@ -289,7 +297,7 @@ static void take_luck(const struct side_reader *reader, struct diff_site *site)
     figure->chance[reader->side] = luck_margin(&site->luck[reader->side], &reader->wholes);
 }
 
-static void read_side(struct comparison *comparison, size_t side)
+static void read_samples(struct comparison *comparison, size_t side)
 {
     struct recording *recording = comparison->recordings[side];
     const struct recording_facts *facts = recording_facts(recording);
@@ -324,9 +332,71 @@ static void read_side(struct comparison *comparison, size_t side)
     }
 }
 
+static void finish_call(const struct side_reader *reader, struct diff_site *site)
+{
+    const struct sample_session *session = &reader->facts->log->sampling.session;
+
+    site->records[reader->side] += site->pending.records;
+    add_per_unit(reader, &site->records_per_call, (double)site->pending.records);
+    if (session->has_cycles)
+        add_per_unit(reader, &site->cycles, site->pending.cycles);
+    if (session->has_mispredict)
+        add_per_unit(reader, &site->mispredicts, site->pending.mispredicted);
+    site->pending = (struct site_sums){0};
+}
+
+/* Every record counts as it is. That goes for the oldest too, whose cycles run from the call. */
+static void take_call(void *context, const struct flow_sample *call)
+{
+    struct side_reader *reader = context;
+    struct comparison *comparison = reader->comparison;
+
+    if (call->is_cut)
+        reader->doubt = INFINITY;
+    for (const struct flow_record *record = call->records; record < call->records + call->count; record++) {
+        reader->is_saturated |= record->cycles == UINT16_MAX;
+        add_record(reader, record,
+                   &(struct site_sums){
+                       .records = 1, .cycles = record->cycles, .mispredicted = record->prediction == MISPREDICTED});
+    }
+    finish_sample(reader, 0);
+    for (size_t i = 0; i < comparison->sites.count; i++)
+        finish_call(reader, key_map_item(&comparison->sites, i));
+    finish_call(reader, &comparison->all);
+}
+
+static void read_calls(struct comparison *comparison, size_t side)
+{
+    struct side_reader reader = {
+        .comparison = comparison,
+        .side = side,
+        .facts = recording_facts(comparison->recordings[side]),
+        .sites = KEY_MAP(struct branch_site, sizeof(struct flow_branch *)),
+    };
+
+    recording_visit(comparison->recordings[side],
+                    &(struct flow_visitor){.sample = take_call, .context = &reader, .selects_records = true});
+    key_map_clear(&reader.sites);
+    if (reader.is_saturated)
+        comparison->all.cycles.doubt[side] = INFINITY;
+}
+
+/* A rate is of all the calls together, since they differ in length. It is not known if some lost records. */
+static void add_traced_rates(struct diff_site *site)
+{
+    for (size_t side = 0; side < SIDES; side++) {
+        const struct series *misses = &site->mispredicts.sides[side];
+
+        if (misses->count > 0 && site->records[side] > 0 && isfinite(site->mispredicts.doubt[side]))
+            series_add(&site->mispredict_percent.sides[side],
+                       share_of(misses->mean, site->records_per_call.sides[side].mean));
+    }
+}
+
 bool comparison_has_costs(const struct comparison *comparison)
 {
-    return has_both(&comparison->all.cycles) || has_both(&comparison->all.mispredict_percent);
+    return has_both(&comparison->all.cycles) || has_both(&comparison->all.mispredicts) ||
+           has_both(&comparison->all.mispredict_percent);
 }
 
 /* Its part of the whole: of cycles if both sides have them, else of mispredicts, else of taken branches. */
@@ -341,6 +411,8 @@ static double part_of(const struct comparison *comparison, const struct diff_sit
         return site->cycles.sides[side].mean * (comparison->unit == UNIT_TAKEN_BRANCH ? share : 1);
     if (has_both(&all->mispredicts))
         return site->mispredicts.sides[side].mean;
+    if (comparison->of_traces)
+        return site->records_per_call.sides[side].mean;
     return has_both(&all->mispredict_percent) ? site->mispredict_percent.sides[side].mean * share : share;
 }
 
@@ -360,10 +432,11 @@ static int compare_weights(const void *left_item, const void *right_item)
 void comparison_make(struct comparison *comparison)
 {
     comparison->sites = KEY_MAP(struct diff_site, offsetof(struct diff_site, lines));
+    comparison->of_traces = is_trace(recording_facts(comparison->recordings[0]));
     comparison->unit =
         choose_unit(recording_facts(comparison->recordings[0]), recording_facts(comparison->recordings[1]));
     for (size_t side = 0; side < SIDES; side++)
-        read_side(comparison, side);
+        (comparison->of_traces ? read_calls : read_samples)(comparison, side);
     for (size_t i = 0; i < comparison->sites.count; i++) {
         struct diff_site *site = key_map_item(&comparison->sites, i);
 
@@ -371,9 +444,14 @@ void comparison_make(struct comparison *comparison)
             add_missed_repeats(&site->cycles, &comparison->all.cycles);
         add_missed_repeats(&site->mispredicts, &comparison->all.mispredicts);
         add_missed_repeats(&site->cycles_in_all, &comparison->all.cycles_in_all);
+        add_missed_repeats(&site->records_per_call, &comparison->all.records_per_call);
         share_chance(&site->mispredicts, &comparison->all.mispredicts);
+        if (comparison->of_traces)
+            add_traced_rates(site);
         site->weight = fabs(part_of(comparison, site, 0) - part_of(comparison, site, 1));
     }
+    if (comparison->of_traces)
+        add_traced_rates(&comparison->all);
     comparison->ranking = key_map_sorted(&comparison->sites, compare_weights);
 }
 

@@ -34,13 +34,15 @@ struct diff_site {
     double cycles_of_sample;  /* likewise */
     struct luck luck[SIDES];  /* of its cycles */
     struct paired_figure cycles, mispredict_percent;
-    struct paired_figure mispredicts;   /* of taken branches: for each unit, or without totals in the whole input */
-    struct paired_figure cycles_in_all; /* only without totals */
-    double weight;                      /* how much it changed, for the order */
+    struct paired_figure mispredicts;      /* of taken branches: for each unit, or without totals in the whole input */
+    struct paired_figure cycles_in_all;    /* only without totals */
+    struct paired_figure records_per_call; /* only of traces */
+    double weight;                         /* how much it changed, for the order */
 };
 
 struct comparison {
     struct recording *recordings[SIDES];
+    bool of_traces; /* then nothing is estimated, and each call counts as a repeat */
     enum diff_unit unit;
     struct paired_figure totals[TOTAL_COUNT]; /* from the counters */
     struct diff_site all;
@@ -48,7 +50,15 @@ struct comparison {
     struct diff_site **ranking; /* all sites, the greatest change first */
 };
 
-/* Set `recordings` and zero the rest. It must not move afterwards, and lasts only as long as they do. */
+static inline bool is_trace(const struct recording_facts *facts)
+{
+    return facts->log->sampling.session.method == METHOD_TRACE;
+}
+
+/*
+ * Set `recordings`, of which both or neither are traces, and zero the rest. It must not move afterwards, and lasts only
+ * as long as they do.
+ */
 void comparison_make(struct comparison *comparison);
 void comparison_clear(struct comparison *comparison);
 

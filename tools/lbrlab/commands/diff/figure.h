@@ -8,7 +8,7 @@ enum { SIDES = 2 };
 
 /* A side without it has an empty series. */
 struct paired_figure {
-    struct series sides[SIDES]; /* one value for each repeat, or a single one for a perf.data */
+    struct series sides[SIDES]; /* one value for each repeat or traced call, or a single one for a perf.data */
     /*
      * How far off a side's mean may be, as a fraction, however many repeats it has: they all stop at much the same
      * point of a call. If that is infinite, the mean is the least that the figure can be.

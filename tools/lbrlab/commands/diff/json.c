@@ -62,6 +62,7 @@ static json_t *site_json(const struct diff_site *site)
     json_t *object = json_object();
 
     json_put(object, "records", pair_json(json_count(site->records[0]), json_count(site->records[1])));
+    json_put(object, "records_per_call", figure_json(&site->records_per_call));
     json_put(object, "cycles", figure_json(&site->cycles));
     json_put(object, "cycles_in_all", figure_json(&site->cycles_in_all));
     json_put(object, "mispredicted_taken", figure_json(&site->mispredicts));

@@ -10,7 +10,8 @@
 
 enum { DEFAULT_ROWS = 15 };
 
-/* A side had no whole call, so the change is known only to be greater than the gap between the two ranges. */
+/* Of one side only the least is known, so the change is known only to be greater than the gap between the two ranges.
+ */
 static const char *bound_text(const struct paired_figure *figure)
 {
     const bool falls = isinf(figure->doubt[0]);
@@ -34,13 +35,14 @@ static bool may_be_luck(const struct paired_figure *figure)
 }
 
 /* That of a percentage is in points. */
-static const char *change_text(const struct paired_figure *figure, bool is_percent)
+static const char *change_text(const struct comparison *comparison, const struct paired_figure *figure, bool is_percent)
 {
-    static const char *const marks[] = {[NOISE_UNKNOWN] = "",
-                                        [NOISE_TOO_FEW] = " too few repeats to tell",
-                                        [NOISE_TOO_FEW_CALLS] = " too few calls to tell",
-                                        [NOISE_WITHIN] = " within noise",
-                                        [NOISE_EXCEEDED] = ""};
+    const bool of_traces = comparison->of_traces;
+    const char *const marks[] = {[NOISE_UNKNOWN] = "",
+                                 [NOISE_TOO_FEW] = of_traces ? " too few calls to tell" : " too few repeats to tell",
+                                 [NOISE_TOO_FEW_CALLS] = of_traces ? " not known" : " too few calls to tell",
+                                 [NOISE_WITHIN] = " within noise",
+                                 [NOISE_EXCEEDED] = ""};
     const char *noise = marks[noise_of(figure)];
     const char *margin = has_margin(figure) ? intern_format(" +/-%.2f", margin_of(figure)) : "";
     const double change = change_of(figure);
@@ -67,11 +69,16 @@ static const char *side_text(const struct paired_figure *figure, size_t side, bo
 }
 
 /* Three cells: A under that title, B, and the change. */
-static void add_figure(struct text_grid *grid, const char *title, const struct paired_figure *figure, bool is_percent)
+static void add_figure(struct text_grid *grid, const struct comparison *comparison, const char *title,
+                       const struct paired_figure *figure, bool is_percent)
 {
     grid_add(grid, title, figure->sides[0].count > 0, "%s", side_text(figure, 0, is_percent));
     grid_add(grid, "B", figure->sides[1].count > 0, "%s", side_text(figure, 1, is_percent));
-    grid_add_text(grid, "change", has_both(figure) ? change_text(figure, is_percent) : "");
+
+    /* A trace's rate has no interval, so its change would pass for a sure one. */
+    const bool has_change = has_both(figure) && !(is_percent && comparison->of_traces);
+
+    grid_add_text(grid, "change", has_change ? change_text(comparison, figure, is_percent) : "");
 }
 
 static void print_side(const struct comparison *comparison, size_t side)
@@ -81,17 +88,24 @@ static void print_side(const struct comparison *comparison, size_t side)
     printf("%c: %s", "AB"[side], safe_text(facts->path));
     if (!text_equal(facts->event, recording_facts(comparison->recordings[1 - side])->event))
         printf(", %s", facts->event);
-    if (facts->repeat_count > 0)
-        printf(", %s, %zu repeat%s", safe_text(facts->log->sampling.benches[facts->repeats[0].bench].name),
-               facts->repeat_count, plural(facts->repeat_count));
+    if (facts->repeat_count > 0) {
+        const struct logged_sampling *sampling = &facts->log->sampling;
+        const uint64_t count =
+            comparison->of_traces ? comparison->all.records_per_call.sides[side].count : facts->repeat_count;
+        struct text name = LOCAL_TEXT(TEXT_LINE_SIZE);
+
+        point_add_name(&name, &sampling->session, &sampling->benches[facts->repeats[0].bench], facts->repeats[0].arg);
+        printf(", %s, %lu %s%s", safe_text(name.data), count, comparison->of_traces ? "call" : "repeat", plural(count));
+    }
     printf(", %lu records%s\n", comparison->all.records[side],
            facts->synthetic ? "; mispredicts and cycles are synthetic" : "");
 }
 
-static void add_total(struct text_grid *grid, const char *name, const struct paired_figure *figure, bool is_percent)
+static void add_total(struct text_grid *grid, const struct comparison *comparison, const char *name,
+                      const struct paired_figure *figure, bool is_percent)
 {
     grid_add_text(grid, "figure", name);
-    add_figure(grid, "A", figure, is_percent);
+    add_figure(grid, comparison, "A", figure, is_percent);
 }
 
 static void print_totals(const struct comparison *comparison)
@@ -104,16 +118,23 @@ static void print_totals(const struct comparison *comparison)
     for (enum total total = 0; total < TOTAL_COUNT; total++) {
         if (has_both(&comparison->totals[total]) &&
             (total != TOTAL_INSTRUCTIONS || comparison->unit != UNIT_KILO_INSTRUCTION))
-            add_total(&grid, intern_format("%s per %s", total_name(total), unit), &comparison->totals[total], false);
+            add_total(&grid, comparison, intern_format("%s per %s", total_name(total), unit),
+                      &comparison->totals[total], false);
     }
+    if (comparison->of_traces)
+        add_total(&grid, comparison, "records per call", &comparison->all.records_per_call, false);
+    if (comparison->of_traces && has_both(&comparison->all.cycles))
+        add_total(&grid, comparison, "recorded cycles per call", &comparison->all.cycles, false);
+    if (comparison->of_traces && has_both(&comparison->all.mispredicts))
+        add_total(&grid, comparison, "misses per call", &comparison->all.mispredicts, false);
     if (has_both(&comparison->all.cycles_in_all))
-        add_total(&grid, "cycles in all", &comparison->all.cycles_in_all, false);
+        add_total(&grid, comparison, "cycles in all", &comparison->all.cycles_in_all, false);
     if (comparison->unit == UNIT_TAKEN_BRANCH && has_both(&comparison->all.mispredicts))
-        add_total(&grid, "misses in all", &comparison->all.mispredicts, false);
+        add_total(&grid, comparison, "misses in all", &comparison->all.mispredicts, false);
     if (comparison->unit == UNIT_TAKEN_BRANCH && has_both(&comparison->all.cycles))
-        add_total(&grid, intern_format("cycles per %s", unit), &comparison->all.cycles, false);
+        add_total(&grid, comparison, intern_format("cycles per %s", unit), &comparison->all.cycles, false);
     if (has_both(&comparison->all.mispredict_percent))
-        add_total(&grid, "mispredicted of taken", &comparison->all.mispredict_percent, true);
+        add_total(&grid, comparison, "mispredicted of taken", &comparison->all.mispredict_percent, true);
     print_heading("Totals");
     grid_print(&grid);
 }
@@ -135,7 +156,7 @@ static void add_shares(struct text_grid *grid, const struct comparison *comparis
 
     for (size_t side = 0; side < SIDES; side++)
         series_add(&shares.sides[side], share_of(site->taken[side], comparison->all.taken[side]));
-    add_figure(grid, "share A", &shares, true);
+    add_figure(grid, comparison, "share A", &shares, true);
 }
 
 static void print_sites(const struct comparison *comparison, const struct view *view, bool lines)
@@ -150,10 +171,12 @@ static void print_sites(const struct comparison *comparison, const struct view *
         if ((site->parent != NULL) != lines || !site_is_wanted(site, view->symbol) || count++ >= most)
             continue;
         if (comparison_has_costs(comparison)) {
-            add_figure(&grid, "cycles A",
+            add_figure(&grid, comparison, "cycles A",
                        has_both(&comparison->all.cycles_in_all) ? &site->cycles_in_all : &site->cycles, false);
-            add_figure(&grid, "misses A", &site->mispredicts, false);
-            add_figure(&grid, "mispredicted of taken A", &site->mispredict_percent, true);
+            add_figure(&grid, comparison, "misses A", &site->mispredicts, false);
+            add_figure(&grid, comparison, "mispredicted of taken A", &site->mispredict_percent, true);
+        } else if (comparison->of_traces) {
+            add_figure(&grid, comparison, "records A", &site->records_per_call, false);
         } else {
             add_shares(&grid, comparison, site);
         }
@@ -178,23 +201,24 @@ static void print_weighting(const struct comparison *comparison)
         puts(weighting_sentence(a));
 }
 
-void comparison_print_text(const struct comparison *comparison, const struct view *view)
+static void print_trace_legend(const struct diff_site *all)
 {
-    bool has_repeats = true;
+    puts("Figures are means per call, of sums over its records, which are of taken branches only.");
+    if (has_both(&all->cycles))
+        puts("Cycles belong to the branch that ends their block. Those after a call's last record are left out.");
+    if (!is_bounded(&all->records_per_call))
+        puts("Where calls lost their oldest records, only the least that a figure can be is known.");
+    else if (!is_bounded(&all->cycles))
+        puts("A record's count of cycles saturated, so only the least that they can be is known.");
+    if (has_margin(&all->records_per_call))
+        puts("+/- is the 95% interval of a change, from how the calls differ (Welch's t-test).");
+}
 
-    for (size_t side = 0; side < SIDES; side++) {
-        print_side(comparison, side);
-        has_repeats &= recording_facts(comparison->recordings[side])->repeat_count > 1;
-    }
-    print_weighting(comparison);
-    if (comparison->unit == UNIT_KILO_INSTRUCTION)
-        puts("Too few calls returned to say which is faster: take more samples, or use a longer period. Figures per "
-             "1000\n"
-             "instructions rise when the same work is done in fewer.");
-    print_totals(comparison);
-    print_sites(comparison, view, false);
-    print_sites(comparison, view, true);
-    putchar('\n');
+static void print_sampling_legend(const struct comparison *comparison)
+{
+    const bool has_repeats = recording_facts(comparison->recordings[0])->repeat_count > 1 &&
+                             recording_facts(comparison->recordings[1])->repeat_count > 1;
+
     if (!comparison_has_costs(comparison))
         puts(
             "The records of A and B have neither cycles nor mispredict flags in common, so their shares are compared.");
@@ -218,4 +242,23 @@ void comparison_print_text(const struct comparison *comparison, const struct vie
     puts(has_repeats
              ? "+/- is the 95% interval of a change (Welch's t-test). Where repeats are too few, use repeat=5 or more."
              : "Noise is not known: that takes logs with repeats, such as repeat=5.");
+}
+
+void comparison_print_text(const struct comparison *comparison, const struct view *view)
+{
+    for (size_t side = 0; side < SIDES; side++)
+        print_side(comparison, side);
+    if (!comparison->of_traces)
+        print_weighting(comparison);
+    if (comparison->unit == UNIT_KILO_INSTRUCTION)
+        puts("Too few calls returned to say which is faster: take more samples, or use a longer period.\n"
+             "Figures per 1000 instructions rise when the same work is done in fewer.");
+    print_totals(comparison);
+    print_sites(comparison, view, false);
+    print_sites(comparison, view, true);
+    putchar('\n');
+    if (comparison->of_traces)
+        print_trace_legend(&comparison->all);
+    else
+        print_sampling_legend(comparison);
 }
