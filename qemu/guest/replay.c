@@ -27,17 +27,16 @@ static inline void describe_last(struct model_step *step, const struct block *bl
 }
 
 /* The allowance has seen to it that these blocks make a quiet stretch. */
-void replay_queue(struct core *core, struct trace *trace)
+void replay_blocks(struct core *core, struct trace *trace, uint32_t oldest, uint32_t end)
 {
     static struct model_block batch[BATCH_BLOCKS];
     const uint8_t ring = ring_of(&core->registers);
-    const uint32_t queued = trace->queued;
-    const struct block *next = block_at(trace, trace->queue[0]);
+    const struct block *next = block_at(trace, trace->queue[oldest]);
     uint8_t compare_length = core->compare_length;
     uint64_t instructions = 0;
     size_t count = 0;
 
-    for (uint32_t index = 1; index < queued; index++) {
+    for (uint32_t index = oldest + 1; index < end; index++) {
         const struct block *block = next;
 
         next = block_at(trace, trace->queue[index]);
@@ -59,8 +58,6 @@ void replay_queue(struct core *core, struct trace *trace)
     model_retire_blocks(core->model, batch, count);
     progress_note_traced(instructions);
     core->compare_length = compare_length;
-    trace->queue[0] = trace->queue[queued - 1];
-    trace->queued = 1;
 }
 
 static bool is_inside(const struct block *block, uint64_t address)
@@ -147,7 +144,7 @@ static void report_event(struct core *core, const struct frame *frame)
 
 bool replay_newest(struct core *core, struct trace *trace, uint8_t ring, bool has_stopped)
 {
-    const struct block *block = block_at(trace, trace->queue[0]);
+    const struct block *block = newest_block(trace);
     struct frame found;
     const struct frame *frame = find_event(core, trace, block, &found) ? &found : NULL;
     const bool faulted = frame != NULL && step_kind_of_event(core) == MODEL_FAULT;

@@ -5,11 +5,11 @@
 #include "qemu/guest/core.h"
 #include "qemu/plugin/trace.h"
 
-/* Reports each block in the queue but the newest, of which it is not yet known where it went. */
-void replay_queue(struct core *core, struct trace *trace);
+/* Reports that part of the queue, but for its last block, of which it is not yet known where it went. */
+void replay_blocks(struct core *core, struct trace *trace, uint32_t oldest, uint32_t end);
 
 /*
- * Reports that newest block, and the event after it or inside it, if there was one. The core has come to RIP, and CS
+ * Reports the newest block, and the event after it or inside it, if there was one. The core has come to RIP, and CS
  * is valid too; so is RSP, if a handler starts there. `ring` is that of the block. Returns whether QEMU has left the
  * block early, to start one of its instructions again.
  */

@@ -15,6 +15,7 @@ enum {
     LEAST_BLOCKS_RUN = 4 * LONGEST_BLOCK,
     LEAST_BLOCKS_RUN_BRANCHES = 64,
     LEAST_SINGLE_RUN = 3,
+    MOST_ALLOWANCE = QUEUE_LENGTH / 2,
     /* From here on there would be little but questions. */
     LEAST_BLOCKS_ALLOWANCE = 256,
 };
@@ -73,6 +74,15 @@ static void watch_ipi_register(struct tracing *tracing, uint64_t address)
     tracing->ipi_register = address;
 }
 
+/* Leaves just that block in the queue, in the half that it did not use. */
+static void restart_queue(struct trace *trace, block_number newest)
+{
+    trace->oldest = trace->oldest == 0 ? QUEUE_LENGTH : 0;
+    trace->queue[trace->oldest] = newest;
+    trace->queued = trace->oldest + 1;
+    trace->is_unfinished = block_at(trace, newest)->marks_end;
+}
+
 static void prepare(struct core *core, enum block_size size)
 {
     struct tracing *tracing = &core->guest->tracing;
@@ -88,9 +98,7 @@ static void prepare(struct core *core, enum block_size size)
 
     /* The run starts as if after an empty block. Nothing is allowed between runs, so the plugin asks at once. */
     *block_at(trace, START_OF_RUN) = (struct block){.next = core->registers.rip, .target = core->registers.rip};
-    trace->queue[0] = START_OF_RUN;
-    trace->queued = 1;
-    trace->is_unfinished = false;
+    restart_queue(trace, START_OF_RUN);
     trace->to_follow = 0;
 }
 
@@ -111,7 +119,7 @@ static int64_t allowance_after(const struct core *core, const struct block *bloc
     const uint64_t least = block->count + (core->guest->tracing.block_size == WHOLE_BLOCKS ? LONGEST_BLOCK - 1U : 0);
     uint64_t quiet = 0; /* the allowance, and one more */
 
-    for (uint64_t more = QUEUE_LENGTH / 2; more > 0; more /= 2) {
+    for (uint64_t more = MOST_ALLOWANCE / 2; more > 0; more /= 2) {
         const uint64_t weight = quiet + more - 1;
 
         if (is_quiet(core, least + weight, (block->kind != MODEL_PLAIN) + weight / (1 + BRANCH_WEIGHT),
@@ -128,7 +136,7 @@ static void learn_arrival(struct core *core, struct trace *trace, struct block *
 
     core->registers.rip = block->start;
     block->always_asks |= is_handler;
-    if (!is_handler && block_at(trace, trace->queue[0])->kind < MODEL_FAR)
+    if (!is_handler && newest_block(trace)->kind < MODEL_FAR)
         return;
     core_glance(core, is_handler ? 0 : block->cs);
     block->cs = core->registers.cs;
@@ -140,17 +148,34 @@ static bool answer_entering(struct core *core, struct trace *trace)
     struct block *block = block_at(trace, trace->entered);
     const uint8_t ring = ring_of(&core->registers);
 
-    replay_queue(core, trace);
-    memory_flush_tlb(&core->guest->memory);
-    core_list_handlers(core, trace->handlers);
+    replay_blocks(core, trace, trace->oldest, trace->queued);
     learn_arrival(core, trace, block);
     replay_newest(core, trace, ring, false);
     progress_note_place(WAY_TRACED, block->start, ring_of(&core->registers));
-    trace->queue[0] = trace->entered;
-    trace->is_unfinished = block->marks_end;
+    restart_queue(trace, trace->entered);
     trace->allowance = allowance_after(core, block);
     return trace->allowance >= (core->guest->tracing.block_size == WHOLE_BLOCKS ? LEAST_BLOCKS_ALLOWANCE : 0) &&
            !arena_is_full(trace);
+}
+
+/* If nothing has happened, and no PMI is near, the core goes on while the model catches up. False if not. */
+static bool answer_at_once(struct core *core, struct trace *trace)
+{
+    const struct block *block = block_at(trace, trace->entered);
+    const uint32_t oldest = trace->oldest;
+    const uint32_t end = trace->queued + 1;
+    const uint64_t weight = UINT64_C(2) * (MOST_ALLOWANCE + 2 * LONGEST_BLOCK);
+
+    if (!is_expected(trace, block) || is_among_handlers(trace->handlers, block->start) || arena_is_full(trace) ||
+        newest_block(trace)->count == 0 || !is_quiet(core, weight, weight / BRANCH_WEIGHT, false))
+        return false;
+    trace->queue[end - 1] = trace->entered;
+    restart_queue(trace, trace->entered);
+    trace->allowance = MOST_ALLOWANCE;
+    write_fully(core->guest->tracing.socket, "", 1);
+    progress_note_place(WAY_TRACED, block->start, ring_of(&core->registers));
+    replay_blocks(core, trace, oldest, end);
+    return true;
 }
 
 /*
@@ -182,6 +207,10 @@ static void answer_plugin(struct core *core)
     while (!gdb_await_stop(tracing->socket) && read(tracing->socket, &byte, 1) == 1) {
         if (is_overrun(tracing->trace, is_stopping))
             end_run(STATUS_BROKEN, "QEMU did not stop when it was asked to; --step-all does without the plugin");
+        memory_flush_tlb(&core->guest->memory);
+        core_list_handlers(core, tracing->trace->handlers);
+        if (!is_stopping && tracing->trace->question == ASK_ENTERING && answer_at_once(core, tracing->trace))
+            continue;
 
         const bool goes_on = tracing->trace->question == ASK_ENTERING && answer_entering(core, tracing->trace);
 
@@ -213,7 +242,7 @@ unsigned traced_run(struct core *core, enum block_size size)
     trace->is_on = true;
     core_start_run(core);
     answer_plugin(core);
-    replay_queue(core, trace);
+    replay_blocks(core, trace, trace->oldest, trace->queued);
 
     const uint8_t ring = ring_of(&core->registers);
 

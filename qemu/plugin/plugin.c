@@ -38,14 +38,6 @@ static void discard_if_wanted(void)
         qemu_plugin_reset(plugin_id, note_discard, NULL);
 }
 
-static bool is_expected(const struct block *block)
-{
-    const struct block *before = newest_block(trace);
-
-    return !trace->is_unfinished &&
-           ((block->start == before->next) | (block->start == before->target) | before->goes_anywhere);
-}
-
 static void enter_block(unsigned core, void *data)
 {
     const struct block *block = data;
@@ -53,7 +45,7 @@ static void enter_block(unsigned core, void *data)
 
     (void)core;
     trace->allowance -= block->weight;
-    if (trace->allowance >= 0 && !block->always_asks && is_expected(block)) {
+    if (trace->allowance >= 0 && is_expected(trace, block)) {
         trace->queue[trace->queued++] = number;
         trace->is_unfinished = block->marks_end;
         return;

@@ -1,7 +1,7 @@
 /*
  * What the plugin inside QEMU shares with lbrlab-qemu: a file that both map, and a socket. The plugin lists the blocks
  * of code that QEMU runs. When it cannot go on by itself it asks: it sends a byte, and the core waits for one in
- * return. So only one side uses the file at a time.
+ * return. While the core runs, the tracer only reads blocks that have left the queue.
  */
 #ifndef QEMU_PLUGIN_TRACE_H
 #define QEMU_PLUGIN_TRACE_H
@@ -78,9 +78,9 @@ struct trace {
     uint64_t refused;
     uint32_t to_follow; /* so many instructions from there reach past the one that the tracer must see to */
 
-    bool is_unfinished; /* the newest block in the queue marks its end, and has not come to it */
-    uint32_t queued;
-    block_number queue[QUEUE_LENGTH];
+    bool is_unfinished;      /* the newest block in the queue marks its end, and has not come to it */
+    uint32_t oldest, queued; /* the queue lies between these, in either half */
+    block_number queue[2 * QUEUE_LENGTH];
     uint32_t arena_used;
     uint64_t arena[ARENA_WORDS];
 };
@@ -93,6 +93,14 @@ static inline struct block *block_at(struct trace *trace, block_number number)
 static inline struct block *newest_block(struct trace *trace)
 {
     return block_at(trace, trace->queue[trace->queued - 1]);
+}
+
+static inline bool is_expected(struct trace *trace, const struct block *block)
+{
+    const struct block *before = newest_block(trace);
+
+    return !block->always_asks && !trace->is_unfinished &&
+           ((block->start == before->next) | (block->start == before->target) | before->goes_anywhere);
 }
 
 /* Room is left for the few blocks that QEMU may translate before it can be stopped. */

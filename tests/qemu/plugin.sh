@@ -54,6 +54,11 @@ cp "$stdout" "$scratch/digests"
 run "$tool" --timeout 300 --cpu skylake "$guest" 0 8000 53003c 186a3
 same_text "a long run gives what the interpreter does" "$(<"$stdout")" "$(<"$scratch/digests")"
 
+run "$tool" --timeout 300 --cpu skylake --qemu "$scratch/qemu" "$guest" 0 20000 5300c0 1e8483
+cp "$stdout" "$scratch/digests"
+run "$tool" --timeout 300 --cpu skylake "$guest" 0 20000 5300c0 1e8483
+same_text "and so does one in which QEMU runs ahead of the model" "$(<"$stdout")" "$(<"$scratch/digests")"
+
 run "$tool" --timeout 3 --cpu skylake "$guest" 1 ffffffff 0 0
 expect "a time-out says where the guest was, and how fast" 3 \
     'was at 0x400[0-9a-f]{3} in ring 0, traced by the plugin at [1-9][0-9]* instructions a second'

@@ -4,9 +4,10 @@ LINUX_RUN_BUILD := $(BUILD)/linux-run
 
 $(call program,linux-run/init,$(call host_objects,$(wildcard tools/linux-run/*.c)),-static)
 
-# Debian's cloud kernel cannot share files by 9p, so this is its ordinary one.
+# Debian's cloud kernel cannot share files by 9p, so this is its ordinary one. Its modules may come apart.
+unpack_part = tools/run/fetch-kernel.sh '' amd64 $1 >$(NEW).deb && tools/run/unpack-kernel.sh $(NEW).deb $(NEW) && rm $(NEW).deb
 $(LINUX_RUN_BUILD)/debian: | $(BUILD_MARK)
-	$(call produce,tools/run/fetch-kernel.sh '' amd64 >$(NEW).deb && tools/run/unpack-kernel.sh $(NEW).deb $(NEW) && rm $(NEW).deb)
+	$(call produce,$(call unpack_part,binary) && { find $(NEW) -name '9p.ko*' | grep -q . || { $(call unpack_part,modules); }; })
 
 LINUX_RUN_NEEDS := $(BUILD)/lbrlab $(BUILD)/lbrlab-qemu $(LINUX_RUN_BUILD)/init
 
