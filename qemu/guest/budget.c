@@ -3,7 +3,6 @@
 #include <sys/param.h>
 
 enum {
-    MANY_BREAKPOINTS = 128,
     MOST_EARNED_CREDIT = 40 * STOP_COST,
     /* The core may be waiting for another, or for the clock; neither runs while we interpret. */
     LONGEST_SPELL = 5000 * STOP_COST,
@@ -22,6 +21,7 @@ static const uint64_t cost_of_tracing[] = {
     [TRACED_RUN_NEEDED] = STOP_COST / 10,
     [TRACED_RUN_WARM] = UINT64_C(2) * STOP_COST,
     [TRACED_RUN_COLD] = UINT64_C(6) * STOP_COST,
+    [TRACED_RUN_COSTLY] = UINT64_C(100) * STOP_COST,
 };
 
 enum free_run budget_free_run_with(size_t breakpoints, bool has_traced_code)

@@ -14,6 +14,8 @@
 /* Costs are in interpreted instructions. A stop of QEMU takes about as long as this many. */
 enum { STOP_COST = 10000 };
 
+enum { MANY_BREAKPOINTS = 128 };
+
 /* How a free run in QEMU compares with interpreting. */
 enum free_run {
     FREE_RUN_FAST,
@@ -26,7 +28,8 @@ enum free_run {
 enum traced_run {
     TRACED_RUN_NEEDED, /* the guest's clock counts only what QEMU runs, and a program is to be sampled by it */
     TRACED_RUN_WARM,
-    TRACED_RUN_COLD, /* QEMU must first discard its translations and breakpoints */
+    TRACED_RUN_COLD,   /* QEMU must first discard its translations */
+    TRACED_RUN_COSTLY, /* ... and many breakpoints, which it searches more slowly once they have been put back */
 };
 
 /* For one spell of following one core. Start with zeros and `free_run`. */

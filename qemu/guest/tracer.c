@@ -63,7 +63,9 @@ static enum traced_run traced_run_of(const struct core *core)
 {
     if (core->guest->kind->holds_timers && ring_of(&core->registers) == 3)
         return TRACED_RUN_NEEDED;
-    return core->guest->tracing.has_traced_code ? TRACED_RUN_WARM : TRACED_RUN_COLD;
+    if (core->guest->tracing.has_traced_code)
+        return TRACED_RUN_WARM;
+    return core->guest->breakpoints.count >= MANY_BREAKPOINTS ? TRACED_RUN_COSTLY : TRACED_RUN_COLD;
 }
 
 static bool try_traced_run(struct core *core, enum block_size size, struct budget *budget)
