@@ -87,6 +87,16 @@ check_equal "time that the stacks miss gives no shares" "$(query "$shares" repor
 run "$lbrlab" report "$data"
 expect "and the text says why" 0 'not of the whole run.*long blocks'
 
+# Two loops of equal cost take turns, and so many of the 2000 samples of the slow one still show the quick one's stack.
+two_loops() {
+    { samples $((2000 - $1)) 1000 8 110/100/P/50 && samples "$1" 1000 1 210/100/P/2 210/200/P/2 210/200/P/2 &&
+        samples 2000 1000 8 210/200/P/2; } | "$compose" "$data"
+}
+two_loops 40
+check_equal "a slight lean still gives shares" "$(query "$shares" report "$data")" '[49,51]'
+two_loops 160
+check_equal "one that would show halves as 46% and 54% gives none" "$(query "$shares" report "$data")" '[]'
+
 { samples 10 1000 8 110/100/P/5 && samples 1 1000 8 210/200/P/0; } | "$compose" "$data"
 check_equal "nor do too few counts of cycles" "$(query "$shares" report "$data")" '[]'
 

@@ -140,7 +140,8 @@ static bool misses_long_blocks(const struct flow_graph *graph, double period, ui
 
     const double chance = 3 * sqrt(fabs(sampled * (1 - sampled)) / (double)samples);
 
-    return sampled - weighed > fmax(TOLERANCE_PERCENT / 100.0, chance);
+    /* What the long blocks lack, the others have too much. The tolerance is that of the larger part. */
+    return sampled - weighed > fmax(TOLERANCE_PERCENT / 100.0 * fmax(sampled, 1 - sampled), chance);
 }
 
 enum weighting judge_weights(const struct flow_graph *graph, double period, double doubt, uint64_t samples)
