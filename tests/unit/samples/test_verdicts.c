@@ -110,7 +110,9 @@ TEST(a_crash_is_told_in_link_time_addresses)
         .counted = 1 << TOTAL_INSTRUCTIONS | 1 << TOTAL_MISPREDICTS,
         .totals = {[TOTAL_INSTRUCTIONS] = UINT64_C(1) << 40},
         .crash = {true, 14, .error_code = 6, .rip = LOAD_BIAS + 0x1234, .cr2 = 8, .registers[14] = 0xf15},
-        .last = {LOAD_BIAS + 0x1234, 1, {{0x5000, LOAD_BIAS + 0x1200, .branch_class = LBRLAB_IND_CALL}}},
+        .last = {.ip = LOAD_BIAS + 0x1234,
+                 .count = 1,
+                 .records = {{0x5000, LOAD_BIAS + 0x1200, .branch_class = LBRLAB_IND_CALL}}},
     };
 
     rig_open(32);
