@@ -4,6 +4,6 @@
 set -u -o pipefail
 
 mkdir -p "$2" && dpkg-deb --fsys-tarfile "$1" | tar -x -C "$2" || exit
-find "$2" -type f -name 'vmlinuz*' -exec mv {} "$2/vmlinuz" \; -quit
+find "$2" -type f -name 'vmlinuz?*' -exec mv {} "$2/vmlinuz" \; -quit
 find "$2" -type f ! -name vmlinuz ! -regex '.*/\(9p\|fscache\|netfs\|overlayfs\|virtio\|kvm\|virt/lib\)/[^/]*' -delete
 [[ -f $2/vmlinuz ]]
