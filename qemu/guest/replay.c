@@ -60,15 +60,10 @@ void replay_blocks(struct core *core, struct trace *trace, uint32_t oldest, uint
     core->compare_length = compare_length;
 }
 
-static bool is_inside(const struct block *block, uint64_t address)
-{
-    return address >= block->start && address <= block->last;
-}
-
 /* Whether an event after the block, or inside it, can have pushed a frame with that RIP. */
 static bool can_have_pushed(const struct core *core, const struct trace *trace, const struct block *block, uint64_t rip)
 {
-    if (is_inside(block, rip) || rip == block->next || rip == block->target)
+    if (block_holds(block, rip) || rip == block->next || rip == block->target)
         return true;
     if (trace->is_unfinished)
         return false;
@@ -99,7 +94,7 @@ static bool find_event(struct core *core, const struct trace *trace, const struc
 /* Whether all of the block retired, given that execution went on at `to`, or would have but for an event. */
 static bool ran_to_end(const struct trace *trace, const struct block *block, uint64_t to, bool faulted)
 {
-    if (!is_inside(block, to))
+    if (!block_holds(block, to))
         return true;
     if (faulted || block->kind == MODEL_PLAIN)
         return false;

@@ -27,8 +27,10 @@ static void note_nesting(struct core *core, const struct model_step *step)
         return;
     }
     nesting->frame = core_frame_address(core);
+    if (step->kind != MODEL_INTERRUPT)
+        return;
     core_list_handlers(core, handlers);
-    if (is_among_handlers(handlers, step->from) && step->kind == MODEL_INTERRUPT)
+    if (is_among_handlers(handlers, step->from))
         nesting->interrupted_handler = step->from;
 }
 

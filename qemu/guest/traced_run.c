@@ -192,10 +192,9 @@ static void stop_at_next_block(const struct trace *trace)
 static bool is_overrun(struct trace *trace, bool is_stopping)
 {
     const uint64_t start = block_at(trace, trace->entered)->start;
-    const struct block *newest = newest_block(trace);
 
     return trace->question == ASK_TOO_LATE ||
-           (is_stopping && trace->question == ASK_ENTERING && (start < newest->start || start > newest->last));
+           (is_stopping && trace->question == ASK_ENTERING && !block_holds(newest_block(trace), start));
 }
 
 static void answer_plugin(struct core *core)

@@ -90,6 +90,11 @@ static inline struct block *block_at(struct trace *trace, block_number number)
     return (struct block *)(trace->arena + number);
 }
 
+static inline bool block_holds(const struct block *block, uint64_t address)
+{
+    return address >= block->start && address <= block->last;
+}
+
 static inline struct block *newest_block(struct trace *trace)
 {
     return block_at(trace, trace->queue[trace->queued - 1]);
